@@ -1,0 +1,1 @@
+//! The suite's reach per test, and its verdict on every mutant.

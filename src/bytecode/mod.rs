@@ -1,0 +1,1 @@
+//! Class files: reading, splicing and frames.

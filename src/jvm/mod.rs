@@ -1,0 +1,1 @@
+//! Workers, their protocol and their confinement.

@@ -1,0 +1,1 @@
+//! The one door through which code is run: variants, trials and units.

@@ -1,0 +1,1 @@
+//! Test sources: parsing, house style and additive edits.
