@@ -1,0 +1,32 @@
+//! One fault, and the names by which it is known.
+
+use serde::{Deserialize, Serialize};
+
+use super::Operator;
+
+/// A mutant's place in its catalog, and the number that the runtime switches on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct MutantNo(pub u32);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mutant {
+    pub no: MutantNo,
+    /// Stays the same while the method keeps its signature and its earlier mutants of this operator.
+    pub id: String,
+    /// The binary name, with dots.
+    pub class: String,
+    pub method: String,
+    pub descriptor: String,
+    /// The bare file name that the compiler recorded.
+    pub source_file: String,
+    /// 0 in a class compiled without line numbers.
+    pub line: u32,
+    pub operator: Operator,
+    /// PIT's instruction indexes: several for the copies of a `finally` block.
+    pub indexes: Vec<u32>,
+    /// PIT's block numbers.
+    pub blocks: Vec<u32>,
+    /// PIT's wording.
+    pub description: String,
+}

@@ -1,0 +1,56 @@
+package caseharden.runtime;
+
+/**
+ * Follows the project's class initialisers, whose work outlives the test that set them off.
+ *
+ * <p>The count is shared by all threads, since an initialiser may hand its work to another one.
+ */
+public final class Initialisers {
+    private static int running;
+    private static int started;
+    private static int failed;
+
+    private Initialisers() {}
+
+    /** Called first in every rewritten {@code <clinit>}. */
+    public static void enter() {
+        synchronized (Reach.LOCK) {
+            running++;
+            started++;
+            Reach.recallRetiredSites();
+        }
+    }
+
+    /** Called when one returns. */
+    public static void leave() {
+        synchronized (Reach.LOCK) {
+            running--;
+        }
+    }
+
+    /** Called when one throws. */
+    public static void fail() {
+        synchronized (Reach.LOCK) {
+            running--;
+            failed++;
+        }
+    }
+
+    /** How many have started in this JVM. */
+    public static int started() {
+        synchronized (Reach.LOCK) {
+            return started;
+        }
+    }
+
+    /** How many have thrown in this JVM. Each leaves a class that its loader can never use again. */
+    public static int failed() {
+        synchronized (Reach.LOCK) {
+            return failed;
+        }
+    }
+
+    static boolean areRunning() {
+        return running > 0;
+    }
+}
