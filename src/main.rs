@@ -8,6 +8,7 @@ mod failure;
 mod jvm;
 mod lab;
 mod mutants;
+mod pipeline;
 mod project;
 mod report;
 mod stop;

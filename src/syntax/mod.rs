@@ -1,1 +1,18 @@
 //! Test sources: parsing, house style and additive edits.
+//!
+//! This is the only module that knows the parser library.
+
+mod edit;
+mod encoding;
+mod find;
+mod imports;
+mod outline;
+mod source;
+mod style;
+
+pub use edit::{Addition, Edited};
+pub use encoding::decode;
+pub use find::find_source;
+pub use imports::Import;
+pub use source::{Presence, Source};
+pub use style::{HouseStyle, Naming};

@@ -1,0 +1,47 @@
+//! Every flag that shapes a run, after the configuration file and the defaults are applied.
+
+use std::time::Duration;
+
+use super::Scope;
+use crate::report::RunSettings;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub scope: Scope,
+    /// Trials per gap. Without it, a generator stops when progress does.
+    pub effort: Option<u32>,
+    pub time: Option<Duration>,
+    /// `None` means all.
+    pub max_proposals: Option<usize>,
+    pub jobs: Option<usize>,
+    pub seed: u64,
+    pub test_timeout: Option<Duration>,
+    /// The tolerance of assertions on floating-point values.
+    pub delta: f64,
+    pub assert_paths: bool,
+    /// Whether the project's own build runs the proposals at the end.
+    pub build_check: bool,
+}
+
+impl Settings {
+    pub fn recorded(&self) -> RunSettings {
+        RunSettings {
+            module: self.scope.modules.clone(),
+            class: self.scope.classes.texts(),
+            test: self.scope.tests.texts(),
+            baseline_test: self.scope.baseline_tests.texts(),
+            exclude_class: self.scope.excluded_classes.texts(),
+            exclude_test: self.scope.excluded_tests.texts(),
+            exclude_tag: self.scope.excluded_tags.clone(),
+            effort: self.effort,
+            time_seconds: self.time.map(|time| time.as_secs_f64()),
+            max_proposals: self.max_proposals,
+            jobs: self.jobs,
+            seed: self.seed,
+            test_timeout_seconds: self.test_timeout.map(|time| time.as_secs_f64()),
+            delta: self.delta,
+            assert_paths: self.assert_paths,
+            build_check: self.build_check,
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The parts of a report that follow from the rest: ids, counts, scores and the order of gaps.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Component, Path};
+use std::time::Duration;
+
+use super::{Ending, MutantEntry, MutantVerdict, Proposal, Report, Score, Timings};
+use crate::syntax::Addition;
+
+/// Crockford's base 32, which leaves out the letters that are misread as digits.
+const ID_ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+const ID_LENGTH: usize = 7;
+
+/// A short id made from content alone, so that the same test has the same id in every run.
+pub fn proposal_id(addition: &Addition) -> String {
+    let hash = blake3::hash(format!("{}\n{}", addition.host, addition.text).as_bytes());
+    hash.as_bytes()[..ID_LENGTH]
+        .iter()
+        .map(|byte| char::from(ID_ALPHABET[usize::from(byte % 32)]))
+        .collect()
+}
+
+/// `path` as reports and patches spell it: from `root`, with forward slashes.
+pub fn relative_path(root: &Path, path: &Path) -> String {
+    let shared = root
+        .components()
+        .zip(path.components())
+        .take_while(|(ours, theirs)| ours == theirs)
+        .count();
+    let ups = root.components().skip(shared).map(|_| Component::ParentDir);
+    ups.chain(path.components().skip(shared))
+        .map(|part| part.as_os_str().to_string_lossy())
+        .collect::<Vec<_>>()
+        .join("/")
+}
+
+impl Report {
+    /// Derives the counts, the score and `complete` from the mutants, proposals and stop reason.
+    pub fn tally(&mut self) {
+        let proved: BTreeSet<&String> = self.proposals.iter().flat_map(|it| &it.kills).collect();
+        let mutants = &mut self.mutants;
+        let items = &mutants.items;
+        let count = |verdict| items.iter().filter(|it| it.verdict == verdict).count();
+        mutants.total = items.len();
+        mutants.timed_out = count(MutantVerdict::TimedOut);
+        mutants.killed_before = count(MutantVerdict::Killed) + mutants.timed_out;
+        mutants.survived = count(MutantVerdict::Survived);
+        mutants.uncovered = count(MutantVerdict::Uncovered);
+        mutants.unjudged = count(MutantVerdict::Unjudged);
+        mutants.not_run = count(MutantVerdict::NotRun);
+        let closed = items
+            .iter()
+            .filter(|it| it.is_gap() && proved.contains(&it.id));
+        mutants.killed_after = mutants.killed_before + closed.count();
+
+        let judged = mutants.killed_before + mutants.survived + mutants.uncovered;
+        let percent = |killed: usize| {
+            (judged > 0).then(|| (killed as f64 * 10_000.0 / judged as f64).round() / 100.0)
+        };
+        self.score = Score {
+            before: percent(mutants.killed_before),
+            after: percent(mutants.killed_after),
+        };
+        self.complete = matches!(self.stop_reason, Ending::Finished | Ending::MaxProposals);
+    }
+
+    /// The mutants that the suite misses, worst first.
+    ///
+    /// A survivor comes before uncovered code, and the more tests run past it the worse it is:
+    /// that code matters and looks tested. Each further gap of a method counts for less, so that
+    /// one method cannot fill a short list. Uncovered methods go by how many gaps they hold.
+    pub fn worst_gaps(&self) -> Vec<&MutantEntry> {
+        let mut methods: BTreeMap<_, Vec<&MutantEntry>> = BTreeMap::new();
+        for gap in self.mutants.items.iter().filter(|it| it.is_gap()) {
+            let key = (gap.verdict == MutantVerdict::Uncovered, gap.method_key());
+            methods.entry(key).or_default().push(gap);
+        }
+        let mut ranked = Vec::new();
+        for ((is_uncovered, _), mut gaps) in methods {
+            gaps.sort_by_key(|gap| Reverse(gap.tests_covering));
+            for (earlier, gap) in gaps.iter().enumerate() {
+                let weight = match is_uncovered {
+                    true => gaps.len(),
+                    false => gap.tests_covering,
+                };
+                let rank = (is_uncovered, Reverse(weight * 1000 / (earlier + 1).pow(2)));
+                ranked.push((rank, *gap));
+            }
+        }
+        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked.into_iter().map(|(_, gap)| gap).collect()
+    }
+
+    /// The mutants that `proposal` kills.
+    pub fn proof<'a>(&'a self, proposal: &'a Proposal) -> impl Iterator<Item = &'a MutantEntry> {
+        let items = self.mutants.items.iter();
+        items.filter(|it| it.module == proposal.module && proposal.kills.contains(&it.id))
+    }
+}
+
+impl MutantEntry {
+    pub fn is_gap(&self) -> bool {
+        matches!(
+            self.verdict,
+            MutantVerdict::Survived | MutantVerdict::Uncovered
+        )
+    }
+
+    /// The same for all mutants of one method.
+    pub fn method_key(&self) -> (&str, &str, &str, &str) {
+        (&self.module, &self.class, &self.method, &self.descriptor)
+    }
+}
+
+impl Timings {
+    /// Adds to a phase, which may be entered many times.
+    pub fn add(&mut self, phase: &str, elapsed: Duration) {
+        let seconds = self.phases.entry(phase.to_owned()).or_default();
+        *seconds = ((*seconds + elapsed.as_secs_f64()) * 1000.0).round() / 1000.0;
+    }
+}

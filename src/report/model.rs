@@ -1,0 +1,270 @@
+//! The content of `report.json`. Its names are stable, and its comments are the published schema's.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::stop::StopReason;
+use crate::syntax::Addition;
+
+pub const SCHEMA_VERSION: u32 = 1;
+
+/// What one run of caseharden found. Fields may be added without a new `schema_version`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Report {
+    /// Changes only when a field is removed or changes its meaning.
+    pub schema_version: u32,
+    pub run: Run,
+    pub settings: RunSettings,
+    /// False if the run was cut short or was a dry run, so that its figures are partial.
+    pub complete: bool,
+    pub stop_reason: Ending,
+    pub tests: Tests,
+    pub mutants: Mutants,
+    pub score: Score,
+    /// A generator's stages in order. Empty for `mutate`.
+    pub funnel: Vec<Stage>,
+    /// Best first.
+    pub proposals: Vec<Proposal>,
+    /// How many more were found than `--max-proposals` allows.
+    pub proposals_waiting: usize,
+    /// Tests that proved a kill and then failed a closing stage of the gate.
+    pub dropped: Vec<Dropped>,
+    /// Inputs that crash the code in a way that it does not declare. No generator reports any yet.
+    pub suspects: Vec<serde_json::Map<String, serde_json::Value>>,
+    /// What the run would cost. Only a dry run has it.
+    pub estimate: Option<Estimate>,
+    pub timings: Timings,
+    /// The peak resident memory of caseharden's own process, where the system tells it.
+    pub peak_memory_bytes: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Run {
+    /// The name of its folder in `.caseharden/runs/`. Empty for a dry run, which is not stored.
+    pub id: String,
+    /// Such as `improve` or `mutate`.
+    pub command: String,
+    pub caseharden_version: String,
+    /// Seconds since 1970 in UTC.
+    pub started_at: u64,
+}
+
+/// The settings that decide what a run finds. JVM options and properties may hold secrets and are
+/// left out.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct RunSettings {
+    pub module: Vec<String>,
+    pub class: Vec<String>,
+    pub test: Vec<String>,
+    pub baseline_test: Vec<String>,
+    pub exclude_class: Vec<String>,
+    pub exclude_test: Vec<String>,
+    pub exclude_tag: Vec<String>,
+    pub effort: Option<u32>,
+    pub time_seconds: Option<f64>,
+    /// Null means all.
+    pub max_proposals: Option<usize>,
+    pub jobs: Option<usize>,
+    pub seed: u64,
+    pub test_timeout_seconds: Option<f64>,
+    pub delta: f64,
+    pub assert_paths: bool,
+    pub build_check: bool,
+}
+
+/// Why the run ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// There was nothing left to do.
+    #[default]
+    Finished,
+    /// It had as many proposals as `--max-proposals` allows. The run counts as complete.
+    MaxProposals,
+    /// `--time` ran out.
+    Time,
+    Interrupted,
+    DryRun,
+}
+
+impl From<StopReason> for Ending {
+    fn from(reason: StopReason) -> Self {
+        match reason {
+            StopReason::Time => Self::Time,
+            StopReason::Interrupted => Self::Interrupted,
+        }
+    }
+}
+
+/// The suite. Each parameter row counts as a test.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Tests {
+    pub found: usize,
+    /// Those that ran and passed, and so judge the mutants.
+    pub ran: usize,
+    pub set_aside: Vec<SetAsideTest>,
+}
+
+/// A test of the suite that fails, or is flaky, on the unmodified code.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SetAsideTest {
+    pub class: String,
+    pub method: String,
+    pub reason: String,
+}
+
+/// The mutants in scope. `total` is the sum of `killed_before`, `survived`, `uncovered`,
+/// `unjudged` and `not_run`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Mutants {
+    pub total: usize,
+    /// Killed or timed out by the suite.
+    pub killed_before: usize,
+    /// `killed_before` and those that the proposals kill.
+    pub killed_after: usize,
+    /// The part of `killed_before` that timed out.
+    pub timed_out: usize,
+    pub survived: usize,
+    pub uncovered: usize,
+    pub unjudged: usize,
+    pub not_run: usize,
+    /// All of them, by module, class, method and position.
+    pub items: Vec<MutantEntry>,
+}
+
+/// Killed and timed-out mutants as a percentage of those with a verdict other than `unjudged` or
+/// `not_run`. Null when there are none.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Score {
+    pub before: Option<f64>,
+    pub after: Option<f64>,
+}
+
+/// One small fault in main code, with the suite's verdict on it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct MutantEntry {
+    /// Stable: made from class, method, descriptor, operator and ordinal.
+    pub id: String,
+    pub module: String,
+    /// The binary name.
+    pub class: String,
+    pub method: String,
+    /// The method's JVM descriptor.
+    pub descriptor: String,
+    /// The source file from the project's root, or its bare name if it was not found.
+    pub file: String,
+    pub line: u32,
+    /// Such as `CONDITIONALS_BOUNDARY`.
+    pub operator: String,
+    pub description: String,
+    /// Null if the source was not found or the fault cannot be written on one line.
+    pub diff: Option<Diff>,
+    pub verdict: MutantVerdict,
+    /// The test of the suite that killed it.
+    pub killed_by: Option<Killer>,
+    /// How many of the suite's tests reach it.
+    pub tests_covering: usize,
+    /// How many of those ran before the verdict was known.
+    pub tests_run: u32,
+    pub pit: PitIdentity,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum MutantVerdict {
+    /// A test failed, exited or ran out of memory.
+    Killed,
+    TimedOut,
+    /// Tests reach it, and all of them pass.
+    Survived,
+    /// No test reaches it.
+    Uncovered,
+    /// Only tests that were set aside may reach it.
+    Unjudged,
+    /// The run ended before its turn.
+    #[default]
+    NotRun,
+}
+
+/// A trimmed source line, and the same line with the fault written in.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Diff {
+    pub before: String,
+    pub after: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Killer {
+    pub class: String,
+    pub method: String,
+    /// The test framework's own name for it, which tells parameter rows apart.
+    pub id: String,
+}
+
+/// With class, method and descriptor, what PIT knows the same mutant by.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct PitIdentity {
+    pub mutator: String,
+    pub indexes: Vec<u32>,
+    pub blocks: Vec<u32>,
+}
+
+/// One stage of the funnel.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Stage {
+    pub stage: String,
+    pub entered: usize,
+    pub passed: usize,
+    /// Why most of the others did not pass.
+    pub commonest_reason: Option<String>,
+}
+
+/// A test that passed the gate.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Proposal {
+    /// Stable: made from the host's name and the method's text.
+    pub id: String,
+    pub module: String,
+    /// The test source from the project's root, with forward slashes.
+    pub file: String,
+    /// That file's encoding, as Java names it.
+    pub encoding: String,
+    pub addition: Addition,
+    /// The method of the suite that it came from.
+    pub from: Option<String>,
+    /// Such as `amplify`.
+    pub generator: String,
+    /// Its proof: the ids of the mutants that it kills and the suite does not.
+    pub kills: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Dropped {
+    /// The binary name of the test class.
+    pub host: String,
+    /// The test method.
+    pub name: String,
+    /// The stage of the funnel that it failed.
+    pub stage: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Estimate {
+    /// Classes with mutants in scope.
+    pub classes: usize,
+    /// The suite's tests that a generator would start from.
+    pub starting_tests: usize,
+    /// A rough guess at the run's length, from the time that the suite took.
+    pub seconds: f64,
+}
+
+/// Wall-clock times.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Timings {
+    pub total_seconds: f64,
+    /// Seconds by phase. The phases' names are not stable.
+    pub phases: BTreeMap<String, f64>,
+}

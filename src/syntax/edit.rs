@@ -1,0 +1,196 @@
+//! Adds methods and their imports to a source file, as whole lines between the existing ones.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Import, Source, imports, outline};
+use crate::failure::Failure;
+
+/// A test method, and where it goes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Addition {
+    /// The binary name of the test class that receives the method.
+    pub host: String,
+    /// The method's name.
+    pub name: String,
+    /// The method that it follows. Without one, it follows the host's last test.
+    pub after: Option<String>,
+    /// The whole method with its annotations, starting in column 0, with LF line ends.
+    pub text: String,
+    /// The imports that it needs, some of which the file may have already.
+    pub imports: Vec<Import>,
+}
+
+pub struct Edited {
+    pub bytes: Vec<u8>,
+    pub text: String,
+    /// The lines of each addition, counted from 1.
+    pub lines: Vec<RangeInclusive<u32>>,
+    pub import_lines: Vec<(u32, Import)>,
+}
+
+struct NewLine {
+    /// The existing row that it goes before.
+    row: usize,
+    text: String,
+    role: Role,
+}
+
+enum Role {
+    Blank,
+    Import(Import),
+    Addition(usize),
+}
+
+impl Source {
+    /// The file with `additions` in it. Every existing line stays byte for byte; where that cannot
+    /// be, the error is a `Failure` that says why.
+    pub fn with(&self, additions: &[&Addition]) -> Result<Edited> {
+        if !additions.is_empty() {
+            self.check_that_lines_can_be_added()?;
+        }
+        let wanted: BTreeSet<&Import> = additions.iter().flat_map(|it| &it.imports).collect();
+        let mut new_lines: Vec<NewLine> = imports::place(self, &wanted)?
+            .into_iter()
+            .map(|(row, import)| NewLine {
+                row,
+                text: import.as_ref().map(Import::to_string).unwrap_or_default(),
+                role: import.map_or(Role::Blank, Role::Import),
+            })
+            .collect();
+        for (index, addition) in additions.iter().enumerate() {
+            let (row, indentation) = self.place(addition)?;
+            new_lines.push(NewLine {
+                row,
+                text: String::new(),
+                role: Role::Blank,
+            });
+            new_lines.extend(addition.text.trim_end().lines().map(|line| NewLine {
+                row,
+                text: match line {
+                    "" => String::new(),
+                    _ => format!("{indentation}{line}"),
+                },
+                role: Role::Addition(index),
+            }));
+        }
+        new_lines.sort_by_key(|line| line.row);
+        Ok(self.splice(new_lines, additions.len()))
+    }
+
+    fn check_that_lines_can_be_added(&self) -> Result<()> {
+        if !self.charset.has_byte_lines() {
+            return Err(Failure::usage(
+                "the file is in an encoding, such as UTF-16, that a patch cannot add lines to",
+                "Save it as UTF-8.",
+            ));
+        }
+        if self.bytes.contains(&b'\r') && !self.bytes.contains(&b'\n') {
+            return Err(Failure::usage(
+                "the file ends its lines with CR alone, so a patch cannot add lines to it",
+                "Save it with LF or CRLF line ends.",
+            ));
+        }
+        Ok(())
+    }
+
+    /// The row that the method goes before, and its indentation. Where code shares the last line
+    /// of the method that it should follow, it takes the nearest free row between two members.
+    fn place(&self, addition: &Addition) -> Result<(usize, String)> {
+        let text = self.text();
+        let host = self.declaration(&addition.host).ok_or_else(|| {
+            Failure::usage(
+                format!("the file does not declare {}", addition.host),
+                "If the class was moved or renamed, run caseharden again.",
+            )
+        })?;
+        let members = outline::members(host);
+        if let Some(broken) = members.iter().find(|it| it.is_error() || it.is_missing()) {
+            let line = broken.start_position().row + 1;
+            return Err(Failure::usage(
+                format!("{} has a syntax error near line {line}", addition.host),
+                "Make the file compile, then try again.",
+            ));
+        }
+
+        let named = outline::methods(host)
+            .into_iter()
+            .rfind(|method| Some(outline::name_of(*method, text)) == addition.after.as_deref());
+        let anchor = named.or_else(|| outline::tests(host, text).pop());
+        let anchor_index = anchor
+            .and_then(|anchor| members.iter().position(|member| *member == anchor))
+            .unwrap_or(members.len());
+        let row = (0..members.len())
+            .filter(|index| !members[*index].is_extra())
+            .filter_map(|index| Some((index, outline::free_row_after(&members, index)?)))
+            .min_by_key(|(index, _)| (*index < anchor_index, index.abs_diff(anchor_index)))
+            .map(|(_, row)| row)
+            .ok_or_else(|| {
+                Failure::usage(
+                    format!(
+                        "the closing brace of {} shares its line with code, and no line may change",
+                        addition.host
+                    ),
+                    "Put that brace on a line of its own.",
+                )
+            })?;
+
+        let neighbour = anchor
+            .into_iter()
+            .chain(
+                members
+                    .iter()
+                    .copied()
+                    .filter(|it| it.is_named() && !it.is_extra()),
+            )
+            .find(|member| outline::starts_its_line(*member, text));
+        let indentation = match neighbour {
+            Some(member) => outline::indentation(member, text).to_owned(),
+            None => {
+                outline::indentation(host, text).to_owned() + &self.style(&addition.host).indent
+            }
+        };
+        Ok((row, indentation))
+    }
+
+    fn splice(&self, new_lines: Vec<NewLine>, addition_count: usize) -> Edited {
+        let old_lines: Vec<&[u8]> = self.bytes.split_inclusive(|byte| *byte == b'\n').collect();
+        let crlf_lines = old_lines.iter().filter(|it| it.ends_with(b"\r\n")).count();
+        let ended_lines = old_lines.iter().filter(|it| it.ends_with(b"\n")).count();
+        let line_end: &[u8] = match crlf_lines * 2 > ended_lines {
+            true => b"\r\n",
+            false => b"\n",
+        };
+
+        let mut bytes = Vec::new();
+        let mut spans: Vec<Option<RangeInclusive<u32>>> = vec![None; addition_count];
+        let mut import_lines = Vec::new();
+        let mut copied = 0;
+        for (inserted, line) in new_lines.into_iter().enumerate() {
+            bytes.extend(old_lines[copied..line.row].concat());
+            copied = line.row;
+            bytes.extend(self.charset.encode(&line.text));
+            bytes.extend(line_end);
+            let number = (copied + inserted + 1) as u32;
+            match line.role {
+                Role::Blank => {}
+                Role::Import(import) => import_lines.push((number, import)),
+                Role::Addition(index) => {
+                    let first = spans[index].as_ref().map_or(number, |span| *span.start());
+                    spans[index] = Some(first..=number);
+                }
+            }
+        }
+        bytes.extend(old_lines[copied..].concat());
+        Edited {
+            text: self.charset.decode(&bytes),
+            bytes,
+            lines: spans.into_iter().map(|it| it.unwrap_or(0..=0)).collect(),
+            import_lines,
+        }
+    }
+}

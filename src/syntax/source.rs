@@ -1,0 +1,178 @@
+//! One parsed Java file, which keeps the bytes that it came from.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use tree_sitter::{Node, Parser, Tree};
+
+use super::encoding::Charset;
+use super::{Addition, HouseStyle, Import, imports, outline};
+use crate::failure::Failure;
+
+const MAX_SOURCE_BYTES: usize = 16 << 20;
+
+pub struct Source {
+    pub(super) bytes: Vec<u8>,
+    pub(super) charset: Charset,
+    text: String,
+    tree: Tree,
+    package: String,
+    imports: Vec<Import>,
+}
+
+/// Whether a file already holds an addition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    Absent,
+    /// The same method is there, perhaps formatted or commented differently.
+    Present,
+    /// Another method has its name.
+    NameTaken,
+}
+
+impl Source {
+    pub fn read(path: &Path, encoding: &str) -> Result<Self> {
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| {
+                file.take(MAX_SOURCE_BYTES as u64 + 1)
+                    .read_to_end(&mut bytes)
+            })
+            .map_err(|error| {
+                Failure::project(
+                    format!("cannot read {}: {error}", path.display()),
+                    "Check that the file exists and that you may read it.",
+                )
+            })?;
+        Self::parse(bytes, encoding).with_context(|| path.display().to_string())
+    }
+
+    /// Syntax that the parser does not know is tolerated: javac is the judge of what compiles.
+    pub fn parse(bytes: Vec<u8>, encoding: &str) -> Result<Self> {
+        if bytes.len() > MAX_SOURCE_BYTES {
+            return Err(Failure::project(
+                format!("the source is larger than {} MB", MAX_SOURCE_BYTES >> 20),
+                "Split the class, or leave it out with --exclude-test.",
+            ));
+        }
+        let charset = Charset::of(&bytes, encoding)?;
+        let text = charset.decode(&bytes);
+        let tree = parse_tree(&text)?;
+        let top_level = outline::children(tree.root_node());
+        let package = top_level
+            .iter()
+            .find(|node| node.kind() == "package_declaration")
+            .map(|node| outline::dotted_name(*node, &text))
+            .unwrap_or_default();
+        let imports = top_level
+            .iter()
+            .filter_map(|node| imports::declared_by(*node, &text))
+            .collect();
+        Ok(Self {
+            bytes,
+            charset,
+            text,
+            tree,
+            package,
+            imports,
+        })
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn package(&self) -> &str {
+        &self.package
+    }
+
+    pub fn imports(&self) -> &[Import] {
+        &self.imports
+    }
+
+    /// The binary names of the top-level and member types.
+    pub fn declared_types(&self) -> Vec<String> {
+        let types = outline::types(self.root(), &self.package, &self.text);
+        types.into_iter().map(|(name, _)| name).collect()
+    }
+
+    pub fn method_names(&self, host: &str) -> Vec<String> {
+        self.methods(host)
+            .map(|method| outline::name_of(method, &self.text).to_owned())
+            .collect()
+    }
+
+    pub fn identifiers(&self) -> BTreeSet<String> {
+        outline::descendants(self.root())
+            .filter(|node| matches!(node.kind(), "identifier" | "type_identifier"))
+            .map(|node| outline::text_of(node, &self.text).to_owned())
+            .collect()
+    }
+
+    pub fn style(&self, host: &str) -> HouseStyle {
+        let mut tests = self
+            .declaration(host)
+            .map(|host| outline::tests(host, &self.text))
+            .unwrap_or_default();
+        if tests.is_empty() {
+            tests = outline::types(self.root(), &self.package, &self.text)
+                .into_iter()
+                .flat_map(|(_, declaration)| outline::tests(declaration, &self.text))
+                .collect();
+        }
+        HouseStyle::of(&tests, &self.text)
+    }
+
+    pub fn presence(&self, addition: &Addition) -> Result<Presence> {
+        let as_written = self
+            .charset
+            .encode(&format!("class C {{{}}}", addition.text));
+        let wrapper = self.charset.decode(&as_written);
+        let tree = parse_tree(&wrapper)?;
+        let wanted = outline::descendants(tree.root_node())
+            .find(|node| node.kind() == "method_declaration")
+            .context("the addition is not a method")?;
+        let name = outline::name_of(wanted, &wrapper);
+        let namesakes: Vec<_> = self
+            .methods(&addition.host)
+            .filter(|method| outline::name_of(*method, &self.text) == name)
+            .map(|method| outline::tokens(method, &self.text))
+            .collect();
+        Ok(if namesakes.is_empty() {
+            Presence::Absent
+        } else if namesakes.contains(&outline::tokens(wanted, &wrapper)) {
+            Presence::Present
+        } else {
+            Presence::NameTaken
+        })
+    }
+
+    pub(super) fn root(&self) -> Node<'_> {
+        self.tree.root_node()
+    }
+
+    pub(super) fn declaration(&self, host: &str) -> Option<Node<'_>> {
+        outline::types(self.root(), &self.package, &self.text)
+            .into_iter()
+            .find_map(|(name, node)| (name == host).then_some(node))
+    }
+
+    fn methods(&self, host: &str) -> impl Iterator<Item = Node<'_>> {
+        self.declaration(host)
+            .into_iter()
+            .flat_map(outline::methods)
+    }
+}
+
+fn parse_tree(text: &str) -> Result<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(&tree_sitter_java_orchard::LANGUAGE.into())?;
+    parser.parse(text, None).context("the parser gave no tree")
+}
