@@ -9,6 +9,7 @@ mod jvm;
 mod lab;
 mod mutants;
 mod pipeline;
+mod platform;
 mod project;
 mod report;
 mod stop;

@@ -1,0 +1,162 @@
+//! Compiles the Java half into the jars that the binary embeds.
+//!
+//! Maven only resolves the libraries that the sources are compiled against, once per version of
+//! `worker/pom.xml`. javac does the rest, so that an edit to a Java file rebuilds in seconds.
+
+use std::ffi::OsString;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs, io};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const POM: &str = "worker/pom.xml";
+const SOURCES: &str = "worker/src/caseharden";
+/// The files under `RESOURCES/<jar>/` go into that jar as they are.
+const RESOURCES: &str = "worker/resources";
+/// Each jar with the packages that it holds.
+const JARS: [(&str, &[&str]); 3] = [
+    ("runtime", &["runtime"]),
+    ("worker", &["protocol", "runner", "compiler", "sketch"]),
+    ("maven", &["maven"]),
+];
+/// Set in CI. Elsewhere a newer javac with a new lint must not break an installation.
+const DENY_WARNINGS: &str = "CASEHARDEN_DENY_JAVA_WARNINGS";
+
+fn main() -> ExitCode {
+    println!("cargo::rerun-if-changed=worker");
+    println!("cargo::rerun-if-env-changed={DENY_WARNINGS}");
+    match build() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn build() -> Result<()> {
+    let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo did not set OUT_DIR")?);
+    let classes = out.join("classes");
+    if classes.exists() {
+        fs::remove_dir_all(&classes)?;
+    }
+    fs::create_dir_all(&classes)?;
+    compile(&classes, &libraries(&out)?)?;
+    for (name, packages) in JARS {
+        pack(&out, &classes, name, packages)?;
+    }
+    Ok(())
+}
+
+/// The compile-only classpath.
+fn libraries(out: &Path) -> Result<Vec<PathBuf>> {
+    let mut hasher = DefaultHasher::new();
+    fs::read(POM)?.hash(&mut hasher);
+    let listing = out.join(format!("classpath-{:016x}.txt", hasher.finish()));
+    let read = || -> io::Result<Vec<PathBuf>> {
+        Ok(env::split_paths(fs::read_to_string(&listing)?.trim()).collect())
+    };
+    if let Ok(jars) = read()
+        && jars.iter().all(|jar| jar.exists())
+    {
+        return Ok(jars);
+    }
+    // Maven works on a copy, since a build script may write only under OUT_DIR.
+    fs::copy(POM, out.join("pom.xml"))?;
+    let mut output_option = OsString::from("-Dmdep.outputFile=");
+    output_option.push(&listing);
+    let mut maven = Command::new(if cfg!(windows) { "mvn.cmd" } else { "mvn" });
+    maven
+        .current_dir(out)
+        .args(["--batch-mode", "--quiet", "-Dmdep.outputEncoding=UTF-8"])
+        .arg("dependency:build-classpath")
+        .arg(output_option);
+    run(&mut maven, "Maven 3.6.3 or later")?;
+    Ok(read()?)
+}
+
+fn compile(classes: &Path, libraries: &[PathBuf]) -> Result<()> {
+    let mut sources = Vec::new();
+    collect_sources(Path::new(SOURCES), &mut sources)?;
+    sources.sort();
+    let mut classpath = libraries.to_vec();
+    // JDK 8 keeps javac's tree API in a jar of its own.
+    classpath.extend(
+        java_home()
+            .map(|home| home.join("lib/tools.jar"))
+            .filter(|jar| jar.exists()),
+    );
+    let mut javac = jdk_tool("javac");
+    // `--release 8` would hide that API.
+    javac
+        .args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"])
+        .args(["-source", "8", "-target", "8", "-encoding", "UTF-8"])
+        .args(["-proc:none", "-Xlint:all,-options,-path"])
+        .args(env::var_os(DENY_WARNINGS).map(|_| "-Werror"))
+        .arg("-classpath")
+        .arg(env::join_paths(classpath)?)
+        .arg("-d")
+        .arg(classes)
+        .args(sources);
+    for line in run(&mut javac, "a JDK, version 8 or later")?.lines() {
+        println!("cargo::warning={line}");
+    }
+    Ok(())
+}
+
+fn collect_sources(dir: &Path, sources: &mut Vec<PathBuf>) -> io::Result<()> {
+    for entry in fs::read_dir(dir)? {
+        let path = entry?.path();
+        if path.is_dir() {
+            collect_sources(&path, sources)?;
+        } else if path.extension().is_some_and(|it| it == "java") {
+            sources.push(path);
+        }
+    }
+    Ok(())
+}
+
+fn pack(out: &Path, classes: &Path, name: &str, packages: &[&str]) -> Result<()> {
+    let mut jar = jdk_tool("jar");
+    // Uncompressed, because every worker reads these at start-up.
+    jar.arg("c0f").arg(out.join(format!("{name}.jar")));
+    for package in packages {
+        let folder = Path::new("caseharden").join(package);
+        fs::create_dir_all(classes.join(&folder))?;
+        jar.arg("-C").arg(classes).arg(folder);
+    }
+    let resources = Path::new(RESOURCES).join(name);
+    if resources.is_dir() {
+        jar.arg("-C").arg(resources).arg(".");
+    }
+    run(&mut jar, "a JDK, version 8 or later")?;
+    Ok(())
+}
+
+fn java_home() -> Option<PathBuf> {
+    env::var_os("JAVA_HOME")
+        .map(PathBuf::from)
+        .filter(|home| home.join("bin").is_dir())
+}
+
+fn jdk_tool(name: &str) -> Command {
+    Command::new(java_home().map_or_else(|| name.into(), |home| home.join("bin").join(name)))
+}
+
+/// Returns what the tool printed.
+fn run(command: &mut Command, provider: &str) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command.output().map_err(|error| {
+        format!(
+            "Cannot run `{program}`: {error}.\n\
+             Building caseharden needs {provider}. Install it and put `{program}` on the PATH."
+        )
+    })?;
+    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    if !output.status.success() {
+        return Err(format!("`{program}` failed ({}):\n{printed}", output.status).into());
+    }
+    Ok(printed)
+}

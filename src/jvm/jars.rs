@@ -1,0 +1,40 @@
+//! The jars that the binary embeds, written out where a JVM can read them.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+/// What rewritten classes call. It belongs on the boot class path.
+pub fn runtime_jar(state_dir: &Path) -> Result<PathBuf> {
+    let bytes = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.jar"));
+    unpack(state_dir, "runtime", bytes)
+}
+
+/// The compiler and the runner.
+pub fn worker_jar(state_dir: &Path) -> Result<PathBuf> {
+    let bytes = include_bytes!(concat!(env!("OUT_DIR"), "/worker.jar"));
+    unpack(state_dir, "worker", bytes)
+}
+
+/// The name holds a hash of the content, so two versions of caseharden can share a project.
+fn unpack(state_dir: &Path, name: &str, bytes: &[u8]) -> Result<PathBuf> {
+    let folder = state_dir.join("jars");
+    let path = folder.join(format!(
+        "{name}-{}.jar",
+        &blake3::hash(bytes).to_hex()[..16]
+    ));
+    if fs::read(&path).is_ok_and(|present| present == bytes) {
+        return Ok(path);
+    }
+    let write = || -> std::io::Result<()> {
+        fs::create_dir_all(&folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+        file.write_all(bytes)?;
+        file.persist(&path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(path)
+}

@@ -1,0 +1,62 @@
+//! Processes and pipes on Linux, macOS and the BSDs.
+
+use std::io;
+use std::os::fd::AsRawFd;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+
+use super::Channel;
+
+/// Gives the child two pipes beside its standard streams. Its standard input becomes a pipe that
+/// closes when we end. Drop `command` after spawning, so that the child alone holds its ends.
+pub fn open_channel(command: &mut Command) -> io::Result<Channel> {
+    let (child_requests, requests) = io::pipe()?;
+    let (replies, child_replies) = io::pipe()?;
+    let path = |descriptor| format!("/dev/fd/{descriptor}");
+    let child_paths = (
+        path(child_requests.as_raw_fd()),
+        path(child_replies.as_raw_fd()),
+    );
+    command.stdin(Stdio::piped());
+    // SAFETY: fcntl is async-signal-safe, and the closure owns both descriptors.
+    unsafe {
+        command.pre_exec(move || {
+            for descriptor in [child_requests.as_raw_fd(), child_replies.as_raw_fd()] {
+                check(libc::fcntl(descriptor, libc::F_SETFD, 0))?;
+            }
+            Ok(())
+        });
+    }
+    Ok(Channel {
+        requests,
+        replies,
+        child_paths: Some(child_paths),
+    })
+}
+
+/// Makes the child the root of a tree that [`kill_process_tree`] can end. On Linux it also dies
+/// with the thread that spawns it.
+pub fn start_own_process_tree(command: &mut Command) {
+    command.process_group(0);
+    #[cfg(target_os = "linux")]
+    // SAFETY: prctl is async-signal-safe.
+    unsafe {
+        command.pre_exec(|| check(libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL)));
+    }
+}
+
+/// Call this before waiting for the child: afterwards its id may belong to another process.
+pub fn kill_process_tree(child: &mut Child) {
+    if let Ok(group) = libc::pid_t::try_from(child.id()) {
+        // SAFETY: killpg takes no pointers.
+        unsafe { libc::killpg(group, libc::SIGKILL) };
+    }
+}
+
+/// Turns a system call's result into an error without allocating.
+pub(super) fn check(result: libc::c_int) -> io::Result<()> {
+    if result < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    Ok(())
+}
