@@ -1,0 +1,4 @@
+//! The real binary on real projects, one module per topic. They share one test binary, which links
+//! once and keeps all cores busy.
+
+mod support;

@@ -1,0 +1,90 @@
+//! The jars that fixtures compile against. Maven resolves each set once, and `target/` keeps it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Library {
+    Junit3,
+    Junit4,
+    Junit5,
+    Junit6,
+    AssertJ,
+    Hamcrest,
+    Mockito,
+}
+
+impl Library {
+    fn coordinates(self) -> &'static [&'static str] {
+        match self {
+            Self::Junit3 => &["junit:junit:3.8.2"],
+            Self::Junit4 => &["junit:junit:4.13.2"],
+            Self::Junit5 => &[
+                "org.junit.jupiter:junit-jupiter:5.14.5",
+                "org.junit.platform:junit-platform-launcher:1.14.5",
+            ],
+            Self::Junit6 => &[
+                "org.junit.jupiter:junit-jupiter:6.1.3",
+                "org.junit.platform:junit-platform-launcher:6.1.3",
+            ],
+            Self::AssertJ => &["org.assertj:assertj-core:3.27.7"],
+            Self::Hamcrest => &["org.hamcrest:hamcrest:3.0"],
+            Self::Mockito => &["org.mockito:mockito-core:5.24.0"],
+        }
+    }
+
+    /// The library's jars and those that it depends on.
+    pub fn jars(self) -> Vec<PathBuf> {
+        static RESOLVING: Mutex<()> = Mutex::new(());
+        let _turn = RESOLVING.lock().unwrap_or_else(PoisonError::into_inner);
+
+        let name = self.coordinates().join("+").replace(':', "-");
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR"))
+            .join("libraries")
+            .join(name);
+        let listed = || {
+            let classpath = fs::read_to_string(folder.join("classpath.txt")).ok()?;
+            let jars: Vec<PathBuf> = std::env::split_paths(classpath.trim()).collect();
+            jars.iter().all(|jar| jar.is_file()).then_some(jars)
+        };
+        listed().unwrap_or_else(|| {
+            self.resolve(&folder);
+            listed().expect("Maven listed jars that do not exist")
+        })
+    }
+
+    fn resolve(self, folder: &Path) {
+        let dependencies: String = self
+            .coordinates()
+            .iter()
+            .map(|coordinates| {
+                let parts: Vec<&str> = coordinates.split(':').collect();
+                format!(
+                    "<dependency><groupId>{}</groupId><artifactId>{}</artifactId>\
+                     <version>{}</version></dependency>",
+                    parts[0], parts[1], parts[2]
+                )
+            })
+            .collect();
+        let pom = format!(
+            "<project><modelVersion>4.0.0</modelVersion><groupId>fixtures</groupId>\
+             <artifactId>libraries</artifactId><version>1</version>\
+             <dependencies>{dependencies}</dependencies></project>"
+        );
+        fs::create_dir_all(folder).unwrap();
+        fs::write(folder.join("pom.xml"), pom).unwrap();
+        let output = Command::new(if cfg!(windows) { "mvn.cmd" } else { "mvn" })
+            .args(["-B", "-q", "-Dmdep.outputFile=classpath.txt"])
+            .arg("org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath")
+            .current_dir(folder)
+            .output()
+            .expect("the tests need Maven on the PATH; scripts/setup installs it");
+        assert!(
+            output.status.success(),
+            "Maven could not resolve {self:?}:\n{}",
+            String::from_utf8_lossy(&output.stdout)
+        );
+    }
+}

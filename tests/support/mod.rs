@@ -1,0 +1,9 @@
+//! Copies a fixture, compiles it and runs the real binary on it.
+
+mod fixture;
+mod libraries;
+mod run;
+
+pub use fixture::{Fixture, copy_folder};
+pub use libraries::Library;
+pub use run::{Run, caseharden, run};
