@@ -1,5 +1,55 @@
 //! Maven projects and plain classpaths as one model.
 
+mod files;
+mod jdk;
+mod libraries;
 mod model;
+mod patterns;
+mod plain;
+mod root;
+mod settings;
+
+use std::path::Path;
+
+use anyhow::Result;
 
 pub use model::{Jdk, Module, Project, TestSettings};
+pub use root::find_root;
+pub use settings::{BuildTool, ProjectSettings};
+
+use crate::events::Events;
+use crate::stop::Stop;
+
+/// Describes the project at `root`, with classes that match its sources.
+pub fn load(
+    settings: &ProjectSettings,
+    root: &Path,
+    _state_dir: &Path,
+    _stop: &Stop,
+    _events: &Events,
+) -> Result<Project> {
+    let jdk = jdk::find_jdk(settings.java_home.as_deref())?;
+    let mut modules = vec![plain::module(settings, root, &jdk)?];
+    for module in &mut modules {
+        add_user_settings(module, settings)?;
+    }
+    modules.iter().try_for_each(plain::require_test_framework)?;
+    Ok(Project {
+        root: root.to_path_buf(),
+        jdk,
+        modules,
+    })
+}
+
+/// The user's settings come after the build's, so that they win.
+fn add_user_settings(module: &mut Module, settings: &ProjectSettings) -> Result<()> {
+    let extra = libraries::expand_classpath("--extra-classpath", &settings.extra_classpath)?;
+    module.libraries.extend(extra);
+    let tests = &mut module.tests;
+    tests.jvm_args.extend(settings.jvm_args.iter().cloned());
+    tests.properties.extend(settings.properties.iter().cloned());
+    if let Some(dir) = &settings.working_dir {
+        tests.working_dir = files::existing_folder("--working-dir", dir)?;
+    }
+    Ok(())
+}

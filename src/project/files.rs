@@ -1,0 +1,82 @@
+//! Small questions about files and folders that every kind of project raises.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::Result;
+use walkdir::WalkDir;
+
+use crate::failure::Failure;
+
+/// The real path of a folder that the user gave as `input`.
+pub fn existing_folder(input: &str, path: &Path) -> Result<PathBuf> {
+    let problem = match dunce::canonicalize(path) {
+        Ok(real) if real.is_dir() => return Ok(real),
+        Ok(_) => "it is a file".to_string(),
+        Err(error) => error.to_string(),
+    };
+    Err(Failure::usage(
+        format!("{input}: {} is not a folder: {problem}", path.display()),
+        "Give the path of a folder that exists.",
+    ))
+}
+
+/// Every file below `folder`, in name order. A missing folder has none.
+pub fn files_below(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file())
+        .map(walkdir::DirEntry::into_path)
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// The path from `folder` to `file`, with `/` between its parts on every system.
+pub fn slashed(folder: &Path, file: &Path) -> String {
+    let parts = file.strip_prefix(folder).unwrap_or(file).iter();
+    let parts: Vec<_> = parts.map(|part| part.to_string_lossy()).collect();
+    parts.join("/")
+}
+
+pub fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).and_then(|data| data.modified()).ok()
+}
+
+/// The first file on the `PATH` that has this name.
+pub fn on_path(file_name: &str) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?)
+        .map(|folder| folder.join(file_name))
+        .find(|program| program.is_file())
+}
+
+/// A folder named by an environment variable. An empty variable counts as unset.
+pub fn folder_from_environment(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable)
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
+}
+
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+
+    /// A temporary folder that holds these files, and its real path.
+    pub fn tree(files: &[(&str, &str)]) -> (tempfile::TempDir, PathBuf) {
+        let guard = tempfile::tempdir().unwrap();
+        let root = dunce::canonicalize(guard.path()).unwrap();
+        for (name, text) in files {
+            let path = root.join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        }
+        (guard, root)
+    }
+}

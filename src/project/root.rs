@@ -1,0 +1,156 @@
+//! Finds the folder that a project's state, configuration and patch belong to.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::files::existing_folder;
+use super::{BuildTool, ProjectSettings};
+use crate::failure::Failure;
+
+const CONFIGURATION: &str = "caseharden.toml";
+const STATE: &str = ".caseharden";
+pub(super) const POM: &str = "pom.xml";
+
+/// The folder that the user named, or else the project around the current folder.
+pub fn find_root(settings: &ProjectSettings) -> Result<PathBuf> {
+    if let Some(dir) = &settings.dir {
+        return existing_folder("--project", dir);
+    }
+    let here = existing_folder("the current folder", Path::new("."))?;
+    match settings.tool() {
+        BuildTool::None => {
+            let configured = here.ancestors().find(|dir| is_configured(dir));
+            Ok(configured.unwrap_or(&here).to_path_buf())
+        }
+        BuildTool::Maven => project_around(&here).ok_or_else(|| no_project(&here, true)),
+    }
+}
+
+pub(super) fn no_project(dir: &Path, searched_upwards: bool) -> anyhow::Error {
+    let plain = "give a plain classpath with --classes, --test-classes and --classpath";
+    let depth = if searched_upwards { usize::MAX } else { 1 };
+    let is_gradle = |dir: &&Path| {
+        ["build", "settings"].iter().any(|stem| {
+            ["gradle", "gradle.kts"]
+                .iter()
+                .any(|extension| dir.join(format!("{stem}.{extension}")).is_file())
+        })
+    };
+    if let Some(gradle) = dir.ancestors().take(depth).find(is_gradle) {
+        return Failure::project(
+            format!(
+                "{} is a Gradle project, and only Maven builds can be read",
+                gradle.display()
+            ),
+            format!("Compile it with `gradle testClasses`, then {plain}."),
+        );
+    }
+    let above = if searched_upwards { " or above it" } else { "" };
+    Failure::usage(
+        format!("no project: there is no {POM} in {}{above}", dir.display()),
+        format!("Run this in a Maven project, name one with --project, {plain}, or try --example."),
+    )
+}
+
+fn is_configured(dir: &Path) -> bool {
+    dir.join(CONFIGURATION).is_file()
+}
+
+/// A module cannot be built without its siblings, so the search goes on to the outermost POM that
+/// aggregates it, unless a configuration file says that the project starts further in.
+fn project_around(start: &Path) -> Option<PathBuf> {
+    let mut root = start
+        .ancestors()
+        .find(|dir| dir.join(POM).is_file() || is_configured(dir) || dir.join(STATE).is_dir())?;
+    for outer in root.ancestors().skip(1) {
+        if is_configured(root) {
+            break;
+        }
+        if aggregates(outer, root) {
+            root = outer;
+        }
+    }
+    Some(root.to_path_buf())
+}
+
+fn aggregates(outer: &Path, inner: &Path) -> bool {
+    let Ok(pom) = fs::read(outer.join(POM)) else {
+        return false;
+    };
+    declared_modules(&pom).iter().any(|module| {
+        dunce::canonicalize(outer.join(module))
+            .is_ok_and(|path| path == inner || (path.is_file() && path.parent() == Some(inner)))
+    })
+}
+
+/// The `<module>` entries of a POM and its profiles, up to any fault in it: Maven reports those.
+fn declared_modules(pom: &[u8]) -> Vec<String> {
+    use quick_xml::events::Event;
+
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(pom);
+    let text = if malformed {
+        encoding_rs::WINDOWS_1252.decode(pom).0
+    } else {
+        text
+    };
+    let mut reader = quick_xml::Reader::from_str(&text);
+    let mut modules = Vec::new();
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(tag)) if tag.local_name().as_ref() == "module" => {
+                if let Ok(Event::Text(name)) = reader.read_event() {
+                    modules.push(name.trim().to_string());
+                }
+            }
+            Ok(Event::Eof) | Err(_) => return modules,
+            Ok(_) => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::files::tests::tree;
+
+    const PARENT: &str = "<project><modules><module>libs/core</module>\
+        <!-- <module>old</module> --></modules></project>";
+
+    #[test]
+    fn a_folder_deep_in_a_module_leads_to_its_reactor() {
+        let (_guard, root) = tree(&[
+            ("pom.xml", PARENT),
+            ("libs/core/pom.xml", "<project/>"),
+            ("libs/core/src/A.java", ""),
+        ]);
+        assert_eq!(project_around(&root.join("libs/core/src")), Some(root));
+    }
+
+    #[test]
+    fn a_project_that_the_outer_pom_does_not_list_stands_alone() {
+        let (_guard, root) = tree(&[("pom.xml", PARENT), ("old/pom.xml", "<project/>")]);
+        assert_eq!(project_around(&root.join("old")), Some(root.join("old")));
+    }
+
+    #[test]
+    fn a_configuration_file_ends_the_search() {
+        let (_guard, root) = tree(&[
+            ("pom.xml", PARENT),
+            ("libs/core/pom.xml", "<project/>"),
+            ("libs/core/caseharden.toml", ""),
+        ]);
+        let module = root.join("libs/core");
+        assert_eq!(project_around(&module), Some(module));
+    }
+
+    #[test]
+    fn modules_are_read_however_the_pom_was_saved() {
+        let pom = "<project>\r\n<modules><module>\r\n café\r\n</module></modules></project>";
+        let with_bom = [b"\xEF\xBB\xBF", pom.as_bytes()].concat();
+        let latin_1 = encoding_rs::WINDOWS_1252.encode(pom).0;
+        assert_eq!(declared_modules(&with_bom), ["café"]);
+        assert_eq!(declared_modules(&latin_1), ["café"]);
+    }
+}
