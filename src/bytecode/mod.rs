@@ -1,1 +1,26 @@
-//! Class files: reading, splicing and frames.
+//! Class files: reading them, and splicing new instructions into their methods.
+//!
+//! A rewritten class differs from its original only in the edited Code attributes and in entries
+//! appended to the constant pool. Every other byte is copied, so nothing that this module does not
+//! understand can be lost.
+
+mod annotations;
+mod class;
+mod code;
+pub mod descriptor;
+mod frames;
+mod instruction;
+mod modified_utf8;
+pub mod opcode;
+mod pool;
+mod reader;
+mod simulate;
+mod splice;
+
+pub use class::{ClassFile, Method};
+pub use code::Code;
+pub use frames::Frame;
+pub use instruction::{Instruction, Operand};
+pub use pool::{Literal, Member, PoolWriter};
+pub use simulate::frames_before;
+pub use splice::{Edit, Step, splice};

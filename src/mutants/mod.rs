@@ -1,11 +1,24 @@
 //! The faults that can be put into a module's classes, and the class files that hold them.
+//!
+//! `operators` propose faults, `filters` drop those that are not the programmer's concern, and
+//! `discovery` names what is left. The [`Catalog`] does this for a whole module and keeps the
+//! `schemata`: each class rewritten once, with all its mutants behind a switch.
 
+mod body;
 mod catalog;
+mod class_path;
 mod diff;
+mod discovery;
+mod fault;
+mod filters;
 mod mutant;
 mod operators;
+mod pit_numbering;
+mod schemata;
+mod uses;
 
-pub use catalog::{Catalog, ClassBytes, Constant, MethodRef};
+pub use catalog::{Catalog, ClassBytes};
 pub use diff::{Differ, LineDiff};
 pub use mutant::{Mutant, MutantNo};
 pub use operators::Operator;
+pub use uses::{Constant, MethodRef};

@@ -1,7 +1,19 @@
-//! The kinds of fault.
+//! The kinds of fault, and where each of them applies.
+//!
+//! An operator is a function from an instruction to a [`Fault`] and PIT's description of it. A new
+//! operator needs a variant here and such a function. Only a new kind of [`Fault`] also needs a
+//! site in the schemata.
+
+mod arithmetic;
+mod calls;
+mod jumps;
+mod returns;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use super::body::Body;
+use super::fault::Fault;
 
 /// The operators of the set `default-1`, which PIT applies when it is not configured.
 #[derive(
@@ -42,6 +54,23 @@ impl Operator {
         Self::EmptyReturns,
         Self::NullReturns,
     ];
+
+    /// The fault that the operator makes of an instruction, with its description.
+    pub(super) fn apply(self, body: &Body, at: usize) -> Option<(Fault, String)> {
+        match self {
+            Self::ConditionalsBoundary => jumps::shift_boundary(body, at),
+            Self::NegateConditionals => jumps::negate(body, at),
+            Self::Increments => arithmetic::reverse_increment(body, at),
+            Self::InvertNegs => arithmetic::drop_negation(body, at),
+            Self::Math => arithmetic::swap_operator(body, at),
+            Self::VoidMethodCalls => calls::skip_void_call(body, at),
+            Self::TrueReturns => returns::boolean(body, at, true),
+            Self::FalseReturns => returns::boolean(body, at, false),
+            Self::PrimitiveReturns => returns::zero(body, at),
+            Self::EmptyReturns => returns::empty(body, at),
+            Self::NullReturns => returns::null(body, at),
+        }
+    }
 
     pub fn name(self) -> &'static str {
         match self {

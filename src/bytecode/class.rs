@@ -1,0 +1,227 @@
+//! A parsed class file, and the copy of it that has new method bodies.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+use super::annotations::Annotations;
+use super::code::Code;
+use super::descriptor;
+use super::frames::Frame;
+use super::pool::{Pool, PoolWriter};
+use super::reader::{Put, Reader};
+
+const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
+/// Where the constant pool's count lies, after the magic number and the version.
+const POOL_COUNT: Range<usize> = 8..10;
+
+const PRIVATE: u16 = 0x0002;
+const STATIC: u16 = 0x0008;
+const SYNTHETIC: u16 = 0x1000;
+
+/// Names are internal ones, with slashes.
+pub struct ClassFile {
+    bytes: Vec<u8>,
+    pool_end: usize,
+    major_version: u16,
+    pub pool: Pool,
+    pub name: Arc<str>,
+    pub superclass: Option<Arc<str>>,
+    pub interfaces: Vec<Arc<str>>,
+    pub fields: Vec<Field>,
+    pub methods: Vec<Method>,
+    pub source_file: Option<Arc<str>>,
+    pub enclosing_class: Option<Arc<str>>,
+    pub annotations: Annotations,
+    /// For each bootstrap method, the constants that it is given.
+    pub bootstrap_arguments: Vec<Vec<u16>>,
+}
+
+pub struct Field {
+    pub name: Arc<str>,
+    /// The type with its type arguments, if it has any.
+    pub signature: Option<Arc<str>>,
+}
+
+pub struct Method {
+    access: u16,
+    pub name: Arc<str>,
+    pub descriptor: Arc<str>,
+    pub annotations: Annotations,
+    pub code: Option<Code>,
+    /// Where the length and the body of the Code attribute lie in the file.
+    code_span: Range<usize>,
+}
+
+impl ClassFile {
+    /// Any version is accepted whose constants and instructions are known. An error's text says
+    /// what is wrong with "it", the file.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        ensure!(
+            bytes.starts_with(&MAGIC),
+            "it does not start like a class file"
+        );
+        let mut reader = Reader::new(bytes);
+        let (_magic, _minor_version, major_version) =
+            (reader.take(4)?, reader.u16()?, reader.u16()?);
+        let pool = Pool::read(&mut reader)?;
+        let pool_end = reader.position();
+        let _access = reader.u16()?;
+        let name = pool.class(reader.u16()?)?.clone();
+        let superclass = optional_class(&pool, reader.u16()?)?;
+        let interfaces = reader.list(|r| pool.class(r.u16()?).cloned())?;
+        let fields = reader.list(|r| Field::read(r, &pool))?;
+        let methods = reader.list(|r| Method::read(r, &name, &pool))?;
+
+        let (mut source_file, mut enclosing_class) = (None, None);
+        let mut annotations = Annotations::default();
+        let mut bootstrap_arguments = Vec::new();
+        for _ in 0..reader.u16()? {
+            let (attribute, contents) = (pool.text(reader.u16()?)?, reader.sized()?);
+            let mut body = Reader::new(contents);
+            match &**attribute {
+                "SourceFile" => source_file = Some(pool.text(body.u16()?)?.clone()),
+                "EnclosingMethod" => enclosing_class = optional_class(&pool, body.u16()?)?,
+                "InnerClasses" => {
+                    for [inner, outer, ..] in
+                        body.list(|r| Ok([r.u16()?, r.u16()?, r.u16()?, r.u16()?]))?
+                    {
+                        if *pool.class(inner)? == name && outer != 0 {
+                            enclosing_class = optional_class(&pool, outer)?;
+                        }
+                    }
+                }
+                "BootstrapMethods" => {
+                    bootstrap_arguments =
+                        body.list(|r| r.u16().and_then(|_| r.list(Reader::u16)))?;
+                }
+                other => annotations.add(other, contents, &pool)?,
+            }
+        }
+        ensure!(reader.is_at_end(), "it has stray bytes at its end");
+        Ok(Self {
+            bytes: bytes.to_vec(),
+            pool_end,
+            major_version,
+            pool,
+            name,
+            superclass,
+            interfaces,
+            fields,
+            methods,
+            source_file,
+            enclosing_class,
+            annotations,
+            bootstrap_arguments,
+        })
+    }
+
+    /// The name as `Class.forName` takes it.
+    pub fn binary_name(&self) -> String {
+        self.name.replace('/', ".")
+    }
+
+    /// Frames came with Java 6, which still verifies a method that lacks them.
+    pub fn may_have_frames(&self) -> bool {
+        self.major_version >= 50
+    }
+
+    pub fn must_have_frames(&self) -> bool {
+        self.major_version > 50
+    }
+
+    /// The file with a grown pool and with spliced code for some methods, given by their index.
+    pub fn rewritten(
+        &self,
+        pool: &PoolWriter,
+        codes: &BTreeMap<usize, Vec<u8>>,
+    ) -> Result<Vec<u8>> {
+        let (count, appended) = pool.additions();
+        let mut out = self.bytes[..POOL_COUNT.start].to_vec();
+        out.put_u16(count);
+        out.extend(&self.bytes[POOL_COUNT.end..self.pool_end]);
+        out.extend(appended);
+        let mut copied = self.pool_end;
+        for (method, code) in codes {
+            let span = &self.methods[*method].code_span;
+            out.extend(&self.bytes[copied..span.start]);
+            out.put_sized(code)?;
+            copied = span.end;
+        }
+        out.extend(&self.bytes[copied..]);
+        Ok(out)
+    }
+}
+
+fn optional_class(pool: &Pool, index: u16) -> Result<Option<Arc<str>>> {
+    (index != 0).then(|| pool.class(index).cloned()).transpose()
+}
+
+impl Field {
+    fn read(reader: &mut Reader, pool: &Pool) -> Result<Self> {
+        let (_access, name, _descriptor) = (reader.u16()?, reader.u16()?, reader.u16()?);
+        let mut signature = None;
+        for _ in 0..reader.u16()? {
+            let (attribute, body) = (pool.text(reader.u16()?)?, reader.sized()?);
+            if &**attribute == "Signature" {
+                signature = Some(pool.text(Reader::new(body).u16()?)?.clone());
+            }
+        }
+        Ok(Self {
+            name: pool.text(name)?.clone(),
+            signature,
+        })
+    }
+}
+
+impl Method {
+    fn read(reader: &mut Reader, class: &Arc<str>, pool: &Pool) -> Result<Self> {
+        let mut method = Self {
+            access: reader.u16()?,
+            name: pool.text(reader.u16()?)?.clone(),
+            descriptor: pool.text(reader.u16()?)?.clone(),
+            annotations: Annotations::default(),
+            code: None,
+            code_span: 0..0,
+        };
+        descriptor::parameters(&method.descriptor)?;
+        for _ in 0..reader.u16()? {
+            let name = pool.text(reader.u16()?)?;
+            let start = reader.position();
+            let body = reader.sized()?;
+            match &**name {
+                "Code" => {
+                    let code = Code::read(body, Frame::on_entry(class, &method)?, pool);
+                    method.code = Some(code.with_context(|| format!("in method {}", method.name))?);
+                    method.code_span = start..reader.position();
+                }
+                // Before Java 5 this attribute stood for the access flag.
+                "Synthetic" => method.access |= SYNTHETIC,
+                other => method.annotations.add(other, body, pool)?,
+            }
+        }
+        Ok(method)
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.access & PRIVATE != 0
+    }
+
+    pub fn is_static(&self) -> bool {
+        self.access & STATIC != 0
+    }
+
+    pub fn is_synthetic(&self) -> bool {
+        self.access & SYNTHETIC != 0
+    }
+
+    pub fn is_class_initialiser(&self) -> bool {
+        &*self.name == "<clinit>"
+    }
+
+    pub fn is_lambda(&self) -> bool {
+        self.name.starts_with("lambda$")
+    }
+}

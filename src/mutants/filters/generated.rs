@@ -1,0 +1,64 @@
+//! Methods that a compiler writes by itself.
+
+use std::collections::BTreeSet;
+
+use crate::bytecode::ClassFile;
+use crate::mutants::body::Body;
+
+pub fn methods<'a, 'b>(bodies: &'b [Body<'a>]) -> Vec<&'b Body<'a>> {
+    let record_line = record_declaration_line(bodies);
+    let is_generated = |body: &&Body| {
+        (body.method.is_synthetic() && !body.method.is_lambda())
+            || is_enum_machinery(body)
+            || is_groovy(body.class)
+            || record_line.is_some_and(|line| lines(body).contains(&line))
+    };
+    bodies.iter().filter(is_generated).collect()
+}
+
+/// Kotlin gives line 0 to code that has no source.
+pub fn kotlin_line(class: &ClassFile) -> Option<u32> {
+    class
+        .source_file
+        .as_ref()
+        .filter(|file| file.ends_with(".kt"))
+        .map(|_| 0)
+}
+
+/// An enum's constructors are its author's, but they run only once, under its initialiser.
+fn is_enum_machinery(body: &Body) -> bool {
+    let (own_type, descriptor) = (&body.class.name, &*body.method.descriptor);
+    extends(body.class, "java/lang/Enum")
+        && match &*body.method.name {
+            "<init>" => true,
+            "values" => descriptor == format!("()[L{own_type};"),
+            "valueOf" => descriptor == format!("(Ljava/lang/String;)L{own_type};"),
+            _ => false,
+        }
+}
+
+fn is_groovy(class: &ClassFile) -> bool {
+    class.interfaces.iter().any(|name| {
+        name.starts_with("groovy/lang/") || name.starts_with("org/codehaus/groovy/runtime")
+    })
+}
+
+/// The members that a record gets for free all lie on the one line that declares it.
+fn record_declaration_line(bodies: &[Body]) -> Option<u16> {
+    let of_record = bodies
+        .iter()
+        .filter(|body| extends(body.class, "java/lang/Record"));
+    of_record
+        .map(lines)
+        .filter(|lines| lines.len() == 1)
+        .flatten()
+        .min()
+}
+
+fn lines(body: &Body) -> BTreeSet<u16> {
+    body.code.lines.iter().map(|(_, line)| *line).collect()
+}
+
+fn extends(class: &ClassFile, superclass: &str) -> bool {
+    class.superclass.as_deref() == Some(superclass)
+}
