@@ -1,8 +1,14 @@
 //! Workers, their protocol and their confinement.
 
+mod environment;
 mod jars;
+mod launch;
+mod options;
 mod process;
+mod scratch;
+mod view;
 mod worker;
 
 pub use jars::runtime_jar;
-pub use worker::{Reply, Worker};
+pub use launch::{Confined, Launch};
+pub use worker::{OUT_OF_MEMORY, Reply, Stopped, Worker};

@@ -11,8 +11,8 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::jars;
 use super::process::{Killed, Process};
+use super::{environment, jars};
 use crate::failure::Failure;
 use crate::platform;
 use crate::project::Jdk;
@@ -67,10 +67,12 @@ impl Worker {
             "-XX:-UsePerfData".into(),
             "-Xss16m".into(),
             "-cp".into(),
-            std::env::join_paths(classpath)?,
+            std::env::join_paths(&classpath)?,
             "caseharden.compiler.Main".into(),
         ];
-        Self::start(java(jdk), &arguments).map_err(|error| cannot_start(jdk, &error))
+        let mut command = java(jdk);
+        environment::allow_accented_paths(&mut command, &classpath);
+        Self::start(command, &arguments).map_err(|error| cannot_start(jdk, &error))
     }
 
     /// Returns at once; the JVM starts up while the caller does something else.

@@ -1,1 +1,203 @@
-//! The one door through which code is run: variants, trials and units.
+//! The one door through which the project's code is run: variants, trials and their scheduling.
+
+mod runner;
+mod supply;
+mod trial;
+mod variant;
+
+pub use runner::Runner;
+pub use trial::{Outcome, Trial};
+pub use variant::{Base, Variant};
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::events::Events;
+use crate::jvm::{Launch, Stopped};
+use crate::mutants::Catalog;
+use crate::platform::{self, Protection};
+use crate::project::{Jdk, Module};
+use crate::stop::Stop;
+use supply::Supply;
+
+/// What a busy runner may come to hold, heap and all.
+const BYTES_PER_RUNNER: u64 = 1 << 30;
+
+pub struct LabSettings {
+    /// By default one runner per core, as far as free memory allows.
+    pub jobs: Option<usize>,
+    /// By default timeouts follow from what the baseline measured.
+    pub test_timeout: Option<Duration>,
+    pub state_dir: PathBuf,
+    pub seed: u64,
+}
+
+pub struct Lab {
+    runners: Vec<Mutex<Runner>>,
+    shared: Arc<Shared>,
+    catalog: Arc<Catalog>,
+    /// How many identity hashes the next fresh JVM draws.
+    next_hash_count: AtomicU64,
+}
+
+/// What the baseline has learnt about the suite, and every later trial must respect.
+#[derive(Clone, Debug, Default)]
+pub struct SuiteRules {
+    /// As `class#method`: tests that the user excluded, or that end or hang the JVM.
+    pub never_run: BTreeSet<String>,
+    pub excluded_tags: Vec<String>,
+    /// Classes with a test that cannot run beside another runner.
+    pub one_at_a_time: BTreeSet<String>,
+    pub slowest_test: Duration,
+}
+
+/// What the runners of a lab have in common.
+struct Shared {
+    supply: Supply,
+    /// Read by every request, and written by a runner that must be alone.
+    turn: RwLock<()>,
+    rules: Mutex<Arc<SuiteRules>>,
+    test_timeout: Option<Duration>,
+}
+
+impl Lab {
+    pub fn start(
+        jdk: &Jdk,
+        module: &Module,
+        catalog: Arc<Catalog>,
+        settings: &LabSettings,
+        events: &Events,
+    ) -> Result<Self> {
+        let schemata: Vec<_> = (catalog.schemata().iter())
+            .map(|class| (class.name.as_str(), class.bytes.as_slice()))
+            .collect();
+        let mutants = catalog.mutants().len();
+        let launch = Launch::prepare(jdk, module, &settings.state_dir, &schemata, mutants)?;
+        let count = settings.jobs.unwrap_or_else(affordable_runners).max(1);
+        events.detail(format!(
+            "Runners: {count}; {}",
+            launch.protection().describe().join("; ")
+        ));
+        let shared = Arc::new(Shared {
+            supply: Supply::new(launch),
+            turn: RwLock::default(),
+            rules: Mutex::default(),
+            test_timeout: settings.test_timeout,
+        });
+        Ok(Self {
+            runners: (0..count)
+                .map(|_| Mutex::new(Runner::new(Arc::clone(&shared), 0)))
+                .collect(),
+            shared,
+            catalog,
+            next_hash_count: AtomicU64::new(1 + settings.seed % 101),
+        })
+    }
+
+    pub fn runners(&self) -> usize {
+        self.runners.len()
+    }
+
+    pub fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    pub fn module(&self) -> &Module {
+        self.shared.supply.launch().module()
+    }
+
+    /// What is enforced on this lab's runners.
+    pub fn protection(&self) -> Protection {
+        self.shared.supply.launch().protection()
+    }
+
+    /// The user's limit for one test, if there is one.
+    pub fn test_timeout(&self) -> Option<Duration> {
+        self.shared.test_timeout
+    }
+
+    pub fn follow(&self, rules: SuiteRules) {
+        *lock(&self.shared.rules) = Arc::new(rules);
+    }
+
+    /// Hands the units, in order, to whichever runner is free. The results are in the units'
+    /// order; one is missing where `stop` came before the unit began, or cut it short.
+    pub fn run<U: Sync, R: Send>(
+        &self,
+        units: &[U],
+        stop: &Stop,
+        work: impl Fn(&mut Runner, &U) -> Result<R> + Sync,
+    ) -> Result<Vec<Option<R>>> {
+        self.schedule(units.len(), stop, |runner, index| {
+            work(runner, &units[index])
+        })
+    }
+
+    /// Like [`Lab::run`], but each unit gets a new JVM, whose identity hashes differ from those of
+    /// every other.
+    pub fn run_fresh<U: Sync, R: Send>(
+        &self,
+        units: &[U],
+        stop: &Stop,
+        work: impl Fn(&mut Runner, &U) -> Result<R> + Sync,
+    ) -> Result<Vec<Option<R>>> {
+        let first_count = (self.next_hash_count).fetch_add(units.len() as u64, Ordering::Relaxed);
+        self.schedule(units.len(), stop, |_idle, index| {
+            let mut fresh = Runner::new(Arc::clone(&self.shared), first_count + index as u64);
+            fresh.obey(stop);
+            work(&mut fresh, &units[index])
+        })
+    }
+
+    fn schedule<R: Send>(
+        &self,
+        count: usize,
+        stop: &Stop,
+        work: impl Fn(&mut Runner, usize) -> Result<R> + Sync,
+    ) -> Result<Vec<Option<R>>> {
+        let results: Vec<Mutex<Option<Result<R>>>> = (0..count).map(|_| Mutex::new(None)).collect();
+        let (next, failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let serve = |runner: &mut Runner| {
+            runner.obey(stop);
+            while stop.reason().is_none() && !failed.load(Ordering::Relaxed) {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                let Some(slot) = results.get(index) else {
+                    break;
+                };
+                match work(runner, index) {
+                    Err(error) if error.is::<Stopped>() => break,
+                    result => {
+                        failed.fetch_or(result.is_err(), Ordering::Relaxed);
+                        *lock(slot) = Some(result);
+                    }
+                }
+            }
+        };
+        thread::scope(|scope| {
+            for runner in self.runners.iter().take(count) {
+                scope.spawn(|| serve(&mut lock(runner)));
+            }
+        });
+        (results.iter())
+            .map(|slot| lock(slot).take().transpose())
+            .collect()
+    }
+}
+
+fn affordable_runners() -> usize {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    platform::free_memory()
+        .and_then(|bytes| usize::try_from(bytes / BYTES_PER_RUNNER).ok())
+        .map_or(cores, |affordable| affordable.min(cores))
+}
+
+/// A panic on another thread reaches the caller when its scope ends, so poison tells us nothing.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,16 +1,27 @@
 //! Everything that depends on the operating system, behind one interface.
 
+#[cfg(target_os = "linux")]
+mod linux;
 #[cfg(not(unix))]
 mod portable;
+mod protection;
+#[cfg(not(target_os = "linux"))]
+mod unconfined;
 #[cfg(unix)]
 mod unix;
 
+#[cfg(target_os = "linux")]
+use linux as kernel;
 #[cfg(not(unix))]
 use portable as system;
+#[cfg(not(target_os = "linux"))]
+use unconfined as kernel;
 #[cfg(unix)]
 use unix as system;
 
-pub use system::{kill_process_tree, open_channel, start_own_process_tree};
+pub use kernel::{free_memory, mount_overlays, restrict_writes};
+pub use protection::Protection;
+pub use system::{kill_process_tree, link, make_removable, open_channel, start_own_process_tree};
 
 use std::io::{PipeReader, PipeWriter};
 

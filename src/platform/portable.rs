@@ -1,6 +1,7 @@
-//! Processes and pipes with only what the standard library offers everywhere.
+//! Processes, pipes and files with only what the standard library offers everywhere.
 
 use std::io;
+use std::path::Path;
 use std::process::{Child, Command};
 
 use super::Channel;
@@ -23,3 +24,9 @@ pub fn kill_process_tree(child: &mut Child) {
     // The only failure is a child that has already ended.
     let _ = child.kill();
 }
+
+pub fn link(_target: &Path, _link: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub fn make_removable(_folder: &Path) {}

@@ -1,8 +1,11 @@
-//! Processes and pipes on Linux, macOS and the BSDs.
+//! Processes, pipes and files on Linux, macOS and the BSDs.
 
+use std::fs;
 use std::io;
 use std::os::fd::AsRawFd;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use super::Channel;
@@ -50,6 +53,21 @@ pub fn kill_process_tree(child: &mut Child) {
     if let Ok(group) = libc::pid_t::try_from(child.id()) {
         // SAFETY: killpg takes no pointers.
         unsafe { libc::killpg(group, libc::SIGKILL) };
+    }
+}
+
+pub fn link(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+/// Tests, and overlays too, leave folders that even their owner may not enter. Follows no link.
+pub fn make_removable(folder: &Path) {
+    // What cannot be opened up stays behind in the temp folder, which harms no run.
+    let _ = fs::set_permissions(folder, fs::Permissions::from_mode(0o700));
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            make_removable(&entry.path());
+        }
     }
 }
 

@@ -9,13 +9,17 @@ public final class Initialisers {
     private static int running;
     private static int started;
     private static int failed;
+    private static long fuelAtEntry;
+    private static long fuelUsed;
 
     private Initialisers() {}
 
     /** Called first in every rewritten {@code <clinit>}. */
     public static void enter() {
         synchronized (Reach.LOCK) {
-            running++;
+            if (running++ == 0) {
+                fuelAtEntry = Fuel.used();
+            }
             started++;
             Reach.recallRetiredSites();
         }
@@ -24,14 +28,16 @@ public final class Initialisers {
     /** Called when one returns. */
     public static void leave() {
         synchronized (Reach.LOCK) {
-            running--;
+            if (--running == 0) {
+                fuelUsed += Fuel.used() - fuelAtEntry;
+            }
         }
     }
 
     /** Called when one throws. */
     public static void fail() {
         synchronized (Reach.LOCK) {
-            running--;
+            leave();
             failed++;
         }
     }
@@ -47,6 +53,13 @@ public final class Initialisers {
     public static int failed() {
         synchronized (Reach.LOCK) {
             return failed;
+        }
+    }
+
+    /** The fuel that they have burnt in this JVM. */
+    public static long fuelUsed() {
+        synchronized (Reach.LOCK) {
+            return fuelUsed;
         }
     }
 

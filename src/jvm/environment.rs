@@ -1,0 +1,60 @@
+//! The environment variables that a worker gets.
+
+use std::env;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// What ordinary code needs in order to behave as it does under the build. A list of what to keep
+/// is safer than one of what to drop: credentials go by any name.
+const INHERITED: [&str; 22] = [
+    "CI",
+    "COMSPEC",
+    "DYLD_LIBRARY_PATH",
+    "HOME",
+    "HOSTNAME",
+    "JAVA_HOME",
+    "LANG",
+    "LANGUAGE",
+    "LD_LIBRARY_PATH",
+    "LOGNAME",
+    "OS",
+    "PATH",
+    "PATHEXT",
+    "SHELL",
+    "SYSTEMDRIVE",
+    "SYSTEMROOT",
+    "TERM",
+    "TZ",
+    "USER",
+    "USERNAME",
+    "USERPROFILE",
+    "WINDIR",
+];
+/// The first of these that is set decides how Java reads file names.
+const LOCALE_VARIABLES: [&str; 3] = ["LC_ALL", "LC_CTYPE", "LANG"];
+
+pub fn drop_credentials(command: &mut Command, temp_dir: &Path) {
+    command
+        .env_clear()
+        .envs(env::vars_os().filter(|(name, _)| is_inherited(name)))
+        .envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, temp_dir)));
+}
+
+/// In the C locale Java can open only paths that are ASCII.
+pub fn allow_accented_paths(command: &mut Command, paths: &[PathBuf]) {
+    let locale = LOCALE_VARIABLES
+        .iter()
+        .find_map(|name| env::var_os(name).filter(|value| !value.is_empty()));
+    if locale.is_none_or(|locale| locale == "C" || locale == "POSIX")
+        && paths.iter().any(|path| !path.as_os_str().is_ascii())
+    {
+        command.env("LC_ALL", "C.UTF-8");
+    }
+}
+
+fn is_inherited(name: &OsStr) -> bool {
+    name.to_str().is_some_and(|name| {
+        name.starts_with("LC_") || INHERITED.iter().any(|it| it.eq_ignore_ascii_case(name))
+    })
+}

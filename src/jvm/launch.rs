@@ -1,0 +1,173 @@
+//! Starts the confined JVMs in which one module's code runs.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::options::{self, option};
+use super::scratch::Scratch;
+use super::view::{self, View};
+use super::worker::{self, Worker};
+use super::{environment, jars};
+use crate::failure::Failure;
+use crate::platform::Protection;
+use crate::project::{Jdk, Module};
+
+/// All that a module's runners have in common.
+pub struct Launch {
+    jdk: Jdk,
+    module: Module,
+    protection: Protection,
+    runtime_jar: PathBuf,
+    worker_jar: PathBuf,
+    schemata: PathBuf,
+    mutants: usize,
+    scratch: Scratch,
+}
+
+/// A runner's JVM with its private folders, which go when it does.
+pub struct Confined {
+    pub worker: Worker,
+    _scratch: Scratch,
+}
+
+/// What `caseharden.runner.Main` reads as it starts.
+#[derive(Serialize)]
+struct Setup<'a> {
+    classes: &'a [PathBuf],
+    libraries: &'a [PathBuf],
+    schemata: &'a Path,
+    mutants: usize,
+    properties: BTreeMap<&'a str, String>,
+}
+
+impl Launch {
+    /// `schemata` are the rewritten classes by binary name, and switch on `mutants` numbers.
+    pub fn prepare(
+        jdk: &Jdk,
+        module: &Module,
+        state_dir: &Path,
+        schemata: &[(&str, &[u8])],
+        mutants: usize,
+    ) -> Result<Self> {
+        let working_dir = &module.tests.working_dir;
+        if !working_dir.is_dir() {
+            return Err(Failure::project(
+                format!(
+                    "the tests' working folder {} does not exist",
+                    working_dir.display()
+                ),
+                "Create it, or name another with --working-dir.",
+            ));
+        }
+        let scratch = Scratch::for_run().map_err(|error| {
+            Failure::project(
+                format!(
+                    "cannot make a folder in {}: {error}",
+                    std::env::temp_dir().display()
+                ),
+                "Point TMPDIR at a folder that you can write to.",
+            )
+        })?;
+        let pack = scratch.path().join("schemata");
+        write_pack(&pack, schemata).context("cannot write the schemata")?;
+        let layers = scratch.inner("probe-")?;
+        Ok(Self {
+            jdk: jdk.clone(),
+            module: module.clone(),
+            protection: Protection::probe_on(&view::folders_of(module), layers.path()),
+            runtime_jar: jars::runtime_jar(state_dir)?,
+            worker_jar: jars::worker_jar(state_dir)?,
+            schemata: pack,
+            mutants,
+            scratch,
+        })
+    }
+
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    pub fn protection(&self) -> Protection {
+        self.protection
+    }
+
+    /// Does not wait for the JVM to come up.
+    pub fn start(&self) -> Result<Confined> {
+        let scratch = self.scratch.inner("runner-")?;
+        let temp_dir = scratch.path().join("tmp");
+        fs::create_dir(&temp_dir)?;
+        let mut java = worker::java(&self.jdk);
+        let view = View::enter(&mut java, &self.module, self.protection, scratch.path())
+            .context("cannot make a throwaway view of the tests' working folder")?;
+
+        let classes: Vec<PathBuf> = (self.module.test_classes.iter())
+            .chain(&self.module.classes)
+            .map(|folder| view.path(folder))
+            .collect();
+        let classpath = [classes.as_slice(), &self.module.libraries].concat();
+        let setup = scratch.path().join("setup.json");
+        fs::write(&setup, self.setup(&view, &classes, &classpath)?)?;
+        let classpath = [vec![self.worker_jar.clone()], classpath].concat();
+
+        environment::drop_credentials(&mut java, &temp_dir);
+        environment::allow_accented_paths(&mut java, &classpath);
+        for (name, value) in &self.module.tests.environment {
+            java.env(name, view.setting(value));
+        }
+        let mut arguments = vec![
+            option("-Xbootclasspath/a:", &self.runtime_jar),
+            option("-Djava.io.tmpdir=", &temp_dir),
+        ];
+        arguments.extend(options::mocking_agent(&self.module.libraries));
+        let tuning = options::tuning(&self.module.tests.jvm_args);
+        arguments.extend(tuning.iter().map(|it| OsString::from(view.setting(it))));
+        arguments.extend([
+            "-cp".into(),
+            options::classpath(&classpath, scratch.path())?,
+            "caseharden.runner.Main".into(),
+            setup.into(),
+        ]);
+        let worker = Worker::start(java, &arguments)
+            .map_err(|error| worker::cannot_start(&self.jdk, &error))?;
+        Ok(Confined {
+            worker,
+            _scratch: scratch,
+        })
+    }
+
+    fn setup(&self, view: &View, classes: &[PathBuf], classpath: &[PathBuf]) -> Result<Vec<u8>> {
+        let mut properties: BTreeMap<&str, String> = (self.module.tests.properties.iter())
+            .map(|(name, value)| (name.as_str(), view.setting(value)))
+            .collect();
+        if let Ok(joined) = std::env::join_paths(classpath) {
+            properties.insert("java.class.path", joined.to_string_lossy().into_owned());
+        }
+        Ok(serde_json::to_vec(&Setup {
+            classes,
+            libraries: &self.module.libraries,
+            schemata: &self.schemata,
+            mutants: self.mutants,
+            properties,
+        })?)
+    }
+}
+
+/// A count, then each class's name and bytes, each preceded by its length.
+fn write_pack(path: &Path, classes: &[(&str, &[u8])]) -> io::Result<()> {
+    let length = |count| u32::try_from(count).map_err(io::Error::other);
+    let mut pack = BufWriter::new(File::create(path)?);
+    pack.write_all(&length(classes.len())?.to_be_bytes())?;
+    for (name, bytes) in classes {
+        for block in [name.as_bytes(), bytes] {
+            pack.write_all(&length(block.len())?.to_be_bytes())?;
+            pack.write_all(block)?;
+        }
+    }
+    pack.flush()
+}

@@ -1,0 +1,135 @@
+//! The options on a runner's command line.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+/// A longer classpath goes into a file: every system limits the length of a command.
+const LONGEST_INLINE_CLASSPATH: usize = 8000;
+const MANIFEST_LINE_BYTES: usize = 70;
+
+/// Ours come first, so that the build's own win.
+pub fn tuning(build_options: &[String]) -> Vec<String> {
+    let build_sets = |test: fn(&str) -> bool| build_options.iter().any(|option| test(option));
+    let mut options = vec![
+        "-ea",
+        // Hot code would otherwise throw exceptions without their messages.
+        "-XX:-OmitStackTraceInFastThrow",
+        // The schemata make methods half as long again.
+        "-XX:-DontCompileHugeMethods",
+        "-XX:-UsePerfData",
+        // Each fresh loader would otherwise bring on a full collection sooner.
+        "-XX:MetaspaceSize=96m",
+        "-XX:TieredStopAtLevel=1",
+    ];
+    if !build_sets(|option| option.starts_with("-XX:+Use") && option.ends_with("GC")) {
+        // Each core has a runner of its own, so a collector's threads would only get in the way.
+        options.push("-XX:+UseSerialGC");
+    }
+    if !build_sets(|option| option.starts_with("-Xm") || option.contains("RAM")) {
+        options.extend(["-Xms128m", "-Xmx1g"]);
+    }
+    let kept = build_options.iter().filter(|option| !is_unwanted(option));
+    options.extend(kept.map(String::as_str));
+    options.into_iter().map(String::from).collect()
+}
+
+/// A coverage agent would rewrite our rewritten classes, a debugger would wait for its user, and a
+/// heap dump would be written for every mutant that runs out of memory.
+fn is_unwanted(option: &str) -> bool {
+    (option.starts_with("-javaagent:") && option.contains("jacoco"))
+        || option.starts_with("-agentlib:jdwp")
+        || option.starts_with("-Xrunjdwp")
+        || option == "-XX:+HeapDumpOnOutOfMemoryError"
+}
+
+/// Mockito's inline mocks attach this agent to the running JVM, which takes a second process and a
+/// socket in the system's temp folder. Loaded from the start, it needs neither.
+pub fn mocking_agent(libraries: &[PathBuf]) -> Option<OsString> {
+    let jar = libraries.iter().find(|jar| {
+        let name = jar.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with("byte-buddy-agent") && jar.is_file()
+    })?;
+    Some(option("-javaagent:", jar))
+}
+
+pub fn option(prefix: &str, path: &Path) -> OsString {
+    let mut option = OsString::from(prefix);
+    option.push(path);
+    option
+}
+
+/// The value for `-cp`. A long one becomes a jar in `scratch` that holds only a manifest.
+pub fn classpath(entries: &[PathBuf], scratch: &Path) -> Result<OsString> {
+    if let Ok(inline) = std::env::join_paths(entries)
+        && inline.len() <= LONGEST_INLINE_CLASSPATH
+    {
+        return Ok(inline);
+    }
+    let path = scratch.join("classpath.jar");
+    let mut jar = zip::ZipWriter::new(File::create(&path)?);
+    jar.start_file(
+        "META-INF/MANIFEST.MF",
+        zip::write::SimpleFileOptions::default(),
+    )?;
+    jar.write_all(&manifest(entries))?;
+    jar.finish()?;
+    Ok(path.into())
+}
+
+fn manifest(entries: &[PathBuf]) -> Vec<u8> {
+    let urls: Vec<String> = entries.iter().map(|entry| file_url(entry)).collect();
+    let attribute = format!("Class-Path: {}", urls.join(" "));
+    let lines: Vec<&[u8]> = attribute.as_bytes().chunks(MANIFEST_LINE_BYTES).collect();
+    let folded = lines.join(b"\r\n ".as_slice());
+    [b"Manifest-Version: 1.0\r\n".as_slice(), &folded, b"\r\n"].concat()
+}
+
+fn file_url(path: &Path) -> String {
+    let text = path
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/");
+    let mut url = String::from("file:/");
+    for byte in text.trim_start_matches('/').bytes() {
+        if byte.is_ascii_alphanumeric() || b"/-._".contains(&byte) {
+            url.push(char::from(byte));
+        } else {
+            url.push_str(&format!("%{byte:02X}"));
+        }
+    }
+    if path.is_dir() && !url.ends_with('/') {
+        url.push('/');
+    }
+    url
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_builds_collector_and_heap_replace_ours() {
+        let options = tuning(&["-XX:+UseG1GC".into(), "-Xmx64m".into()]);
+
+        assert!(options.ends_with(&["-XX:+UseG1GC".into(), "-Xmx64m".into()]));
+        assert!(
+            !options
+                .iter()
+                .any(|it| it.contains("Serial") || it.starts_with("-Xms"))
+        );
+    }
+
+    #[test]
+    fn a_coverage_agent_is_dropped_and_another_is_kept() {
+        let options = tuning(&[
+            "-javaagent:/m2/org.jacoco.agent-runtime.jar=destfile=x".into(),
+            "-javaagent:/m2/mockito-core.jar".into(),
+        ]);
+
+        let agents: Vec<_> = options.iter().filter(|it| it.contains("agent")).collect();
+        assert_eq!(agents, ["-javaagent:/m2/mockito-core.jar"]);
+    }
+}

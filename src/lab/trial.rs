@@ -1,0 +1,148 @@
+//! Runs compiled tests through their own framework, on the loaded variant, with no mutant on.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Runner, lock};
+use crate::jvm::{OUT_OF_MEMORY, Reply};
+use crate::mutants::MutantNo;
+
+/// A test may take this long, plus a multiple of what the suite's slowest took.
+const BASE_TIMEOUT: Duration = Duration::from_secs(10);
+const SLOWEST_TEST_MULTIPLE: u32 = 5;
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Outcome {
+    Passed,
+    /// Disabled, or an assumption did not hold, or there was nothing to run.
+    Skipped,
+    Failed {
+        exception: String,
+        message: String,
+    },
+    TimedOut,
+    OutOfMemory,
+    Exited,
+}
+
+#[derive(Clone, Debug)]
+pub struct Trial {
+    pub outcome: Outcome,
+    pub reached: Vec<MutantNo>,
+    pub infected: Vec<MutantNo>,
+}
+
+#[derive(Serialize)]
+struct Request<'a> {
+    class: &'a str,
+    method: Option<&'a str>,
+    record: bool,
+    shuffle: Option<u64>,
+    skipped: &'a BTreeSet<String>,
+    included_tags: &'a [String],
+    excluded_tags: &'a [String],
+}
+
+#[derive(Default, Deserialize)]
+struct Answer {
+    /// By method, once per parameter row.
+    outcomes: Vec<(String, Outcome)>,
+    reached: Vec<MutantNo>,
+    infected: Vec<MutantNo>,
+}
+
+impl Outcome {
+    pub fn is_failure(&self) -> bool {
+        !matches!(self, Self::Passed | Self::Skipped)
+    }
+
+    /// What it means for a test that its JVM ended, for the cause that the reply gave.
+    pub fn of_death(cause: &str) -> Self {
+        if cause == OUT_OF_MEMORY {
+            Self::OutOfMemory
+        } else {
+            Self::Exited
+        }
+    }
+}
+
+/// Completes a sentence that starts with the test's name.
+impl fmt::Display for Outcome {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Passed => write!(out, "passes"),
+            Self::Skipped => write!(out, "is skipped"),
+            Self::Failed { exception, message } => match message.trim().lines().next() {
+                Some(line) => write!(out, "fails with {exception}: {line}"),
+                None => write!(out, "fails with {exception}"),
+            },
+            Self::TimedOut => write!(out, "does not finish in time"),
+            Self::OutOfMemory => write!(out, "runs out of memory"),
+            Self::Exited => write!(out, "ends the JVM"),
+        }
+    }
+}
+
+impl Runner {
+    /// Runs every parameter row, and gives the first failure among them. With `record`, on the
+    /// schemata, the trial says what was reached.
+    pub fn run_method(&mut self, class: &str, method: &str, record: bool) -> Result<Trial> {
+        let answer = self.run_tests(class, Some(method), record, None)?;
+        let outcome = (answer.outcomes.into_iter())
+            .map(|(_, outcome)| outcome)
+            .min_by_key(|outcome| (!outcome.is_failure(), *outcome == Outcome::Skipped));
+        Ok(Trial {
+            outcome: outcome.unwrap_or(Outcome::Skipped),
+            reached: answer.reached,
+            infected: answer.infected,
+        })
+    }
+
+    /// Runs the class's tests in a seeded random order, unless it fixes its own. Gives an outcome
+    /// per method and parameter row; a failure of the class itself goes by the empty name. If the
+    /// JVM is lost, the only outcome is that of the test which was running.
+    pub fn run_shuffled(&mut self, class: &str, seed: u64) -> Result<Vec<(String, Outcome)>> {
+        Ok(self.run_tests(class, None, false, Some(seed))?.outcomes)
+    }
+
+    fn run_tests(
+        &mut self,
+        class: &str,
+        method: Option<&str>,
+        record: bool,
+        shuffle: Option<u64>,
+    ) -> Result<Answer> {
+        let shared = Arc::clone(&self.shared);
+        let rules = Arc::clone(&lock(&shared.rules));
+        let request = Request {
+            class,
+            method,
+            record,
+            shuffle,
+            skipped: &rules.never_run,
+            included_tags: &shared.supply.launch().module().tests.include_tags,
+            excluded_tags: &rules.excluded_tags,
+        };
+        let timeout = BASE_TIMEOUT
+            + (shared.test_timeout).unwrap_or(rules.slowest_test * SLOWEST_TEST_MULTIPLE);
+        let reply = self.alone_if(rules.one_at_a_time.contains(class), |runner| {
+            runner.request("run", &request, timeout)
+        })?;
+        let outcome = match reply {
+            Reply::Answer(answer) => return Ok(answer),
+            Reply::Died(cause) => Outcome::of_death(&cause),
+            Reply::TimedOut => Outcome::TimedOut,
+        };
+        let (_class, running): (String, String) = self.last_progress().unwrap_or_default();
+        Ok(Answer {
+            outcomes: vec![(running, outcome)],
+            ..Answer::default()
+        })
+    }
+}

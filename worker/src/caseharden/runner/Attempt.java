@@ -1,0 +1,132 @@
+package caseharden.runner;
+
+import caseharden.runtime.Fuel;
+import caseharden.runtime.Switch;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One run of some of the suite's tests with one mutant on, or none, up to the first failure. */
+final class Attempt implements Listener {
+    /** The test that failed, or null. */
+    SuiteTest failed;
+    /** Null where it failed only by running out of fuel. */
+    Throwable failure;
+
+    boolean ranOutOfFuel;
+    boolean hitUnderInitialiser;
+    int testsRun;
+
+    /** By id, the tests that are being run together. */
+    private final Map<String, SuiteTest> group = new LinkedHashMap<>();
+    /** The test to blame for a failure between tests. */
+    private SuiteTest nearest;
+
+    private long fuel;
+
+    /**
+     * @param mutant -1 for none
+     * @param mayBypass whether tests that can do without their framework should
+     */
+    Attempt(Realm realm, int mutant, List<SuiteTest> tests, boolean mayBypass) {
+        Switch.activate(mutant);
+        try {
+            for (int start = 0, end; start < tests.size() && failed == null; start = end) {
+                end = start + 1;
+                while (end < tests.size() && runTogether(tests.get(start), tests.get(end), mayBypass)) {
+                    end++;
+                }
+                runGroup(realm, tests.subList(start, end), mayBypass && tests.get(start).bypass);
+            }
+        } finally {
+            switchOff();
+            Fuel.fill(Long.MAX_VALUE);
+        }
+    }
+
+    Map<String, Object> outcome() {
+        return ranOutOfFuel ? Failures.outcome("timed_out") : Failures.outcomeOf(failure);
+    }
+
+    private static boolean runTogether(SuiteTest first, SuiteTest other, boolean mayBypass) {
+        if (mayBypass && (first.bypass || other.bypass)) {
+            return first.bypass == other.bypass && first.name.className.equals(other.name.className);
+        }
+        return first.root.equals(other.root);
+    }
+
+    private void runGroup(Realm realm, List<SuiteTest> tests, boolean bypass) {
+        group.clear();
+        fuel = 0;
+        List<TestName> names = new ArrayList<>();
+        for (SuiteTest test : tests) {
+            group.put(test.name.id, test);
+            names.add(test.name);
+            fuel = Math.max(fuel, test.fuel);
+        }
+        nearest = tests.get(0);
+        Fuel.fill(fuel);
+        if (bypass) {
+            Bypass.run(realm, names, this);
+        } else {
+            Selection selection = new Selection(nearest.root);
+            selection.ids = group.keySet();
+            realm.run(selection, this);
+        }
+        check(null);
+    }
+
+    @Override
+    public synchronized void groupFinished(String className, String method, Throwable thrown) {
+        if (thrown != null) {
+            blameTestOf(className, method);
+        }
+        check(thrown);
+    }
+
+    @Override
+    public synchronized void testStarted(TestName test) {
+        nearest = group.getOrDefault(test.id, nearest);
+        check(null);
+        if (failed == null) {
+            testsRun++;
+        }
+    }
+
+    @Override
+    public synchronized void testFinished(TestName test, Throwable thrown) {
+        check(group.containsKey(test.id) ? thrown : null);
+    }
+
+    @Override
+    public synchronized boolean hasSeenEnough() {
+        return failed != null;
+    }
+
+    private void blameTestOf(String className, String method) {
+        for (SuiteTest test : group.values()) {
+            if (test.name.className.equals(className) && (method.isEmpty() || test.name.method.equals(method))) {
+                nearest = test;
+                return;
+            }
+        }
+    }
+
+    private void check(Throwable thrown) {
+        if (failed == null && (thrown != null || Fuel.ranOut())) {
+            failed = nearest;
+            failure = thrown;
+            ranOutOfFuel = Fuel.ranOut();
+            testsRun = Math.max(1, testsRun);
+            // Tear-down, and any test that the framework insists on running, can do no more harm.
+            switchOff();
+        }
+        Fuel.fill(fuel);
+    }
+
+    private void switchOff() {
+        hitUnderInitialiser |= Switch.wasHitUnderInitialiser();
+        Switch.activate(-1);
+    }
+}

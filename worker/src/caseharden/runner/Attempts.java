@@ -1,0 +1,91 @@
+package caseharden.runner;
+
+import caseharden.runner.Realms.Slot;
+import caseharden.runtime.Initialisers;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Serves requests to try the suite's tests on a mutant. */
+final class Attempts {
+    private static final int NO_MUTANT = -1;
+
+    private final Realms realms;
+    private final Map<Long, SuiteTest> known = new HashMap<>();
+
+    Attempts(Realms realms) {
+        this.realms = realms;
+    }
+
+    Object run(Fields request) {
+        for (Fields test : request.objects("define")) {
+            known.put(test.number("key"), new SuiteTest(test));
+        }
+        List<SuiteTest> tests = new ArrayList<>();
+        for (Long key : request.numbers("tests")) {
+            tests.add(known.get(key));
+        }
+        Slot slot = request.flag("warm") ? Slot.WARM : Slot.SCRATCH;
+        if (request.has("fresh")) {
+            realms.renew(slot, Variant.parse(request.object("fresh")));
+        }
+        Realm realm = realms.enter(slot);
+        int mutant = request.has("mutant") ? (int) request.number("mutant") : NO_MUTANT;
+        StrayThreads strays = new StrayThreads();
+        int failedInitialisers = Initialisers.failed();
+        if (slot == Slot.WARM && mutant != NO_MUTANT) {
+            prime(realm, tests);
+        }
+
+        Attempt attempt = new Attempt(realm, mutant, tests, request.flag("bypass"));
+        Map<String, Object> answer = new LinkedHashMap<>();
+        answer.put("tests_run", attempt.testsRun);
+        boolean tainted = attempt.hitUnderInitialiser;
+        if (attempt.failed != null) {
+            tainted |= Initialisers.failed() != failedInitialisers;
+            boolean confirmed = !tainted && request.flag("confirm") && isConfirmed(realm, mutant, attempt);
+            tainted |= !confirmed;
+            Map<String, Object> failure = new LinkedHashMap<>();
+            failure.put("key", attempt.failed.key);
+            failure.put("outcome", attempt.outcome());
+            failure.put("confirmed", confirmed);
+            answer.put("failure", failure);
+        }
+        if (tainted && slot == Slot.WARM) {
+            realms.renew(slot, Variant.SCHEMATA);
+        }
+        answer.put("spoiled", (mutant != NO_MUTANT && strays.areRunning()) || (request.has("fresh") && realms.areLeaking()));
+        return answer;
+    }
+
+    /** A cache that is filled with a mutant on would carry the fault over to the next one. */
+    private static void prime(Realm realm, List<SuiteTest> tests) {
+        for (SuiteTest test : tests) {
+            if (test.fillsCaches && !realm.primed.get(test.key)) {
+                realm.primed.set(test.key);
+                new Attempt(realm, NO_MUTANT, Collections.singletonList(test), true);
+            }
+        }
+    }
+
+    /**
+     * Whether the mutant alone is to blame, and left no trace: its killer passes without it.
+     *
+     * <p>A test can also fail on what an earlier mutant left behind, and clear that up as it ends.
+     * So an ordinary failure must then happen once more.
+     */
+    private static boolean isConfirmed(Realm realm, int mutant, Attempt first) {
+        List<SuiteTest> killer = Collections.singletonList(first.failed);
+        if (first.failure instanceof OutOfMemoryError
+                || Failures.smellsOfClash(first.failure)
+                || new Attempt(realm, NO_MUTANT, killer, true).failed != null) {
+            return false;
+        }
+        return first.ranOutOfFuel
+                || (new Attempt(realm, mutant, killer, true).failed != null
+                        && new Attempt(realm, NO_MUTANT, killer, true).failed == null);
+    }
+}

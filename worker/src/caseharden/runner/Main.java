@@ -1,0 +1,51 @@
+package caseharden.runner;
+
+import caseharden.protocol.Json;
+import caseharden.protocol.Server;
+import caseharden.runtime.Switch;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+
+/** A runner: the disposable JVM in which the project's code runs. */
+public final class Main {
+    private Main() {}
+
+    /** The one argument is the path of a JSON file that describes the module. */
+    public static void main(String[] arguments) throws IOException {
+        byte[] text = Files.readAllBytes(Paths.get(arguments[0]));
+        Fields setup = new Fields(Json.parse(new String(text, StandardCharsets.UTF_8)));
+        for (Map.Entry<String, String> property : setup.textMap("properties").entrySet()) {
+            System.setProperty(property.getKey(), property.getValue());
+        }
+        Switch.prepare((int) setup.number("mutants"));
+
+        Realms realms = new Realms(setup);
+        Bench bench = new Bench(realms);
+        Attempts attempts = new Attempts(realms);
+        Map<String, Server.Handler> ops = new HashMap<>();
+        ops.put("greet", request -> greet(new Fields(request)));
+        ops.put("load", request -> bench.load(new Fields(request)));
+        ops.put("run", request -> bench.runThroughFramework(new Fields(request)));
+        ops.put("methods", request -> Survey.methods(realms, new Fields(request)));
+        ops.put("survey", request -> Survey.run(realms, new Fields(request)));
+        ops.put("attempt", request -> attempts.run(new Fields(request)));
+        Server.serve(ops);
+    }
+
+    /**
+     * Shows that the JVM is up. Every new JVM hands a thread the same sequence of identity hashes,
+     * so a test that depends on them is only found out if some are drawn beforehand.
+     */
+    private static Object greet(Fields request) {
+        int mixed = 0;
+        for (long i = request.number("hashes"); i > 0; i--) {
+            mixed ^= System.identityHashCode(new Object());
+        }
+        return Collections.singletonMap("mixed", mixed);
+    }
+}

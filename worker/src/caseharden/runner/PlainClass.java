@@ -1,0 +1,233 @@
+package caseharden.runner;
+
+import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A test class with no runner, rule or extension, whose lifecycle is so simple that we can run it
+ * without its framework. Whatever is in doubt is not plain.
+ */
+final class PlainClass {
+    enum Phase {
+        BEFORE_ALL("org.junit.BeforeClass", "org.junit.jupiter.api.BeforeAll"),
+        BEFORE_EACH("org.junit.Before", "org.junit.jupiter.api.BeforeEach"),
+        AFTER_EACH("org.junit.After", "org.junit.jupiter.api.AfterEach"),
+        AFTER_ALL("org.junit.AfterClass", "org.junit.jupiter.api.AfterAll");
+
+        private final String junit4;
+        private final String jupiter;
+
+        Phase(String junit4, String jupiter) {
+            this.junit4 = junit4;
+            this.jupiter = jupiter;
+        }
+
+        private boolean isStatic() {
+            return this == BEFORE_ALL || this == AFTER_ALL;
+        }
+
+        private boolean isAfter() {
+            return this == AFTER_EACH || this == AFTER_ALL;
+        }
+    }
+
+    final Class<?> type;
+
+    private final Map<Phase, List<Method>> lifecycle = new EnumMap<>(Phase.class);
+    /** By name, subclass first. */
+    private final Map<String, List<Method>> methods = new HashMap<>();
+
+    private final Map<String, PlainTest> tests = new HashMap<>();
+    private Constructor<?> constructor;
+    private boolean hasJunit4Lifecycle;
+    private boolean hasJupiterLifecycle;
+
+    private PlainClass(Class<?> type) {
+        this.type = type;
+        for (Phase phase : Phase.values()) {
+            lifecycle.put(phase, new ArrayList<>());
+        }
+    }
+
+    /** Null for a class that is not plain. */
+    static PlainClass of(Class<?> type) {
+        PlainClass plain = new PlainClass(type);
+        return plain.read() ? plain : null;
+    }
+
+    /** Null for a method that is not a plain test. */
+    PlainTest test(String name) {
+        if (!tests.containsKey(name)) {
+            Method method = onlyMethod(name);
+            tests.put(name, method == null ? null : PlainTest.of(this, method));
+        }
+        return tests.get(name);
+    }
+
+    /** Null unless the name means one method, which may override others. */
+    Method onlyMethod(String name) {
+        List<Method> named = methods.getOrDefault(name, Collections.<Method>emptyList());
+        for (Method method : named) {
+            if (method != named.get(0) && !overrides(named.get(0), method)) {
+                return null;
+            }
+        }
+        return named.isEmpty() ? null : named.get(0);
+    }
+
+    boolean suitsJunit4() {
+        return !hasJupiterLifecycle && Modifier.isPublic(type.getModifiers());
+    }
+
+    boolean suitsJupiter() {
+        return !hasJunit4Lifecycle && !PlatformSettings.affectEveryTest(type.getClassLoader());
+    }
+
+    Object newInstance() throws Throwable {
+        try {
+            return constructor.newInstance();
+        } catch (InvocationTargetException thrown) {
+            throw thrown.getCause();
+        }
+    }
+
+    /**
+     * Runs a phase's methods, and returns the first failure of the test so far. Set-up stops at a
+     * failure; tear-down goes on.
+     */
+    Throwable run(Phase phase, Object instance, Throwable earlier) {
+        Throwable failure = earlier;
+        for (Method method : lifecycle.get(phase)) {
+            if (failure != null && !phase.isAfter()) {
+                break;
+            }
+            Throwable thrown = invoke(method, instance);
+            if (thrown != null && (failure == null || Failures.isBrokenAssumption(failure))) {
+                failure = thrown;
+            }
+        }
+        return failure;
+    }
+
+    /** Returns what the method threw, or null. */
+    static Throwable invoke(Method method, Object instance, Object... arguments) {
+        try {
+            method.invoke(instance, arguments);
+            return null;
+        } catch (InvocationTargetException thrown) {
+            return thrown.getCause();
+        } catch (Throwable thrown) {
+            return thrown;
+        }
+    }
+
+    private boolean read() {
+        Constructor<?>[] constructors = type.getDeclaredConstructors();
+        if (Modifier.isAbstract(type.getModifiers())
+                || constructors.length != 1
+                || constructors[0].getParameterCount() != 0) {
+            return false;
+        }
+        constructor = constructors[0];
+        constructor.setAccessible(true);
+        for (Class<?> level = type; level != Object.class; level = level.getSuperclass()) {
+            if (!readLevel(level)) {
+                return false;
+            }
+        }
+        Collections.reverse(lifecycle.get(Phase.BEFORE_ALL));
+        Collections.reverse(lifecycle.get(Phase.BEFORE_EACH));
+        return !methods.containsKey("suite") && Annotations.significant(constructor).isEmpty();
+    }
+
+    private boolean readLevel(Class<?> level) {
+        if (level.getName().equals("junit.framework.TestCase")
+                || !Annotations.significant(level).isEmpty()
+                || hasSignificantInterface(level)) {
+            return false;
+        }
+        for (Field field : level.getDeclaredFields()) {
+            if (!Annotations.significant(field).isEmpty()) {
+                return false;
+            }
+        }
+        for (Method method : level.getDeclaredMethods()) {
+            if (!method.isSynthetic() && !readMethod(method)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean readMethod(Method method) {
+        List<Method> named = methods.computeIfAbsent(method.getName(), name -> new ArrayList<>());
+        named.add(method);
+        Map<String, Annotation> annotations = Annotations.significant(method);
+        if (annotations.containsKey("org.junit.Rule") || annotations.containsKey("org.junit.ClassRule")) {
+            return false;
+        }
+        for (Phase phase : Phase.values()) {
+            boolean junit4 = annotations.containsKey(phase.junit4);
+            boolean jupiter = annotations.containsKey(phase.jupiter);
+            hasJunit4Lifecycle |= junit4;
+            hasJupiterLifecycle |= jupiter;
+            if (junit4 || jupiter) {
+                return annotations.size() == 1 && addLifecycle(phase, method, named.get(0));
+            }
+        }
+        return true;
+    }
+
+    private boolean addLifecycle(Phase phase, Method method, Method firstOfItsName) {
+        List<Method> known = lifecycle.get(phase);
+        if (firstOfItsName != method) {
+            // The frameworks agree only on an override that repeats the annotation.
+            return known.contains(firstOfItsName) && overrides(firstOfItsName, method);
+        }
+        // Within one class, each framework has an order of its own.
+        if (!known.isEmpty() && known.get(known.size() - 1).getDeclaringClass() == method.getDeclaringClass()) {
+            return false;
+        }
+        method.setAccessible(true);
+        known.add(method);
+        return method.getParameterCount() == 0 && Modifier.isStatic(method.getModifiers()) == phase.isStatic();
+    }
+
+    private static boolean overrides(Method lower, Method upper) {
+        int modifiers = upper.getModifiers();
+        boolean visible = Modifier.isPublic(modifiers)
+                || Modifier.isProtected(modifiers)
+                || ProjectClasses.packageOf(lower.getDeclaringClass().getName())
+                        .equals(ProjectClasses.packageOf(upper.getDeclaringClass().getName()));
+        return visible
+                && !Modifier.isPrivate(modifiers)
+                && !Modifier.isStatic(modifiers)
+                && Arrays.equals(lower.getParameterTypes(), upper.getParameterTypes());
+    }
+
+    private static boolean hasSignificantInterface(Class<?> type) {
+        for (Class<?> implemented : type.getInterfaces()) {
+            List<AnnotatedElement> elements = new ArrayList<>();
+            elements.add(implemented);
+            Collections.addAll(elements, implemented.getDeclaredMethods());
+            Collections.addAll(elements, implemented.getDeclaredFields());
+            if (elements.stream().anyMatch(element -> !Annotations.significant(element).isEmpty())
+                    || hasSignificantInterface(implemented)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,114 @@
+package caseharden.runner;
+
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.security.CodeSigner;
+import java.security.CodeSource;
+import java.util.Arrays;
+import java.util.Enumeration;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Defines one variant of the project's main and test classes. Dropping it drops their static state. */
+final class ProjectLoader extends URLClassLoader {
+    /** Code that names one of these can claim something of which the machine has only one. */
+    private static final Set<String> PORTS_AND_LOCKS = new HashSet<>(Arrays.asList(
+            "java.net.ServerSocket",
+            "java.net.DatagramSocket",
+            "java.net.MulticastSocket",
+            "java.nio.channels.ServerSocketChannel",
+            "java.nio.channels.AsynchronousServerSocketChannel",
+            "java.nio.channels.DatagramChannel",
+            "java.nio.channels.FileLock",
+            "java.rmi.registry.LocateRegistry",
+            "javax.net.ServerSocketFactory",
+            "com.sun.net.httpserver.HttpServer",
+            "com.sun.net.httpserver.HttpsServer"));
+
+    static {
+        registerAsParallelCapable();
+    }
+
+    /** Outlives the loader, so that what it holds can be counted without keeping it alive. */
+    final AtomicInteger classCount = new AtomicInteger();
+
+    private final ProjectClasses classes;
+    private final LibraryLoader libraries;
+    private final Variant variant;
+    private final Set<String> packages = ConcurrentHashMap.newKeySet();
+    private volatile boolean usesPortsOrLocks;
+
+    ProjectLoader(ProjectClasses classes, LibraryLoader libraries, Variant variant) {
+        super(classes.roots, libraries);
+        this.classes = classes;
+        this.libraries = libraries;
+        this.variant = variant;
+    }
+
+    boolean usesPortsOrLocks() {
+        return usesPortsOrLocks;
+    }
+
+    @Override
+    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        Class<?> own = loadOwn(name);
+        if (own != null) {
+            return own;
+        }
+        if (PORTS_AND_LOCKS.contains(name)) {
+            usesPortsOrLocks = true;
+        }
+        return libraries.loadShared(name);
+    }
+
+    /** Null for a class that is not the project's. */
+    Class<?> loadOwn(String name) {
+        if (name.startsWith("java.")) {
+            return null;
+        }
+        ProjectClasses.Original original = classes.original(name);
+        byte[] bytes = variant.replacements.get(name);
+        if (bytes == null && original == null) {
+            return null;
+        }
+        if (bytes == null && variant.schemata) {
+            bytes = classes.rewritten(name);
+        }
+        synchronized (getClassLoadingLock(name)) {
+            Class<?> loaded = findLoadedClass(name);
+            if (loaded != null) {
+                return loaded;
+            }
+            return original == null
+                    ? define(name, bytes, new CodeSource(classes.roots[0], (CodeSigner[]) null))
+                    : define(name, bytes == null ? original.bytes : bytes, original.source);
+        }
+    }
+
+    private Class<?> define(String name, byte[] bytes, CodeSource source) {
+        String packageName = ProjectClasses.packageOf(name);
+        // Java 8 leaves this to the loader.
+        if (!packageName.isEmpty() && packages.add(packageName)) {
+            try {
+                definePackage(packageName, null, null, null, null, null, null, null);
+            } catch (IllegalArgumentException definedAlready) {
+                // The package is there, which is all that is wanted.
+            }
+        }
+        classCount.incrementAndGet();
+        return defineClass(name, bytes, 0, bytes.length, source);
+    }
+
+    @Override
+    public URL getResource(String name) {
+        return libraries.getResource(name);
+    }
+
+    @Override
+    public Enumeration<URL> getResources(String name) throws IOException {
+        return libraries.getResources(name);
+    }
+}

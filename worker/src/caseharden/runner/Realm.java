@@ -1,0 +1,93 @@
+package caseharden.runner;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One loader of the project's classes, with all that is only valid as long as it is. */
+final class Realm {
+    /** A class that shows a framework to be on the classpath, and our adapter for it. */
+    private static final String[] PLATFORM = {"org.junit.platform.launcher.Launcher", "PlatformAdapter"};
+
+    private static final String[] JUNIT4 = {"org.junit.runner.Request", "Junit4Adapter"};
+    private static final String[] JUNIT3 = {"junit.framework.TestCase", "Junit3Adapter"};
+
+    final LibraryLoader libraries;
+    final ProjectLoader loader;
+    final Map<String, TestHandle> handles = new HashMap<>();
+    /** By key, the tests that have had their chance to fill caches with no mutant on. */
+    final BitSet primed = new BitSet();
+    /** The JDK's state as this realm left it; null before it first runs. */
+    Globals globals;
+
+    private final Map<Class<?>, PlainClass> plainClasses = new HashMap<>();
+    private List<Framework> frameworks;
+
+    Realm(ProjectClasses classes, LibraryLoader libraries, Variant variant) {
+        this.libraries = libraries;
+        loader = new ProjectLoader(classes, libraries, variant);
+    }
+
+    Class<?> load(String className) throws ClassNotFoundException {
+        return Class.forName(className, false, loader);
+    }
+
+    /** Null unless the test can run without its framework. */
+    PlainTest plainTest(String className, String methodName) {
+        try {
+            Class<?> type = load(className);
+            if (!plainClasses.containsKey(type)) {
+                plainClasses.put(type, PlainClass.of(type));
+            }
+            PlainClass plain = plainClasses.get(type);
+            return plain == null ? null : plain.test(methodName);
+        } catch (ClassNotFoundException | LinkageError unloadable) {
+            // The framework will report it.
+            return null;
+        }
+    }
+
+    /** Offers the class to each framework. Whatever keeps it from running is a failure of the class. */
+    void run(Selection selection, Listener listener) {
+        try {
+            Class<?> type = load(selection.className);
+            for (Framework framework : frameworks()) {
+                framework.run(type, selection, listener);
+            }
+        } catch (Throwable failure) {
+            listener.groupStarted();
+            listener.groupFinished(selection.className, "", failure);
+        } finally {
+            tidyThread();
+        }
+    }
+
+    /** Undoes what a test may have done to the thread that runs the next one. */
+    void tidyThread() {
+        Thread.interrupted();
+        Thread.currentThread().setContextClassLoader(loader);
+    }
+
+    private List<Framework> frameworks() throws ReflectiveOperationException {
+        if (frameworks == null) {
+            List<Framework> found = new ArrayList<>();
+            if (!addAdapter(JUNIT4, found)) {
+                addAdapter(JUNIT3, found);
+            }
+            addAdapter(PLATFORM, found);
+            frameworks = found;
+        }
+        return frameworks;
+    }
+
+    private boolean addAdapter(String[] framework, List<Framework> found) throws ReflectiveOperationException {
+        if (!libraries.has(framework[0])) {
+            return false;
+        }
+        Class<?> adapter = libraries.loadShared("caseharden.runner.junit." + framework[1]);
+        found.add((Framework) adapter.getConstructor().newInstance());
+        return true;
+    }
+}

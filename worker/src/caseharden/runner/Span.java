@@ -1,0 +1,69 @@
+package caseharden.runner;
+
+import caseharden.runtime.Fuel;
+import caseharden.runtime.Initialisers;
+import caseharden.runtime.Reach;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** What ran during one test, or during one group outside its tests. It may be recorded in pieces. */
+final class Span {
+    final int index;
+
+    private final BitSet reached = new BitSet();
+    private final BitSet infected = new BitSet();
+    private final BitSet underInitialiser = new BitSet();
+    private long fuel;
+    private long initialiserFuel;
+    private long nanos;
+
+    Span(int index) {
+        this.index = index;
+    }
+
+    void resume() {
+        fuel -= Fuel.used();
+        initialiserFuel -= Initialisers.fuelUsed();
+        nanos -= System.nanoTime();
+        Reach.start();
+    }
+
+    void pause() {
+        Reach.Snapshot snapshot = Reach.stop();
+        nanos += System.nanoTime();
+        fuel += Fuel.used();
+        initialiserFuel += Initialisers.fuelUsed();
+        addAll(reached, snapshot.reached);
+        addAll(infected, snapshot.infected);
+        addAll(underInitialiser, snapshot.underInitialiser);
+    }
+
+    Object describe() {
+        BitSet harmless = (BitSet) reached.clone();
+        harmless.andNot(infected);
+        Map<String, Object> span = new LinkedHashMap<>();
+        span.put("infected", toArray(infected));
+        span.put("harmless", toArray(harmless));
+        span.put("under_initialiser", toArray(underInitialiser));
+        span.put("fuel", Math.max(0, fuel - initialiserFuel));
+        span.put("initialiser_fuel", Math.max(0, initialiserFuel));
+        span.put("micros", nanos / 1000);
+        return span;
+    }
+
+    private static void addAll(BitSet set, int[] mutants) {
+        for (int mutant : mutants) {
+            set.set(mutant);
+        }
+    }
+
+    private static int[] toArray(BitSet set) {
+        int[] mutants = new int[set.cardinality()];
+        for (int i = 0, mutant = -1; i < mutants.length; i++) {
+            mutant = set.nextSetBit(mutant + 1);
+            mutants[i] = mutant;
+        }
+        return mutants;
+    }
+}

@@ -1,0 +1,49 @@
+package caseharden.runner;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** Notices threads that a mutant left running. They would burn the next one's fuel and hit its switch. */
+final class StrayThreads {
+    /** How long a new thread has to end or come to rest. */
+    private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private final List<Thread> before = threads();
+
+    /** An idle pool, or a thread that waits for input, is not running. */
+    boolean areRunning() {
+        long start = System.nanoTime();
+        while (isAnyNewOneBusy()) {
+            if (System.nanoTime() - start > PATIENCE_NANOS) {
+                return true;
+            }
+            LockSupport.parkNanos(PATIENCE_NANOS / 200);
+        }
+        return false;
+    }
+
+    private boolean isAnyNewOneBusy() {
+        for (Thread thread : threads()) {
+            if (!before.contains(thread) && isBusy(thread)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean isBusy(Thread thread) {
+        StackTraceElement[] stack = thread.getStackTrace();
+        if (stack.length == 0) {
+            return false;
+        }
+        boolean asleep = stack[0].getMethodName().startsWith("sleep");
+        return asleep || (thread.getState() == Thread.State.RUNNABLE && !stack[0].isNativeMethod());
+    }
+
+    private static List<Thread> threads() {
+        Thread[] threads = new Thread[Thread.activeCount() + 8];
+        return Arrays.asList(threads).subList(0, Thread.enumerate(threads));
+    }
+}

@@ -1,0 +1,31 @@
+package caseharden.runner;
+
+/** A test of the suite, with what the baseline learnt about running it. */
+final class SuiteTest {
+    /** What requests call it. */
+    final int key;
+
+    final TestName name;
+    /** The class to offer to the framework. For a nested test that is the outermost one. */
+    final String root;
+    /** Whether it runs without its framework. */
+    final boolean bypass;
+    /** Whether its first run in a loader does work that later ones do not. */
+    final boolean fillsCaches;
+
+    final long fuel;
+
+    SuiteTest(Fields fields) {
+        key = (int) fields.number("key");
+        name = nameOf(fields);
+        root = fields.text("root");
+        bypass = fields.flag("bypass");
+        fillsCaches = fields.flag("fills_caches");
+        fuel = fields.number("fuel");
+    }
+
+    static TestName nameOf(Fields fields) {
+        String method = fields.text("method");
+        return new TestName(fields.text("framework"), fields.text("id"), fields.text("class"), method, method);
+    }
+}

@@ -1,0 +1,18 @@
+package caseharden.runner;
+
+/** A test method that {@link Bench#run} can run again and again, until the next variant is loaded. */
+public final class TestHandle {
+    final Realm realm;
+    /** Null where the test needs its framework. */
+    final PlainTest plain;
+
+    final Selection selection;
+
+    TestHandle(Realm realm, String className, String methodName) {
+        this.realm = realm;
+        plain = realm.plainTest(className, methodName);
+        selection = new Selection(className);
+        selection.method = methodName;
+        selection.firstRowOnly = true;
+    }
+}

@@ -1,0 +1,27 @@
+package caseharden.runner;
+
+/** Names one test, or one row of a parameterised test. */
+public final class TestName {
+    /** The framework: {@code junit3}, {@code junit4}, {@code jupiter} or {@code other}. */
+    public final String framework;
+    /** Unique in the suite, and the same in every run. */
+    public final String id;
+
+    public final String className;
+    public final String method;
+    /** What the framework shows, which for a row may hold its arguments. */
+    public final String display;
+
+    public TestName(String framework, String id, String className, String method, String display) {
+        this.framework = framework;
+        this.id = id;
+        this.className = className;
+        this.method = method;
+        this.display = display;
+    }
+
+    /** The id of a JUnit 3 or 4 test. Their names for rows can hold anything, so rows are counted. */
+    public static String countedId(String className, String method, int row) {
+        return className + "." + method + (row == 0 ? "" : "[" + row + "]") + "(" + className + ")";
+    }
+}
