@@ -97,15 +97,20 @@ impl Runner {
         result
     }
 
+    pub fn has_live_jvm(&self) -> bool {
+        self.jvm.as_ref().is_some_and(Jvm::is_alive)
+    }
+
     /// Ends the JVM and discards the files that it changed. The next call gets a new one.
     pub fn retire(&mut self) {
         self.jvm = None;
     }
 
-    /// Whether the JVM that will serve the next request has yet to hear of `key`. The caller then
-    /// tells it in that request.
-    pub fn must_tell(&mut self, key: u32) -> Result<bool> {
-        Ok(self.live_jvm()?.told.insert(key))
+    /// For each key, whether the JVM that will serve the next request has yet to hear of it. The
+    /// caller then tells it in that request.
+    pub fn not_yet_told(&mut self, keys: &[u32]) -> Result<Vec<bool>> {
+        let told = &mut self.live_jvm()?.told;
+        Ok(keys.iter().map(|&key| told.insert(key)).collect())
     }
 
     /// What the latest request last reported that it was about to do, even if it never answered.

@@ -1,0 +1,200 @@
+//! One request to a runner: these tests, on this fault or none, up to the first failure.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::Framework;
+use super::suite::Suite;
+use crate::jvm::Reply;
+use crate::lab::{Outcome, Runner, Variant};
+use crate::mutants::MutantNo;
+
+/// Fuel ends endless loops. The clock is for deadlocks, and for loops inside libraries.
+const BASE_TIMEOUT: Duration = Duration::from_secs(2);
+/// Over what the tests took in their first run, which was cold and recorded.
+const TIMEOUT_MULTIPLE: u32 = 8;
+/// Nothing is gained by doubting tests that run with no fault, so they get much longer.
+const CONTROL_ALLOWANCE: Duration = Duration::from_secs(30);
+
+/// Where an attempt runs.
+#[derive(Clone, Copy)]
+pub enum Loader<'a> {
+    /// The schemata that all mutants share. A failure there is checked on the spot, and the loader
+    /// is renewed unless the check holds.
+    Warm,
+    Fresh(&'a Variant),
+    /// That of the latest attempt in a fresh loader.
+    Same,
+}
+
+#[derive(Clone, Copy)]
+pub struct Attempt<'a> {
+    pub loader: Loader<'a>,
+    pub fault: Fault,
+    /// Indexes into the suite's tests.
+    pub tests: &'a [usize],
+    /// Whether even the tests that could do without their framework go through it.
+    pub through_framework: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fault {
+    None,
+    Switched(MutantNo),
+    /// It is written into a class of the loader's variant.
+    InVariant,
+}
+
+pub enum Ending {
+    Passed,
+    Failed {
+        test: usize,
+        outcome: Outcome,
+        /// In the warm loader: the test then passed without the fault.
+        confirmed: bool,
+    },
+    /// The JVM ended, or had to be.
+    Lost(Outcome),
+}
+
+pub struct Attempted {
+    pub ending: Ending,
+    pub tests_run: u32,
+    /// The JVM was retired, and the fresh loader with it.
+    pub loader_is_gone: bool,
+}
+
+#[derive(Serialize)]
+struct Request<'a> {
+    define: Vec<Definition<'a>>,
+    tests: Vec<u32>,
+    mutant: Option<MutantNo>,
+    warm: bool,
+    fresh: Option<&'a Variant>,
+    bypass: bool,
+    confirm: bool,
+}
+
+/// A test as `caseharden.runner.SuiteTest` reads it. Each JVM is sent it once.
+#[derive(Serialize)]
+struct Definition<'a> {
+    key: u32,
+    id: &'a str,
+    class: &'a str,
+    method: &'a str,
+    framework: Framework,
+    root: &'a str,
+    bypass: bool,
+    fills_caches: bool,
+    fuel: u64,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    tests_run: u32,
+    failure: Option<TestFailure>,
+    /// Threads were left running, or loaders cannot be collected.
+    spoiled: bool,
+}
+
+#[derive(Deserialize)]
+struct TestFailure {
+    key: u32,
+    outcome: Outcome,
+    confirmed: bool,
+}
+
+impl Attempt<'_> {
+    /// `test_timeout` is the user's limit for one test.
+    pub fn run(
+        &self,
+        suite: &Suite,
+        runner: &mut Runner,
+        test_timeout: Option<Duration>,
+    ) -> Result<Attempted> {
+        let request = self.request(suite, runner)?;
+        let timeout = self.timeout(suite, test_timeout);
+        let alone = (self.tests.iter()).any(|&test| suite.tests[test].one_at_a_time);
+        let reply = runner.alone_if(alone, |it| it.request("attempt", &request, timeout))?;
+        let answer: Answer = match reply {
+            Reply::Answer(answer) => answer,
+            Reply::Died(cause) => return Ok(Attempted::lost(Outcome::of_death(&cause))),
+            Reply::TimedOut => return Ok(Attempted::lost(Outcome::TimedOut)),
+        };
+        if answer.spoiled {
+            runner.retire();
+        }
+        let ending = match answer.failure {
+            None => Ending::Passed,
+            Some(failure) => Ending::Failed {
+                test: (self.tests.iter().copied())
+                    .find(|&test| suite.tests[test].key == failure.key)
+                    .context("a runner blamed a test that it was not asked to run")?,
+                outcome: failure.outcome,
+                confirmed: failure.confirmed,
+            },
+        };
+        Ok(Attempted {
+            ending,
+            tests_run: answer.tests_run,
+            loader_is_gone: answer.spoiled,
+        })
+    }
+
+    fn request<'a>(&'a self, suite: &'a Suite, runner: &mut Runner) -> Result<Request<'a>> {
+        let tests = || self.tests.iter().map(|&index| &suite.tests[index]);
+        let keys: Vec<u32> = tests().map(|test| test.key).collect();
+        let news = runner.not_yet_told(&keys)?;
+        let define = (tests().zip(news))
+            .filter(|(_, is_news)| *is_news)
+            .map(|(test, _)| Definition {
+                key: test.key,
+                id: &test.id,
+                class: &test.class,
+                method: &test.method,
+                framework: test.framework,
+                root: &suite.roots[test.root].class,
+                bypass: test.bypass,
+                fills_caches: test.fills_caches,
+                fuel: test.fuel_limit,
+            });
+        let warm = matches!(self.loader, Loader::Warm);
+        Ok(Request {
+            define: define.collect(),
+            tests: keys,
+            mutant: match self.fault {
+                Fault::Switched(no) => Some(no),
+                Fault::None | Fault::InVariant => None,
+            },
+            warm,
+            fresh: match self.loader {
+                Loader::Fresh(variant) => Some(variant),
+                Loader::Warm | Loader::Same => None,
+            },
+            bypass: !self.through_framework,
+            confirm: warm && self.fault != Fault::None,
+        })
+    }
+
+    fn timeout(&self, suite: &Suite, test_timeout: Option<Duration>) -> Duration {
+        let of_tests: Duration = (self.tests.iter())
+            .map(|&test| test_timeout.unwrap_or(suite.tests[test].duration * TIMEOUT_MULTIPLE))
+            .sum();
+        match self.fault {
+            Fault::None => of_tests + CONTROL_ALLOWANCE,
+            Fault::Switched(_) | Fault::InVariant => of_tests + BASE_TIMEOUT,
+        }
+    }
+}
+
+impl Attempted {
+    fn lost(outcome: Outcome) -> Self {
+        Self {
+            ending: Ending::Lost(outcome),
+            tests_run: 1,
+            loader_is_gone: true,
+        }
+    }
+}

@@ -1,0 +1,309 @@
+//! Finds the verdict that a mutant would get if it ran alone in a new JVM, as cheaply as it can.
+//!
+//! A failure counts only against a control: the same tests, in the same state, passing without the
+//! fault. When there is none, the question moves to a cleaner and dearer place: from the warm
+//! loader to a fresh one, and from single tests to their whole class in a new JVM.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use anyhow::Result;
+
+use super::attempt::{Attempt, Attempted, Ending, Fault, Loader};
+use super::suite::{Coverage, Suite};
+use super::{Verdict, order};
+use crate::lab::{Base, Lab, Outcome, Runner, Variant};
+use crate::mutants::MutantNo;
+
+static SCHEMATA: Variant = Variant {
+    base: Base::Schemata,
+    replacements: Vec::new(),
+};
+
+#[derive(Clone, Copy)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub tests_run: u32,
+}
+
+/// Judges the mutants of one unit, in turn.
+pub struct Judge<'a> {
+    suite: &'a Suite,
+    lab: &'a Lab,
+    runner: &'a mut Runner,
+    /// Of the unit's earlier mutants.
+    killers: Vec<usize>,
+}
+
+/// The work on one mutant. Each step gives a verdict if it found that the suite detects it.
+struct Case<'a> {
+    suite: &'a Suite,
+    lab: &'a Lab,
+    fault: Fault,
+    /// What a fresh loader must hold for the fault to be there.
+    variant: &'a Variant,
+    tests_run: u32,
+    /// Some tests that might have killed it fail without it too.
+    is_in_doubt: bool,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(suite: &'a Suite, lab: &'a Lab, runner: &'a mut Runner) -> Self {
+        Self {
+            suite,
+            lab,
+            runner,
+            killers: Vec::new(),
+        }
+    }
+
+    pub fn judge(&mut self, no: MutantNo) -> Result<Judgement> {
+        let (suite, catalog) = (self.suite, self.lab.catalog());
+        let coverage = suite.coverage(no);
+        let (mut fault, mut variant) = (Fault::Switched(no), SCHEMATA.clone());
+        if catalog.needs_own_class(no) && !coverage.reaching.is_empty() {
+            fault = Fault::InVariant;
+            variant.replacements.push(Arc::new(catalog.alone(no)?));
+        }
+        let (warm, cold) = split_by_loader(suite, coverage, fault);
+        let batches = |tests: &[usize]| {
+            let class = &catalog.get(no).class;
+            order::batches(
+                suite,
+                &order::likeliest_first(suite, tests, class, &self.killers),
+            )
+        };
+        let mut case = Case {
+            suite,
+            lab: self.lab,
+            fault,
+            variant: &variant,
+            tests_run: 0,
+            is_in_doubt: false,
+        };
+        let mut detected = case.try_warm(self.runner, &batches(&warm))?;
+        if detected.is_none() {
+            detected = case.try_cold(self.runner, &batches(&cold))?;
+        }
+        if let Some(Verdict::Killed { by }) = detected {
+            self.killers.push(by);
+        }
+        let undetected = match (coverage.reaching.is_empty(), coverage.reached_by_set_aside) {
+            _ if case.is_in_doubt => Verdict::Unjudged,
+            (false, _) => Verdict::Survived,
+            (true, true) => Verdict::Unjudged,
+            (true, false) => Verdict::Uncovered,
+        };
+        Ok(Judgement {
+            verdict: detected.unwrap_or(undetected),
+            tests_run: case.tests_run,
+        })
+    }
+}
+
+/// The tests to try in the warm loader, and those that need a fresh one, each in the suite's order.
+fn split_by_loader(suite: &Suite, coverage: &Coverage, fault: Fault) -> (Vec<usize>, Vec<usize>) {
+    let (warm, mut cold): (Vec<usize>, Vec<usize>) = coverage.infecting.iter().partition(|&&it| {
+        let test = &suite.tests[it];
+        fault != Fault::InVariant && test.repeatable && !coverage.once_only.contains(&test.root)
+    });
+    for &root in coverage.once_only.iter().chain(&coverage.perhaps_once_only) {
+        cold.extend(suite.roots[root].tests.clone());
+    }
+    cold.sort_unstable();
+    cold.dedup();
+    (warm, cold)
+}
+
+impl Case<'_> {
+    fn try_warm(&mut self, runner: &mut Runner, batches: &[Vec<usize>]) -> Result<Option<Verdict>> {
+        for batch in batches {
+            let mut open = batch.clone();
+            while !open.is_empty() {
+                let detected = match self
+                    .attempt(runner, Loader::Warm, self.fault, &open)?
+                    .ending
+                {
+                    Ending::Passed => break,
+                    Ending::Failed {
+                        test,
+                        outcome,
+                        confirmed: true,
+                    } => Some(verdict(test, &outcome)),
+                    Ending::Failed { test, .. } => {
+                        open.retain(|&other| other != test);
+                        // The cause may have been another runner.
+                        runner.alone_if(true, |runner| self.try_one_by_one(runner, &[test]))?
+                    }
+                    Ending::Lost(_) => self.try_one_by_one(runner, &std::mem::take(&mut open))?,
+                };
+                if detected.is_some() {
+                    return Ok(detected);
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// In a fresh loader, after a control. One test per request shows who ends the JVM, if any does.
+    fn try_one_by_one(&mut self, runner: &mut Runner, tests: &[usize]) -> Result<Option<Verdict>> {
+        if !self.passes_without_fault(runner, Loader::Fresh(&SCHEMATA), tests)? {
+            return self.try_whole_classes(runner, tests);
+        }
+        let mut loader = Loader::Fresh(self.variant);
+        for &test in tests {
+            let attempted = self.attempt(runner, loader, self.fault, &[test])?;
+            match attempted.ending {
+                Ending::Passed if attempted.loader_is_gone => loader = Loader::Fresh(self.variant),
+                Ending::Passed => loader = Loader::Same,
+                Ending::Failed { outcome, .. } | Ending::Lost(outcome) => {
+                    self.clean_up_after(runner, test)?;
+                    return Ok(Some(verdict(test, &outcome)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// In one fresh loader, with the fault there from the first initialiser on.
+    fn try_cold(&mut self, runner: &mut Runner, batches: &[Vec<usize>]) -> Result<Option<Verdict>> {
+        let mut loader = Loader::Fresh(self.variant);
+        let mut ran: Vec<usize> = Vec::new();
+        for batch in batches {
+            let attempted = self.attempt(runner, loader, self.fault, batch)?;
+            match attempted.ending {
+                Ending::Passed if attempted.loader_is_gone => loader = Loader::Fresh(self.variant),
+                Ending::Passed => loader = Loader::Same,
+                Ending::Failed { test, outcome, .. } => {
+                    ran.extend(batch.iter().take_while(|&&other| other != test));
+                    ran.push(test);
+                    if self.passes_cold_control(runner, &ran)? {
+                        return Ok(Some(verdict(test, &outcome)));
+                    }
+                    return self.try_whole_classes(runner, &batches.concat());
+                }
+                Ending::Lost(_) => return self.try_whole_classes(runner, &batches.concat()),
+            }
+            ran.extend(batch);
+        }
+        Ok(None)
+    }
+
+    /// Once a test is known to need no other before it, the warm loader will do as its control.
+    fn passes_cold_control(&mut self, runner: &mut Runner, tests: &[usize]) -> Result<bool> {
+        let &[test] = tests else {
+            return self.passes_without_fault(runner, Loader::Fresh(&SCHEMATA), tests);
+        };
+        let passes_alone = &self.suite.passes_alone[test];
+        if passes_alone.load(Ordering::Relaxed)
+            && self.suite.tests[test].repeatable
+            && self.passes_without_fault(runner, Loader::Warm, tests)?
+        {
+            return Ok(true);
+        }
+        let passes = self.passes_without_fault(runner, Loader::Fresh(&SCHEMATA), tests)?;
+        passes_alone.fetch_or(passes, Ordering::Relaxed);
+        Ok(passes)
+    }
+
+    /// Runs the classes of these tests as the baseline did: whole, in order, through the framework.
+    fn try_whole_classes(
+        &mut self,
+        runner: &mut Runner,
+        tests: &[usize],
+    ) -> Result<Option<Verdict>> {
+        let mut first_of_root: Vec<usize> = tests.to_vec();
+        first_of_root.sort_by_key(|&test| self.suite.tests[test].root);
+        first_of_root.dedup_by_key(|test| self.suite.tests[*test].root);
+        for suspect in first_of_root {
+            let detected = runner.alone_if(true, |runner| self.try_class_of(runner, suspect))?;
+            if detected.is_some() {
+                return Ok(detected);
+            }
+        }
+        Ok(None)
+    }
+
+    fn try_class_of(&mut self, runner: &mut Runner, suspect: usize) -> Result<Option<Verdict>> {
+        let root = &self.suite.roots[self.suite.tests[suspect].root];
+        let tests: Vec<usize> = root.tests.clone().collect();
+        let control = Attempt {
+            loader: Loader::Fresh(&SCHEMATA),
+            fault: Fault::None,
+            tests: &tests,
+            through_framework: true,
+        };
+        if !matches!(self.send(runner, control)?.ending, Ending::Passed) {
+            // What is left in the JDK, a library or a file goes only with the JVM.
+            runner.retire();
+            if !matches!(self.send(runner, control)?.ending, Ending::Passed) {
+                self.is_in_doubt = true;
+                return Ok(None);
+            }
+        }
+        let faulty = Attempt {
+            loader: Loader::Fresh(self.variant),
+            fault: self.fault,
+            ..control
+        };
+        Ok(match self.send(runner, faulty)?.ending {
+            Ending::Passed => None,
+            Ending::Lost(outcome) => Some(verdict(suspect, &outcome)),
+            Ending::Failed { test, outcome, .. } => {
+                if !matches!(self.send(runner, control)?.ending, Ending::Passed) {
+                    runner.retire();
+                }
+                Some(verdict(test, &outcome))
+            }
+        })
+    }
+
+    /// A kill may leave something behind that a fresh loader does not cure.
+    fn clean_up_after(&mut self, runner: &mut Runner, killer: usize) -> Result<()> {
+        if runner.has_live_jvm() && !self.passes_without_fault(runner, Loader::Warm, &[killer])? {
+            runner.retire();
+        }
+        Ok(())
+    }
+
+    fn passes_without_fault(
+        &mut self,
+        runner: &mut Runner,
+        loader: Loader,
+        tests: &[usize],
+    ) -> Result<bool> {
+        let attempted = self.attempt(runner, loader, Fault::None, tests)?;
+        Ok(matches!(attempted.ending, Ending::Passed))
+    }
+
+    fn attempt(
+        &mut self,
+        runner: &mut Runner,
+        loader: Loader,
+        fault: Fault,
+        tests: &[usize],
+    ) -> Result<Attempted> {
+        let attempt = Attempt {
+            loader,
+            fault,
+            tests,
+            through_framework: false,
+        };
+        self.send(runner, attempt)
+    }
+
+    fn send(&mut self, runner: &mut Runner, attempt: Attempt) -> Result<Attempted> {
+        let attempted = attempt.run(self.suite, runner, self.lab.test_timeout())?;
+        if attempt.fault != Fault::None {
+            self.tests_run += attempted.tests_run;
+        }
+        Ok(attempted)
+    }
+}
+
+fn verdict(test: usize, outcome: &Outcome) -> Verdict {
+    match outcome {
+        Outcome::TimedOut => Verdict::TimedOut,
+        _ => Verdict::Killed { by: test },
+    }
+}

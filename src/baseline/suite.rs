@@ -1,0 +1,333 @@
+//! The measured suite: its tests, and for each mutant the tests that could notice it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::SuiteFilter;
+use super::standing::{History, Standing};
+use super::survey::{Round, Run, Span, TestRun, sorted};
+use crate::lab::Outcome;
+use crate::mutants::MutantNo;
+
+/// With a mutant on, a test may burn this much, plus a multiple of what it burns without.
+const BASE_FUEL: u64 = 1_000_000;
+const FUEL_MULTIPLE: u64 = 50;
+
+/// Runners remember tests by key, so no two suites may share one.
+static NEXT_KEY: AtomicU32 = AtomicU32::new(0);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Framework {
+    Junit3,
+    Junit4,
+    Jupiter,
+    Other,
+}
+
+/// A test that passes, or one parameter row of it.
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// The binary name of the class that ran it.
+    pub class: String,
+    pub declared_in: String,
+    pub method: String,
+    pub id: String,
+    pub framework: Framework,
+    /// Sorted. It includes what the set-up and the argument providers around the test reach.
+    pub reached: Vec<MutantNo>,
+    /// Whether other runners must wait while it runs.
+    pub one_at_a_time: bool,
+    /// False if it passes only the first time in a loader.
+    pub repeatable: bool,
+    /// Of its first run, with the set-up around it. Fit for timeouts, not for choices.
+    pub duration: Duration,
+    /// What it burns on the unmutated schemata, with the set-up around it.
+    pub fuel: u64,
+    pub(super) fuel_limit: u64,
+    pub(super) key: u32,
+    /// An index into the suite's roots.
+    pub(super) root: usize,
+    pub(super) bypass: bool,
+    /// Whether its first run in a loader does more work than later ones.
+    pub(super) fills_caches: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct SetAside {
+    pub class: String,
+    /// Empty where the class as a whole cannot run.
+    pub method: String,
+    /// What the framework calls it, which tells parameter rows apart.
+    pub name: String,
+    /// Completes a sentence that starts with the test's name.
+    pub reason: String,
+}
+
+/// A class that the build offers to the framework, with the tests that it leads to.
+pub struct Root {
+    pub class: String,
+    pub tests: Range<usize>,
+}
+
+/// Who could notice one mutant. Tests and roots are given by index.
+#[derive(Clone, Default)]
+pub struct Coverage {
+    pub reaching: Vec<usize>,
+    /// The tests in which it would change a value or a jump. No other can fail on it.
+    pub infecting: Vec<usize>,
+    /// The roots under which it acts in code that runs once per loader. Any of their tests may see
+    /// the result, and only a fresh loader shows it.
+    pub once_only: Vec<usize>,
+    /// The roots under which it may do so too, although it also acts on every run.
+    pub perhaps_once_only: Vec<usize>,
+    pub reached_by_set_aside: bool,
+}
+
+pub struct Suite {
+    pub tests: Vec<Test>,
+    pub roots: Vec<Root>,
+    pub set_aside: Vec<SetAside>,
+    pub found: usize,
+    pub is_complete: bool,
+    /// By test, whether it has been seen to pass as the only test of a fresh loader.
+    pub passes_alone: Vec<AtomicBool>,
+    coverage: Vec<Coverage>,
+}
+
+/// All that was learnt about one root.
+pub struct Measured {
+    pub root: String,
+    pub round: Option<Round>,
+    pub history: History,
+    pub fatal: Vec<SetAside>,
+}
+
+/// The mutants that one root may run in once-only code.
+#[derive(Default)]
+struct OnceOnly {
+    certain: BTreeSet<MutantNo>,
+    possible: BTreeSet<MutantNo>,
+}
+
+impl Test {
+    /// As PIT names a killing test.
+    pub fn pit_name(&self) -> String {
+        if self.id.starts_with("[engine:") {
+            format!("{}.{}", self.class, self.id)
+        } else {
+            self.id.clone()
+        }
+    }
+}
+
+impl fmt::Display for SetAside {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let separator = if self.method.is_empty() { "" } else { "#" };
+        write!(
+            out,
+            "{}{separator}{} {}",
+            self.class, self.method, self.reason
+        )
+    }
+}
+
+impl Suite {
+    pub fn assemble(
+        mut measured: Vec<Measured>,
+        mutants: usize,
+        filter: &SuiteFilter,
+        is_complete: bool,
+    ) -> Self {
+        let mut suite = Self {
+            tests: Vec::new(),
+            roots: Vec::new(),
+            set_aside: Vec::new(),
+            found: 0,
+            is_complete,
+            passes_alone: Vec::new(),
+            coverage: vec![Coverage::default(); mutants],
+        };
+        // A test that a suite class lists again is better run through its own class.
+        measured.sort_by_key(Measured::lists_other_classes);
+        let mut seen = BTreeSet::new();
+        for class in measured {
+            suite.found += class.fatal.len();
+            suite.set_aside.extend_from_slice(&class.fatal);
+            if let Some(round) = &class.round {
+                let tests = (round.first.tests.iter())
+                    .filter(|test| {
+                        test.method.is_empty() || filter.admits(&test.class, &test.method)
+                    })
+                    .filter(|test| seen.insert(test.id.clone()));
+                suite.add_root(&class, round, tests);
+            }
+        }
+        (suite.passes_alone).resize_with(suite.tests.len(), AtomicBool::default);
+        suite
+    }
+
+    pub fn coverage(&self, no: MutantNo) -> &Coverage {
+        &self.coverage[no.0 as usize]
+    }
+
+    fn add_root<'a>(
+        &mut self,
+        class: &Measured,
+        round: &Round,
+        tests: impl Iterator<Item = &'a TestRun>,
+    ) {
+        let start = self.tests.len();
+        let second_runs: BTreeMap<&str, &TestRun> = (round.second.tests.iter())
+            .map(|test| (test.id.as_str(), test))
+            .collect();
+        let mut once_only = OnceOnly::default();
+        for test in tests {
+            self.found += 1;
+            let again = second_runs.get(test.id.as_str()).copied();
+            let standing = class.history.standing(&test.id);
+            let trusted = match &standing {
+                Standing::Red(failure) => Err(failure.to_string()),
+                Standing::Flaky(failure) => Err(format!("is flaky: it sometimes {failure}")),
+                _ if test.outcome == Outcome::Skipped => continue,
+                _ => Ok(()),
+            };
+            let runs = TwoRuns { round, test, again };
+            runs.find_once_only(&mut once_only);
+            match trusted {
+                Ok(()) => self.add_test(&runs, &standing),
+                Err(reason) => self.add_set_aside(&runs, reason),
+            }
+        }
+        if start == self.tests.len() {
+            return;
+        }
+        let root = self.roots.len();
+        for no in &once_only.certain {
+            self.coverage[no.0 as usize].once_only.push(root);
+        }
+        for no in once_only.possible.difference(&once_only.certain) {
+            self.coverage[no.0 as usize].perhaps_once_only.push(root);
+        }
+        self.roots.push(Root {
+            class: class.root.clone(),
+            tests: start..self.tests.len(),
+        });
+    }
+
+    fn add_test(&mut self, runs: &TwoRuns, standing: &Standing) {
+        let TwoRuns { round, test, again } = *runs;
+        let reached_first = round.first.reached_by(test);
+        let reached = sorted(
+            runs.spans()
+                .flat_map(|it| it.infected.iter().chain(&it.harmless)),
+        );
+        let index = self.tests.len();
+        for no in &reached {
+            self.coverage[no.0 as usize].reaching.push(index);
+        }
+        for no in sorted(runs.spans().flat_map(|span| &span.infected)) {
+            self.coverage[no.0 as usize].infecting.push(index);
+        }
+        let fuel: u64 = round.first.spans_of(test).map(|span| span.fuel).sum();
+        // Run out of its order, the test may have to do the once-only work of its whole class.
+        let once_only_fuel = round.caching_fuel + round.initialiser_fuel;
+        self.tests.push(Test {
+            class: test.class.clone(),
+            declared_in: test.declared_in.clone(),
+            method: test.method.clone(),
+            id: test.id.clone(),
+            framework: test.framework,
+            one_at_a_time: *standing == Standing::OnlyAlone || round.first.uses_ports_or_locks,
+            repeatable: *standing != Standing::OncePerLoader,
+            duration: Duration::from_micros(round.first.spans_of(test).map(|it| it.micros).sum()),
+            fuel,
+            fuel_limit: BASE_FUEL + FUEL_MULTIPLE * (fuel + once_only_fuel),
+            key: NEXT_KEY.fetch_add(1, Ordering::Relaxed),
+            root: self.roots.len(),
+            bypass: round.bypassed.contains(&test.id)
+                && again.is_some_and(|again| again.outcome == Outcome::Passed)
+                && reached.len() == reached_first.len(),
+            fills_caches: runs.spans_that_shrank().next().is_some(),
+            reached,
+        });
+    }
+
+    fn add_set_aside(&mut self, runs: &TwoRuns, reason: String) {
+        for no in runs
+            .spans()
+            .flat_map(|it| it.infected.iter().chain(&it.harmless))
+        {
+            self.coverage[no.0 as usize].reached_by_set_aside = true;
+        }
+        self.set_aside.push(SetAside {
+            class: runs.test.class.clone(),
+            method: runs.test.method.clone(),
+            name: runs.test.display.clone(),
+            reason,
+        });
+    }
+}
+
+impl Measured {
+    fn lists_other_classes(&self) -> bool {
+        (self.round.iter().flat_map(|round| &round.first.tests))
+            .any(|test| !test.class.starts_with(&self.root))
+    }
+}
+
+/// One test in both runs of a round.
+#[derive(Clone, Copy)]
+struct TwoRuns<'a> {
+    round: &'a Round,
+    test: &'a TestRun,
+    again: Option<&'a TestRun>,
+}
+
+impl<'a> TwoRuns<'a> {
+    fn spans(&self) -> impl Iterator<Item = &'a Span> {
+        let Self { round, test, again } = *self;
+        let second = again.into_iter().flat_map(|it| round.second.spans_of(it));
+        round.first.spans_of(test).chain(second)
+    }
+
+    fn find_once_only(&self, found: &mut OnceOnly) {
+        let first = &self.round.first;
+        let infected_again =
+            (self.again).map_or_else(Vec::new, |again| self.round.second.infected_by(again));
+        for span in first.spans_of(self.test) {
+            found.certain.extend(span.infected.iter().filter(|no| {
+                infected_again.binary_search(no).is_err()
+                    || span.under_initialiser.binary_search(no).is_ok()
+            }));
+        }
+        for span in self.spans_that_shrank() {
+            found.possible.extend(&span.infected);
+        }
+    }
+
+    /// Less fuel the second time shows that a cache was filled, but not by which of its sites.
+    fn spans_that_shrank(&self) -> impl Iterator<Item = &'a Span> {
+        let Self { round, test, again } = *self;
+        let group_fuel = |run: &Run, test: &TestRun| -> u64 {
+            test.groups.iter().map(|&it| run.spans[it].fuel).sum()
+        };
+        let mut shrank = Vec::new();
+        if let Some(again) = again
+            && round.caching_fuel > 0
+        {
+            if round.first.spans[test.own].fuel > round.second.spans[again.own].fuel {
+                shrank.push(test.own);
+            }
+            if group_fuel(&round.first, test) > group_fuel(&round.second, again) {
+                shrank.extend(&test.groups);
+            }
+        }
+        shrank.into_iter().map(|index| &round.first.spans[index])
+    }
+}
