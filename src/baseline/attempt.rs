@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::Framework;
 use super::suite::Suite;
-use crate::jvm::Reply;
 use crate::lab::{Outcome, Runner, Variant};
 use crate::mutants::MutantNo;
 
@@ -117,12 +116,11 @@ impl Attempt<'_> {
         let request = self.request(suite, runner)?;
         let timeout = self.timeout(suite, test_timeout);
         let alone = (self.tests.iter()).any(|&test| suite.tests[test].one_at_a_time);
-        let reply = runner.alone_if(alone, |it| it.request("attempt", &request, timeout))?;
-        let answer: Answer = match reply {
-            Reply::Answer(answer) => answer,
-            Reply::Died(cause) => return Ok(Attempted::lost(Outcome::of_death(&cause))),
-            Reply::TimedOut => return Ok(Attempted::lost(Outcome::TimedOut)),
-        };
+        let answer: Answer =
+            match runner.alone_if(alone, |it| it.run_code("attempt", &request, timeout))? {
+                Ok(answer) => answer,
+                Err(outcome) => return Ok(Attempted::lost(outcome)),
+            };
         if answer.spoiled {
             runner.retire();
         }

@@ -129,7 +129,7 @@ impl<'a> Hearing<'a> {
             Reply::Answer(methods) => methods,
             Reply::Died(_) | Reply::TimedOut => BTreeMap::new(),
         };
-        let mut any_admitted = filter.admits(self.scope.class, "");
+        let mut any_admitted = methods.is_empty() && filter.admits(self.scope.class, "");
         for (class, names) in &methods {
             for method in names {
                 if filter.admits(class, method) {

@@ -11,12 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::SuiteFilter;
 use super::standing::{History, Standing};
 use super::survey::{Round, Run, Span, TestRun, sorted};
-use crate::lab::Outcome;
+use crate::lab::{BASE_FUEL, FUEL_MULTIPLE, Outcome};
 use crate::mutants::MutantNo;
-
-/// With a mutant on, a test may burn this much, plus a multiple of what it burns without.
-const BASE_FUEL: u64 = 1_000_000;
-const FUEL_MULTIPLE: u64 = 50;
 
 /// Runners remember tests by key, so no two suites may share one.
 static NEXT_KEY: AtomicU32 = AtomicU32::new(0);

@@ -10,7 +10,6 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Framework;
-use crate::jvm::Reply;
 use crate::lab::{Outcome, Runner};
 use crate::mutants::MutantNo;
 
@@ -167,12 +166,8 @@ impl Round {
 }
 
 fn survey(runner: &mut Runner, request: &Request, timeout: Duration) -> Result<Result<Run, Lost>> {
-    let outcome = match runner.request("survey", request, timeout)? {
-        Reply::Answer(run) => return Ok(Ok(run)),
-        Reply::Died(cause) => Outcome::of_death(&cause),
-        Reply::TimedOut => Outcome::TimedOut,
-    };
-    Ok(Err(Lost {
+    let run = runner.run_code("survey", request, timeout)?;
+    Ok(run.map_err(|outcome| Lost {
         test: runner.last_progress(),
         outcome,
     }))

@@ -26,6 +26,9 @@ use crate::project::{Jdk, Module};
 use crate::stop::Stop;
 use supply::Supply;
 
+/// With a mutant on, a test may burn this much, plus a multiple of what it burns without.
+pub const BASE_FUEL: u64 = 1_000_000;
+pub const FUEL_MULTIPLE: u64 = 50;
 /// What a busy runner may come to hold, heap and all.
 const BYTES_PER_RUNNER: u64 = 1 << 30;
 

@@ -1,4 +1,4 @@
-//! Runs compiled tests through their own framework, on the loaded variant, with no mutant on.
+//! Runs compiled tests on the loaded variant, with no mutant on or with one after another.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -6,9 +6,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::{Runner, lock};
+use super::{BASE_FUEL, FUEL_MULTIPLE, Runner, SuiteRules, lock};
 use crate::jvm::{OUT_OF_MEMORY, Reply};
 use crate::mutants::MutantNo;
 
@@ -61,15 +63,6 @@ impl Outcome {
     pub fn is_failure(&self) -> bool {
         !matches!(self, Self::Passed | Self::Skipped)
     }
-
-    /// What it means for a test that its JVM ended, for the cause that the reply gave.
-    pub fn of_death(cause: &str) -> Self {
-        if cause == OUT_OF_MEMORY {
-            Self::OutOfMemory
-        } else {
-            Self::Exited
-        }
-    }
 }
 
 /// Completes a sentence that starts with the test's name.
@@ -111,6 +104,36 @@ impl Runner {
         Ok(self.run_tests(class, None, false, Some(seed))?.outcomes)
     }
 
+    /// On the schemata, runs one test with each mutant switched on in turn. This is quick, and
+    /// proves nothing: the mutants share a loader for as long as the test still passes in it.
+    pub fn run_method_under(
+        &mut self,
+        class: &str,
+        method: &str,
+        mutants: &[MutantNo],
+    ) -> Result<Vec<Outcome>> {
+        let rules = Arc::clone(&lock(&self.shared.rules));
+        let mut outcomes = Vec::new();
+        while outcomes.len() < mutants.len() {
+            let request = json!({
+                "class": class,
+                "method": method,
+                "mutants": &mutants[outcomes.len()..],
+                "base_fuel": BASE_FUEL,
+                "fuel_multiple": FUEL_MULTIPLE,
+            });
+            match self.send::<Vec<Outcome>>("sift", &request, class, &rules)? {
+                Ok(rest) => outcomes.extend(rest),
+                Err(outcome) => match self.last_progress::<Vec<Outcome>>() {
+                    Some(earlier) => outcomes.extend(earlier.into_iter().chain([outcome])),
+                    // The JVM was lost before any mutant was on.
+                    None => outcomes.resize(mutants.len(), outcome),
+                },
+            }
+        }
+        Ok(outcomes)
+    }
+
     fn run_tests(
         &mut self,
         class: &str,
@@ -129,20 +152,42 @@ impl Runner {
             included_tags: &shared.supply.launch().module().tests.include_tags,
             excluded_tags: &rules.excluded_tags,
         };
-        let timeout = BASE_TIMEOUT
-            + (shared.test_timeout).unwrap_or(rules.slowest_test * SLOWEST_TEST_MULTIPLE);
-        let reply = self.alone_if(rules.one_at_a_time.contains(class), |runner| {
-            runner.request("run", &request, timeout)
-        })?;
-        let outcome = match reply {
-            Reply::Answer(answer) => return Ok(answer),
-            Reply::Died(cause) => Outcome::of_death(&cause),
-            Reply::TimedOut => Outcome::TimedOut,
-        };
-        let (_class, running): (String, String) = self.last_progress().unwrap_or_default();
-        Ok(Answer {
-            outcomes: vec![(running, outcome)],
-            ..Answer::default()
+        Ok(self
+            .send("run", &request, class, &rules)?
+            .unwrap_or_else(|outcome| {
+                let (_class, running): (String, String) = self.last_progress().unwrap_or_default();
+                Answer {
+                    outcomes: vec![(running, outcome)],
+                    ..Answer::default()
+                }
+            }))
+    }
+
+    fn send<A: DeserializeOwned>(
+        &mut self,
+        op: &str,
+        request: &impl Serialize,
+        class: &str,
+        rules: &SuiteRules,
+    ) -> Result<Result<A, Outcome>> {
+        let of_test = rules.slowest_test * SLOWEST_TEST_MULTIPLE;
+        let timeout = BASE_TIMEOUT + self.shared.test_timeout.unwrap_or(of_test);
+        let alone = rules.one_at_a_time.contains(class);
+        self.alone_if(alone, |runner| runner.run_code(op, request, timeout))
+    }
+
+    /// A request that runs the project's code. A lost JVM becomes the outcome of that code.
+    pub fn run_code<A: DeserializeOwned>(
+        &mut self,
+        op: &str,
+        request: &impl Serialize,
+        timeout: Duration,
+    ) -> Result<Result<A, Outcome>> {
+        Ok(match self.request(op, request, timeout)? {
+            Reply::Answer(answer) => Ok(answer),
+            Reply::Died(cause) if cause == OUT_OF_MEMORY => Err(Outcome::OutOfMemory),
+            Reply::Died(_) => Err(Outcome::Exited),
+            Reply::TimedOut => Err(Outcome::TimedOut),
         })
     }
 }

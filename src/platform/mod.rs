@@ -21,7 +21,10 @@ use unix as system;
 
 pub use kernel::{free_memory, mount_overlays, restrict_writes};
 pub use protection::Protection;
-pub use system::{kill_process_tree, link, make_removable, open_channel, start_own_process_tree};
+pub use system::{
+    kill_process_tree, link, make_removable, open_channel, peak_memory_bytes,
+    start_own_process_tree,
+};
 
 use std::io::{PipeReader, PipeWriter};
 

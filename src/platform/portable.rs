@@ -30,3 +30,7 @@ pub fn link(_target: &Path, _link: &Path) -> io::Result<()> {
 }
 
 pub fn make_removable(_folder: &Path) {}
+
+pub fn peak_memory_bytes() -> Option<u64> {
+    None
+}

@@ -71,6 +71,18 @@ pub fn make_removable(folder: &Path) {
     }
 }
 
+/// The most memory that our own process has held, without its children.
+pub fn peak_memory_bytes() -> Option<u64> {
+    let mut usage = std::mem::MaybeUninit::<libc::rusage>::uninit();
+    // SAFETY: getrusage fills the whole structure when it succeeds.
+    let usage = unsafe {
+        check(libc::getrusage(libc::RUSAGE_SELF, usage.as_mut_ptr())).ok()?;
+        usage.assume_init()
+    };
+    let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
+    Some(u64::try_from(usage.ru_maxrss).ok()? * unit)
+}
+
 /// Turns a system call's result into an error without allocating.
 pub(super) fn check(result: libc::c_int) -> io::Result<()> {
     if result < 0 {

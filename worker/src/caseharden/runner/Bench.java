@@ -89,22 +89,6 @@ public final class Bench {
         return answer;
     }
 
-    private static final class FirstFailure implements Listener {
-        Throwable failure;
-        boolean ran;
-
-        @Override
-        public void groupFinished(String className, String method, Throwable thrown) {
-            failure = failure == null ? thrown : failure;
-        }
-
-        @Override
-        public void testFinished(TestName test, Throwable thrown) {
-            ran = true;
-            failure = failure == null ? thrown : failure;
-        }
-    }
-
     private static final class Outcomes implements Listener {
         final List<Object> byMethod = new ArrayList<>();
 

@@ -31,6 +31,7 @@ public final class Main {
         ops.put("greet", request -> greet(new Fields(request)));
         ops.put("load", request -> bench.load(new Fields(request)));
         ops.put("run", request -> bench.runThroughFramework(new Fields(request)));
+        ops.put("sift", request -> Sieve.run(realms, new Fields(request)));
         ops.put("methods", request -> Survey.methods(realms, new Fields(request)));
         ops.put("survey", request -> Survey.run(realms, new Fields(request)));
         ops.put("attempt", request -> attempts.run(new Fields(request)));

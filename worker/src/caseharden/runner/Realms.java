@@ -38,8 +38,13 @@ final class Realms {
 
     /** The next {@link #enter} gets a fresh loader of this variant. */
     void renew(Slot slot, Variant variant) {
-        realms.remove(slot);
+        renew(slot);
         variants.put(slot, variant);
+    }
+
+    /** The next {@link #enter} gets a fresh loader of the slot's variant. */
+    void renew(Slot slot) {
+        realms.remove(slot);
     }
 
     /** Makes a slot's realm the current one. */
