@@ -16,4 +16,6 @@ mod stop;
 mod store;
 mod syntax;
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

@@ -1,4 +1,8 @@
 //! The real binary on real projects, one module per topic. They share one test binary, which links
 //! once and keeps all cores busy.
 
+mod command_line;
+mod layers;
+mod reports;
+mod review;
 mod support;

@@ -1,1 +1,50 @@
 //! One file per command, the configuration, and terminal output.
+
+mod apply;
+mod arguments;
+mod configuration;
+mod doctor;
+mod exit;
+mod flags;
+mod list;
+mod progress;
+mod review;
+mod run;
+mod screen;
+mod show;
+mod summary;
+mod terminal;
+mod views;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use arguments::{Arguments, Command};
+use exit::Status;
+use run::Job;
+use terminal::Terminal;
+
+pub fn main() -> ExitCode {
+    exit::guard(|| execute(std::env::args_os().collect()))
+}
+
+fn execute(words: Vec<OsString>) -> Result<Status> {
+    let arguments = Arguments::with_configuration(words)?;
+    let terminal = Terminal::new(&arguments.output);
+    let place = &arguments.place;
+    match &arguments.command {
+        Command::Improve(flags) => run::run(Job::Generate("improve", flags), place, &terminal),
+        Command::Amplify(flags) => run::run(Job::Generate("amplify", flags), place, &terminal),
+        Command::Mutate(flags) => run::run(Job::Mutate(flags), place, &terminal),
+        Command::Apply(flags) => apply::run(flags, place, &terminal),
+        Command::List(flags) => list::run(flags, place, &terminal),
+        Command::Show(flags) => show::run(flags, place, &terminal),
+        Command::Doctor(flags) => {
+            let stop = exit::stop_on_interrupt(None)?;
+            doctor::run(&flags.settings(place), &stop, &terminal)?;
+            Ok(Status::after(&stop))
+        }
+    }
+}

@@ -1,7 +1,13 @@
 //! Whole runs, from settings to a report.
 
+mod dry_run;
+mod filters;
+mod mutate;
 mod scope;
+mod session;
 mod settings;
 
+pub use dry_run::dry_run;
+pub use mutate::mutate;
 pub use scope::{Patterns, Scope, nearest_names};
 pub use settings::Settings;

@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use super::Scope;
+use crate::project::ProjectSettings;
 use crate::report::RunSettings;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
+    pub project: ProjectSettings,
     pub scope: Scope,
     /// Trials per gap. Without it, a generator stops when progress does.
     pub effort: Option<u32>,

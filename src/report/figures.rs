@@ -92,6 +92,12 @@ impl Report {
         ranked.into_iter().map(|(_, gap)| gap).collect()
     }
 
+    /// The proposal that kills `mutant`.
+    pub fn catcher(&self, mutant: &MutantEntry) -> Option<&Proposal> {
+        let mut proposals = self.proposals.iter();
+        proposals.find(|it| it.module == mutant.module && it.kills.contains(&mutant.id))
+    }
+
     /// The mutants that `proposal` kills.
     pub fn proof<'a>(&'a self, proposal: &'a Proposal) -> impl Iterator<Item = &'a MutantEntry> {
         let items = self.mutants.items.iter();
@@ -107,10 +113,27 @@ impl MutantEntry {
         )
     }
 
+    pub fn file_name(&self) -> &str {
+        self.file.rsplit('/').next().unwrap_or(&self.file)
+    }
+
     /// The same for all mutants of one method.
     pub fn method_key(&self) -> (&str, &str, &str, &str) {
         (&self.module, &self.class, &self.method, &self.descriptor)
     }
+}
+
+impl Proposal {
+    /// Such as `AccountTest.withdrawRefusesTooMuch`.
+    pub fn test_name(&self) -> String {
+        let Addition { host, name, .. } = &self.addition;
+        format!("{}.{name}", simple_name(host))
+    }
+}
+
+/// A binary name without its package.
+pub fn simple_name(class: &str) -> &str {
+    class.rsplit('.').next().unwrap_or(class)
 }
 
 impl Timings {
@@ -118,5 +141,59 @@ impl Timings {
     pub fn add(&mut self, phase: &str, elapsed: Duration) {
         let seconds = self.phases.entry(phase.to_owned()).or_default();
         *seconds = ((*seconds + elapsed.as_secs_f64()) * 1000.0).round() / 1000.0;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use MutantVerdict::{Killed, NotRun, Survived, TimedOut, Uncovered, Unjudged};
+
+    fn report(mutants: &[(&str, MutantVerdict, usize)]) -> Report {
+        let mut report = Report::default();
+        for (id, verdict, tests_covering) in mutants {
+            report.mutants.items.push(MutantEntry {
+                id: (*id).to_owned(),
+                method: id[..1].to_owned(),
+                verdict: *verdict,
+                tests_covering: *tests_covering,
+                ..MutantEntry::default()
+            });
+        }
+        report
+    }
+
+    #[test]
+    fn the_score_leaves_out_what_was_not_judged() {
+        let verdicts = [Killed, TimedOut, Survived, Uncovered, Unjudged, NotRun];
+        let mut report = report(&verdicts.map(|verdict| ("a", verdict, 1)));
+        report.tally();
+        assert_eq!((report.mutants.total, report.score.before), (6, Some(50.0)));
+    }
+
+    #[test]
+    fn much_tested_survivors_come_first_but_one_method_does_not_fill_the_list() {
+        let report = report(&[
+            ("u1", Uncovered, 0),
+            ("k1", Killed, 500),
+            ("c1", Survived, 1),
+            ("b1", Survived, 40),
+            ("a1", Survived, 100),
+            ("a2", Survived, 100),
+        ]);
+        let order: Vec<_> = report.worst_gaps().iter().map(|it| &*it.id).collect();
+        assert_eq!(order, ["a1", "b1", "a2", "c1", "u1"]);
+    }
+
+    #[test]
+    fn a_proposals_id_never_changes() {
+        let addition = Addition {
+            host: "a.T".to_owned(),
+            name: "b".to_owned(),
+            after: None,
+            text: "void b() {}".to_owned(),
+            imports: Vec::new(),
+        };
+        assert_eq!(proposal_id(&addition), "rcvse0t");
     }
 }

@@ -191,6 +191,8 @@ pub enum MutantVerdict {
 /// A trimmed source line, and the same line with the fault written in.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Diff {
+    /// In a statement of several lines, this may differ from the line that the compiler recorded.
+    pub line: u32,
     pub before: String,
     pub after: String,
 }
@@ -199,8 +201,8 @@ pub struct Diff {
 pub struct Killer {
     pub class: String,
     pub method: String,
-    /// The test framework's own name for it, which tells parameter rows apart.
-    pub id: String,
+    /// What PIT calls it, which also tells parameter rows apart.
+    pub pit_name: String,
 }
 
 /// With class, method and descriptor, what PIT knows the same mutant by.

@@ -1,1 +1,116 @@
-//! The SQLite store in `.caseharden/`.
+//! `.caseharden/`: an SQLite database with a format version, and a folder of files per run.
+
+mod runs;
+
+use std::fmt::Display;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use rusqlite::{Connection, TransactionBehavior};
+
+pub use runs::{NewRun, RunFile, RunKind, write_files};
+
+use crate::failure::Failure;
+
+const STATE_FOLDER: &str = ".caseharden";
+const DATABASE: &str = "store.sqlite";
+const PATIENCE_WITH_OTHER_RUNS: Duration = Duration::from_secs(60);
+
+/// Entry N takes a store from format N to N + 1. One that was released is never edited.
+const UPGRADES: [&str; 1] = ["
+    CREATE TABLE runs (
+        id         INTEGER PRIMARY KEY AUTOINCREMENT,
+        command    TEXT    NOT NULL,
+        generator  INTEGER NOT NULL,
+        started_at INTEGER NOT NULL
+    );
+    CREATE TABLE proposals (
+        id  TEXT    NOT NULL,
+        run INTEGER NOT NULL REFERENCES runs (id),
+        PRIMARY KEY (id, run)
+    );
+"];
+
+pub struct Store {
+    dir: PathBuf,
+    database: Connection,
+}
+
+impl Store {
+    /// Opens the project's store, and creates or upgrades it as needed.
+    pub fn open(root: &Path) -> Result<Self> {
+        let dir = root.join(STATE_FOLDER);
+        fs::create_dir_all(&dir).map_err(|error| unwritable(&dir, error))?;
+        let path = dir.join(DATABASE);
+        let database = Connection::open(&path).map_err(|error| unwritable(&path, error))?;
+        let mut store = Self { dir, database };
+
+        let format = store.upgrade().map_err(|error| store.unusable(error))?;
+        if format > UPGRADES.len() {
+            return Err(Failure::usage(
+                format!(
+                    "{} was written by a newer caseharden (format {format}; this one reads {}) \
+                     and was left untouched",
+                    store.dir.display(),
+                    UPGRADES.len()
+                ),
+                "Upgrade caseharden, or move that folder away to start afresh.",
+            ));
+        }
+        let ignore = store.dir.join(".gitignore");
+        if fs::symlink_metadata(&ignore).is_err() {
+            fs::write(&ignore, "*\n").map_err(|error| unwritable(&ignore, error))?;
+        }
+        Ok(store)
+    }
+
+    /// For commands that only look: a project with no store does not get one.
+    pub fn open_existing(root: &Path) -> Result<Option<Self>> {
+        let exists = root.join(STATE_FOLDER).join(DATABASE).exists();
+        exists.then(|| Self::open(root)).transpose()
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// Returns the format that the store had. One that is current or newer is only read.
+    fn upgrade(&mut self) -> rusqlite::Result<usize> {
+        let format_of = |database: &Connection| {
+            let version = |row: &rusqlite::Row| row.get::<_, u32>(0).map(|it| it as usize);
+            database.pragma_query_value(None, "user_version", version)
+        };
+        self.database.busy_timeout(PATIENCE_WITH_OTHER_RUNS)?;
+        let format = format_of(&self.database)?;
+        if format >= UPGRADES.len() {
+            return Ok(format);
+        }
+        let transaction = self
+            .database
+            .transaction_with_behavior(TransactionBehavior::Immediate)?;
+        // Another process may have got there while this one waited for the lock.
+        let format = format_of(&transaction)?;
+        for (done, upgrade) in (1_u32..).zip(UPGRADES).skip(format) {
+            transaction.execute_batch(upgrade)?;
+            transaction.pragma_update(None, "user_version", done)?;
+        }
+        transaction.commit()?;
+        Ok(format)
+    }
+
+    fn unusable(&self, error: rusqlite::Error) -> anyhow::Error {
+        Failure::usage(
+            format!("cannot use {}: {error}", self.dir.join(DATABASE).display()),
+            "Check that you may write to it. If it is damaged, delete it; the runs' folders stay.",
+        )
+    }
+}
+
+fn unwritable(path: &Path, error: impl Display) -> anyhow::Error {
+    Failure::usage(
+        format!("cannot write {}: {error}", path.display()),
+        "Check its permissions, and the free space on its disk.",
+    )
+}

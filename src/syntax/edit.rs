@@ -53,6 +53,8 @@ impl Source {
         if !additions.is_empty() {
             self.check_that_lines_can_be_added()?;
         }
+        let places = additions.iter().map(|addition| self.place(addition));
+        let places = places.collect::<Result<Vec<_>>>()?;
         let wanted: BTreeSet<&Import> = additions.iter().flat_map(|it| &it.imports).collect();
         let mut new_lines: Vec<NewLine> = imports::place(self, &wanted)?
             .into_iter()
@@ -62,8 +64,7 @@ impl Source {
                 role: import.map_or(Role::Blank, Role::Import),
             })
             .collect();
-        for (index, addition) in additions.iter().enumerate() {
-            let (row, indentation) = self.place(addition)?;
+        for (index, (addition, (row, indentation))) in additions.iter().zip(places).enumerate() {
             new_lines.push(NewLine {
                 row,
                 text: String::new(),

@@ -9,6 +9,8 @@ mod imports;
 mod outline;
 mod source;
 mod style;
+#[cfg(test)]
+mod tests;
 
 pub use edit::{Addition, Edited};
 pub use encoding::decode;

@@ -1,0 +1,136 @@
+//! The commands, their help, and the parsing of a whole command line.
+
+use std::ffi::OsString;
+use std::fmt::Write;
+
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use super::apply::ApplyFlags;
+use super::configuration;
+use super::flags::{GeneratorFlags, OutputFlags, Place, ProjectFlags, RunFlags};
+use super::list::ListFlags;
+use super::show::ShowFlags;
+
+/// The headings of `--help`. clap itself would list all commands under one.
+const GROUPS: [(&str, &[&str]); 3] = [
+    ("Every day", &["improve", "mutate", "apply", "doctor"]),
+    ("One generator", &["amplify"]),
+    ("Review", &["list", "show"]),
+];
+
+#[derive(Parser)]
+#[command(name = "caseharden", version, about, propagate_version = true)]
+#[command(args_override_self = true, max_term_width = 100)]
+#[command(after_help = "To see it work: caseharden improve --example")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub place: Place,
+    #[command(flatten)]
+    pub output: OutputFlags,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Find the faults that the suite misses, and propose tests that catch them
+    Improve(GeneratorFlags),
+    /// Score the suite, and list the faults that it misses
+    Mutate(RunFlags),
+    /// Write proposals into the test sources
+    Apply(ApplyFlags),
+    /// Show what was found out about the project, and what stands in the way of a run
+    Doctor(ProjectFlags),
+    /// Propose tests made from the suite's own, with new inputs and assertions
+    Amplify(GeneratorFlags),
+    /// List a run's proposals or mutants
+    List(ListFlags),
+    /// Show one proposal with its proof, or one mutant
+    Show(ShowFlags),
+}
+
+impl Arguments {
+    /// The command line says where the configuration is. Its keys then join the command line as
+    /// flags, so that one definition checks both.
+    pub fn with_configuration(mut words: Vec<OsString>) -> Result<Self> {
+        let given = definition().try_get_matches_from(&words)?;
+        let mut arguments = Self::from_arg_matches(&given)?;
+        if let (Some(file), Some((command, given))) =
+            (arguments.configuration()?, given.subcommand())
+        {
+            let flags = configuration::flags_from(&file, command, given)?;
+            let end_of_flags = words.iter().position(|word| word == "--");
+            let at = end_of_flags.unwrap_or(words.len());
+            words.splice(at..at, flags);
+            arguments = Self::from_arg_matches(&definition().try_get_matches_from(&words)?)?;
+        }
+        Ok(arguments)
+    }
+
+    fn configuration(&self) -> Result<Option<std::path::PathBuf>> {
+        self.place.prepare_example()?;
+        if self.place.config.is_some() {
+            return Ok(self.place.config.clone());
+        }
+        let settings = match &self.command {
+            Command::Improve(flags) | Command::Amplify(flags) => {
+                flags.run.project.settings(&self.place)
+            }
+            Command::Mutate(flags) => flags.project.settings(&self.place),
+            Command::Doctor(flags) => flags.settings(&self.place),
+            Command::Apply(_) | Command::List(_) | Command::Show(_) => self.place.settings(),
+        };
+        // A missing project is for the command to report.
+        let root = crate::project::find_root(&settings).ok();
+        let file = root.map(|root| root.join(configuration::FILE_NAME));
+        Ok(file.filter(|file| file.exists()))
+    }
+}
+
+pub fn definition() -> clap::Command {
+    let definition = Arguments::command();
+    let heading = *definition.get_styles().get_header();
+    let literal = *definition.get_styles().get_literal();
+    let mut template = String::from("{about}\n\n{usage-heading} {usage}\n");
+    for (group, names) in GROUPS {
+        let _ = writeln!(template, "\n{heading}{group}:{heading:#}");
+        for command in names.iter().filter_map(|it| definition.find_subcommand(it)) {
+            let (name, about) = (command.get_name(), command.get_about().unwrap_or_default());
+            let _ = writeln!(template, "  {literal}{name:9}{literal:#}{about}");
+        }
+    }
+    let _ = write!(
+        template,
+        "\n{heading}Options:{heading:#}\n{{options}}{{after-help}}"
+    );
+    definition.help_template(template)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_definition_is_consistent_and_every_command_has_a_group() {
+        definition().debug_assert();
+        for command in definition().get_subcommands() {
+            let name = command.get_name();
+            assert!(GROUPS.iter().any(|(_, it)| it.contains(&name)), "{name}");
+        }
+    }
+
+    #[test]
+    fn the_manual_names_every_flag() {
+        let manual = include_str!("../../docs/commands.md");
+        let mut definition = definition();
+        definition.build();
+        let flags = definition
+            .get_subcommands()
+            .flat_map(|it| it.get_arguments());
+        for flag in flags.filter_map(clap::Arg::get_long) {
+            let is_named = |end| manual.contains(&format!("--{flag}{end}"));
+            assert!(is_named('`') || is_named(' '), "--{flag}");
+        }
+    }
+}

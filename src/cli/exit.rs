@@ -1,0 +1,110 @@
+//! How the process ends: exit statuses, failures, panics and interrupts.
+
+use std::panic::{self, UnwindSafe};
+use std::process::ExitCode;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::screen::{BAD, BOLD, PLAIN, Screen};
+use crate::failure::{Failure, FailureKind};
+use crate::stop::{Stop, StopReason};
+
+/// The command's stop, for telling a failure that an interrupt caused from a real one.
+static STOP: OnceLock<Stop> = OnceLock::new();
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Done = 0,
+    Usage = 2,
+    Project = 3,
+    OurFault = 70,
+    Interrupted = 130,
+}
+
+impl Status {
+    pub fn after(stop: &Stop) -> Self {
+        match stop.reason() {
+            Some(StopReason::Interrupted) => Self::Interrupted,
+            _ => Self::Done,
+        }
+    }
+}
+
+/// The first Ctrl-C lets the run deliver what it has finished. The second ends it at once.
+pub fn stop_on_interrupt(limit: Option<Duration>) -> Result<Stop> {
+    let stop = STOP.get_or_init(|| Stop::after(limit));
+    ctrlc::set_handler(|| {
+        if Status::after(stop) == Status::Interrupted {
+            std::process::exit(Status::Interrupted as i32);
+        }
+        stop.interrupt();
+    })?;
+    Ok(stop.clone())
+}
+
+/// Runs a command, and turns whatever ends it into a message and an exit status.
+pub fn guard(command: impl FnOnce() -> Result<Status> + UnwindSafe) -> ExitCode {
+    panic::set_hook(Box::new(|panic| report_our_fault(&panic.to_string())));
+    ExitCode::from(status_of(command) as u8)
+}
+
+fn status_of(command: impl FnOnce() -> Result<Status> + UnwindSafe) -> Status {
+    match panic::catch_unwind(command) {
+        Ok(Ok(status)) => status,
+        Ok(Err(error)) => report(&error),
+        Err(_) => Status::OurFault,
+    }
+}
+
+fn report(error: &anyhow::Error) -> Status {
+    if STOP.get().map(Status::after) == Some(Status::Interrupted) {
+        Screen::default().line(PLAIN, "Interrupted.").to_stderr();
+        return Status::Interrupted;
+    }
+    if let Some(refusal) = error.downcast_ref::<clap::Error>() {
+        if !refusal.use_stderr() {
+            // Help and the version. There is nobody to tell if their pipe is closed.
+            let _ = refusal.print();
+            return Status::Done;
+        }
+        Screen::default().lines(PLAIN, "", refusal).to_stderr();
+        return Status::Usage;
+    }
+    let Some(failure) = error.downcast_ref::<Failure>() else {
+        report_our_fault(&format!("{error:#}"));
+        return Status::OurFault;
+    };
+    Screen::default()
+        .put(BAD, "error: ")
+        .lines(PLAIN, "", format_args!("{error:#}"))
+        .lines(BOLD, "", &failure.next_step)
+        .to_stderr();
+    match failure.kind {
+        FailureKind::Usage => Status::Usage,
+        FailureKind::Project => Status::Project,
+    }
+}
+
+fn report_our_fault(message: &str) {
+    Screen::default()
+        .put(BAD, "internal error: ")
+        .lines(PLAIN, "", message)
+        .line(
+            BOLD,
+            "This is a fault in caseharden. Please report it, with the output of a run with -v.",
+        )
+        .to_stderr();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_or_an_unforeseen_error_is_our_fault() {
+        assert_eq!(status_of(|| panic!("on purpose")) as u8, 70);
+        assert_eq!(status_of(|| anyhow::bail!("on purpose")) as u8, 70);
+    }
+}

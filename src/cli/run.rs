@@ -1,0 +1,155 @@
+//! `improve`, `amplify` and `mutate`: run the pipeline, keep its files, and sum it up.
+
+use std::path::Path;
+use std::time::{Instant, SystemTime};
+
+use anyhow::Result;
+
+use super::exit::{self, Status};
+use super::flags::{GeneratorFlags, Place, RunFlags};
+use super::summary::{self, Delivery};
+use super::terminal::Terminal;
+use super::views::NextCommand;
+use crate::events::Events;
+use crate::pipeline::{self, Settings};
+use crate::report::{
+    Changes, Dropped, PATCH_FILE, PIT_XML_FILE, REPORT_FILE, Report, Run, SCHEMA_VERSION,
+};
+use crate::stop::Stop;
+use crate::store::{self, NewRun, RunFile, Store};
+use crate::{platform, project};
+
+#[derive(Clone, Copy)]
+pub enum Job<'a> {
+    Mutate(&'a RunFlags),
+    /// With the name that the command was called by.
+    Generate(&'static str, &'a GeneratorFlags),
+}
+
+pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
+    let (started, started_at) = (Instant::now(), SystemTime::UNIX_EPOCH.elapsed()?.as_secs());
+    let (command, flags, settings) = match job {
+        Job::Mutate(flags) => ("mutate", flags, flags.settings(place)?),
+        Job::Generate(command, flags) => (command, &flags.run, flags.settings(place)?),
+    };
+    let is_generator = matches!(job, Job::Generate(..));
+    let stop = exit::stop_on_interrupt(settings.time)?;
+    let events = terminal.events();
+    let root = project::find_root(&settings.project)?;
+    let store = Store::open(&root)?;
+    if let Some(out) = flags.out.as_deref().filter(|_| !flags.dry_run) {
+        // A folder that cannot be made should not cost a whole run.
+        store::write_files(out, &[])?;
+    }
+
+    let mut report = investigate(job, flags, &settings, &root, &store, &stop, &events)?;
+    let changes = place_proposals(&root, &mut report, &events);
+    report.schema_version = SCHEMA_VERSION;
+    report.run = Run {
+        id: String::new(),
+        command: command.to_owned(),
+        caseharden_version: env!("CARGO_PKG_VERSION").to_owned(),
+        started_at,
+    };
+    report.settings = settings.recorded();
+    report.timings.total_seconds = started.elapsed().as_millis() as f64 / 1000.0;
+    report.peak_memory_bytes = platform::peak_memory_bytes();
+    report.tally();
+
+    if !flags.dry_run {
+        let files = keep(&store, &mut report, is_generator.then_some(&changes))?;
+        if let Some(out) = &flags.out {
+            store::write_files(out, &files)?;
+        }
+    }
+    let status = Status::after(&stop);
+    let applied = matches!(job, Job::Generate(_, flags) if flags.apply) && status == Status::Done;
+    if applied {
+        changes.write()?;
+    }
+
+    if terminal.wants_json() {
+        terminal.print_json(&report)?;
+    } else {
+        let delivery = Delivery {
+            folder: flags.out.clone().unwrap_or_else(|| store.latest_dir()),
+            applied: applied.then_some(&changes),
+            example: place.example.then_some(&root),
+            next: NextCommand::new(place, &root, None),
+        };
+        terminal.print(&summary::of(&report, is_generator, &delivery))?;
+    }
+    Ok(status)
+}
+
+fn investigate(
+    job: Job,
+    flags: &RunFlags,
+    settings: &Settings,
+    root: &Path,
+    store: &Store,
+    stop: &Stop,
+    events: &Events,
+) -> Result<Report> {
+    let started = Instant::now();
+    let state_dir = store.dir();
+    let project = match (
+        project::load(&settings.project, root, state_dir, stop, events),
+        stop.reason(),
+    ) {
+        (Ok(project), _) => project,
+        (Err(error), None) => return Err(error),
+        (Err(_), Some(reason)) => {
+            return Ok(Report {
+                stop_reason: reason.into(),
+                ..Report::default()
+            });
+        }
+    };
+    let loading = started.elapsed();
+    let mut report = match job {
+        _ if flags.dry_run => {
+            let is_generator = matches!(job, Job::Generate(..));
+            pipeline::dry_run(is_generator, settings, &project, state_dir, stop, events)?
+        }
+        Job::Mutate(_) => pipeline::mutate(settings, &project, state_dir, stop, events)?,
+        Job::Generate(..) => anyhow::bail!("no generator is built in"),
+    };
+    report.timings.add("project", loading);
+    Ok(report)
+}
+
+/// The sources may have been edited during the run. A proposal that no longer fits is dropped.
+fn place_proposals(root: &Path, report: &mut Report, events: &Events) -> Changes {
+    let changes = Changes::plan(root, &report.proposals.iter().collect::<Vec<_>>());
+    for conflict in &changes.conflicts {
+        events.warn(format!("{} is dropped: {}", conflict.test, conflict.reason));
+        let refused = report.proposals.extract_if(.., |it| it.id == conflict.id);
+        report.dropped.extend(refused.map(|proposal| Dropped {
+            host: proposal.addition.host,
+            name: proposal.addition.name,
+            stage: "patch".to_owned(),
+            reason: conflict.reason.clone(),
+        }));
+    }
+    changes
+}
+
+/// A generator's run has `changes`, even if they are none.
+fn keep(store: &Store, report: &mut Report, changes: Option<&Changes>) -> Result<Vec<RunFile>> {
+    let run = NewRun {
+        command: report.run.command.clone(),
+        is_generator: changes.is_some(),
+        started_at: report.run.started_at,
+        proposal_ids: report.proposals.iter().map(|it| it.id.clone()).collect(),
+    };
+    store.add_run(&run, |id| {
+        report.run.id = id.to_string();
+        let file = |name, content| RunFile { name, content };
+        let result = match changes {
+            Some(changes) => file(PATCH_FILE, changes.to_patch()?),
+            None => file(PIT_XML_FILE, report.to_pit_xml()),
+        };
+        Ok(vec![result, file(REPORT_FILE, report.to_json()?)])
+    })
+}

@@ -1,0 +1,355 @@
+//! What a run prints when it ends.
+
+use std::path::{Path, PathBuf};
+
+use super::screen::{BOLD, CAUTION, DIM, ID, PLAIN, Screen};
+use super::views::{self, NextCommand, count, duration};
+use crate::report::{
+    Changes, Ending, Estimate, MutantEntry, PATCH_FILE, PIT_XML_FILE, REPORT_FILE, Report,
+    simple_name,
+};
+
+const GAPS_SHOWN: usize = 20;
+const PROPOSALS_SHOWN: usize = 5;
+const FAULTS_SHOWN_PER_PROPOSAL: usize = 2;
+const NAMES_SHOWN: usize = 10;
+const MAX_REASON_WIDTH: usize = 160;
+
+pub struct Delivery<'a> {
+    /// Where the run's files are.
+    pub folder: PathBuf,
+    pub applied: Option<&'a Changes>,
+    /// Where the copy of the example is, if the run was on that.
+    pub example: Option<&'a Path>,
+    pub next: NextCommand,
+}
+
+pub fn of(report: &Report, is_generator: bool, delivery: &Delivery) -> Screen {
+    let mut screen = Screen::default();
+    match report.estimate {
+        Some(estimate) => dry_run(&mut screen, report, is_generator, estimate),
+        None if is_generator => generator(&mut screen, report, delivery),
+        None => mutate(&mut screen, report, delivery),
+    }
+    screen
+}
+
+fn dry_run(screen: &mut Screen, report: &Report, is_generator: bool, estimate: Estimate) {
+    tests(screen, report);
+    let mutants = &report.mutants;
+    let reached = mutants.items.iter().filter(|it| it.tests_covering > 0);
+    let classes = match estimate.classes {
+        1 => "1 class".to_owned(),
+        classes => format!("{classes} classes"),
+    };
+    let (total, reached) = (mutants.total, reached.count());
+    row(
+        screen,
+        "Mutants",
+        format!("{total} in {classes}, {reached} reached by a test"),
+    );
+    if is_generator {
+        row(
+            screen,
+            "Start",
+            format!("from {}", count(estimate.starting_tests, "test")),
+        );
+    }
+    row(
+        screen,
+        "Estimate",
+        format!("roughly {}", duration(estimate.seconds)),
+    );
+    cut_short(screen, report);
+    screen.end().line(
+        PLAIN,
+        "This was a dry run: no mutant was run, and no report was kept.",
+    );
+}
+
+fn mutate(screen: &mut Screen, report: &Report, delivery: &Delivery) {
+    let gaps = report.worst_gaps();
+    if !gaps.is_empty() {
+        let heading = match gaps.len() {
+            ..=GAPS_SHOWN => format!("The suite misses {}", count(gaps.len(), "fault")),
+            all => format!("The {GAPS_SHOWN} worst of the {all} faults that the suite misses"),
+        };
+        screen.line(BOLD, heading);
+        gaps_by_method(screen, &gaps[..gaps.len().min(GAPS_SHOWN)]);
+        screen.end();
+    }
+    figures(screen, report);
+    files(screen, report, PIT_XML_FILE, delivery);
+    cut_short(screen, report);
+    match gaps.first() {
+        Some(worst) => delivery.next.offer(
+            screen,
+            &[
+                ("improve", "write tests that catch them"),
+                ("list mutants", "all the missed faults"),
+                (&format!("show {}", worst.id), "one of them"),
+            ],
+        ),
+        None if report.complete => {
+            screen.end().line(PLAIN, why_no_gaps(report));
+        }
+        None => {}
+    }
+}
+
+/// Methods come in the order of their worst gaps.
+fn gaps_by_method(screen: &mut Screen, gaps: &[&MutantEntry]) {
+    let mut methods: Vec<Vec<&MutantEntry>> = Vec::new();
+    for gap in gaps {
+        match methods
+            .iter_mut()
+            .find(|it| it[0].method_key() == gap.method_key())
+        {
+            Some(method) => method.push(gap),
+            None => methods.push(vec![gap]),
+        }
+    }
+    for mut method in methods {
+        method.sort_by_key(|gap| gap.line);
+        screen.end().line(BOLD, views::method(method[0]));
+        for gap in method {
+            screen.text("  ").put(ID, &gap.id).text("  ");
+            screen.text(views::location(gap));
+            screen.line(DIM, format!("  {}", views::verdict(gap)));
+            views::fault(screen.text("    "), 4, gap);
+        }
+    }
+}
+
+fn generator(screen: &mut Screen, report: &Report, delivery: &Delivery) {
+    let proposals = &report.proposals;
+    for proposal in proposals.iter().take(PROPOSALS_SHOWN) {
+        views::proposal_heading(screen, proposal);
+        views::proof(screen, report, proposal, FAULTS_SHOWN_PER_PROPOSAL);
+        screen.end();
+    }
+    figures(screen, report);
+    funnel(screen, report);
+    let dropped = report.dropped.iter().map(|test| {
+        let name = format!("{}.{}", simple_name(&test.host), test.name);
+        (name, format!("{}: {}", test.stage, test.reason))
+    });
+    names_with_reasons(screen, "Dropped", dropped.collect());
+
+    let caught = report.mutants.killed_after - report.mutants.killed_before;
+    if !proposals.is_empty() {
+        let mut line = format!(
+            "{}, catching {}",
+            proposals.len(),
+            count(caught, "missed fault")
+        );
+        if proposals.len() > PROPOSALS_SHOWN {
+            line += &format!("; the best {PROPOSALS_SHOWN} are above");
+        }
+        row(screen, "Proposals", line);
+    }
+    if report.proposals_waiting > 0 {
+        let waiting = report.proposals_waiting;
+        row(
+            screen,
+            "Waiting",
+            format!("{waiting} more, which --max-proposals all delivers"),
+        );
+    }
+    if let Some(changes) = delivery.applied.filter(|it| !it.added.is_empty()) {
+        let (tests, files) = (changes.added.len(), changes.file_names().count());
+        row(
+            screen,
+            "Applied",
+            format!("{} to {}", count(tests, "test"), count(files, "file")),
+        );
+    }
+    files(screen, report, PATCH_FILE, delivery);
+    cut_short(screen, report);
+
+    let Some(best) = proposals.first() else {
+        screen
+            .end()
+            .line(PLAIN, format!("No proposals. {}", why_no_proposals(report)));
+        if report.mutants.items.iter().any(MutantEntry::is_gap) {
+            let commands = [("list mutants", "the faults that the suite still misses")];
+            delivery.next.offer(screen, &commands);
+        }
+        return;
+    };
+    screen.end().line(
+        PLAIN,
+        "A proposal records what the code does today: check its expected values.",
+    );
+    let show = format!("show {}", best.id);
+    let commands = [
+        (show.as_str(), "read one, with its proof"),
+        ("list", "all of them"),
+        ("apply", "step through them"),
+        ("apply --all", "write them into the test sources"),
+    ];
+    let offered = if delivery.applied.is_some() {
+        2
+    } else {
+        commands.len()
+    };
+    delivery.next.offer(screen, &commands[..offered]);
+}
+
+fn why_no_gaps(report: &Report) -> &'static str {
+    match (report.mutants.total, report.mutants.killed_before) {
+        (0, _) => "The code in scope has no place for a fault, or the chosen tests reach none.",
+        (_, 0) => "Only tests that were set aside reach the code in scope: mend those first.",
+        _ => "The suite already catches every fault that could be judged.",
+    }
+}
+
+fn why_no_proposals(report: &Report) -> String {
+    let mutants = &report.mutants;
+    if !report.complete {
+        return "The run ended before a test had passed the gate.".to_owned();
+    }
+    if mutants.survived + mutants.uncovered == 0 {
+        return why_no_gaps(report).to_owned();
+    }
+    let wall = report
+        .funnel
+        .iter()
+        .find(|it| it.entered > 0 && it.passed == 0);
+    match wall {
+        Some(stage) => {
+            let reason = stage.commonest_reason.as_deref();
+            let reason = reason.map_or(String::new(), |it| format!(", most often: {}", brief(it)));
+            format!("Nothing passed the stage \"{}\"{reason}.", stage.stage)
+        }
+        None if mutants.survived == 0 => {
+            "The missed faults are in code that no test reaches, so there was none to start from."
+                .to_owned()
+        }
+        None => "No variation of the suite's tests caught a missed fault.".to_owned(),
+    }
+}
+
+fn figures(screen: &mut Screen, report: &Report) {
+    tests(screen, report);
+    let mutants = &report.mutants;
+    let parts = [
+        (mutants.killed_before - mutants.timed_out, "killed"),
+        (mutants.timed_out, "timed out"),
+        (mutants.survived, "survived"),
+        (mutants.uncovered, "uncovered"),
+        (mutants.unjudged, "unjudged"),
+        (mutants.not_run, "not run"),
+    ];
+    let parts: Vec<String> = parts
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, verdict)| format!("{number} {verdict}"))
+        .collect();
+    match mutants.total {
+        0 => row(screen, "Mutants", "0"),
+        total => row(screen, "Mutants", format!("{total}: {}", parts.join(", "))),
+    }
+    if let (Some(before), Some(after)) = (report.score.before, report.score.after) {
+        let mut score = format!("{before:.1}%");
+        if !report.proposals.is_empty() {
+            score += &format!(" before, {after:.1}% with the proposals");
+        }
+        if mutants.not_run > 0 {
+            score += " (of the mutants that were run)";
+        }
+        row(screen, "Score", score);
+    }
+}
+
+fn tests(screen: &mut Screen, report: &Report) {
+    let tests = &report.tests;
+    row(
+        screen,
+        "Tests",
+        format!("{} ran, of {} found", tests.ran, tests.found),
+    );
+    let set_aside = tests.set_aside.iter().map(|test| {
+        let name = format!("{}.{}", simple_name(&test.class), test.method);
+        (name, test.reason.clone())
+    });
+    names_with_reasons(screen, "Set aside", set_aside.collect());
+}
+
+fn names_with_reasons(screen: &mut Screen, mut label: &str, names: Vec<(String, String)>) {
+    for (name, reason) in names.iter().take(NAMES_SHOWN) {
+        start_row(screen, label).put(CAUTION, name);
+        screen.line(DIM, format!("  {}", brief(reason)));
+        label = "";
+    }
+    if names.len() > NAMES_SHOWN {
+        row(
+            screen,
+            "",
+            format!("and {} more in {REPORT_FILE}", names.len() - NAMES_SHOWN),
+        );
+    }
+}
+
+fn funnel(screen: &mut Screen, report: &Report) {
+    let width = report
+        .funnel
+        .iter()
+        .map(|it| it.stage.len())
+        .max()
+        .unwrap_or(0);
+    let most = report.funnel.iter().map(|it| it.entered).max().unwrap_or(0);
+    let digits = most.to_string().len();
+    for (index, stage) in report.funnel.iter().enumerate() {
+        let (name, passed, entered) = (&stage.stage, stage.passed, stage.entered);
+        start_row(screen, if index == 0 { "Funnel" } else { "" }).text(format!(
+            "{name:width$}  {passed:digits$} of {entered:digits$}"
+        ));
+        if let Some(reason) = &stage.commonest_reason {
+            screen.put(DIM, format!("  the rest mostly: {}", brief(reason)));
+        }
+        screen.end();
+    }
+}
+
+fn files(screen: &mut Screen, report: &Report, result: &str, delivery: &Delivery) {
+    row(screen, "Time", duration(report.timings.total_seconds));
+    if let Some(example) = delivery.example {
+        row(screen, "Example", format!("kept in {}", example.display()));
+    }
+    row(
+        screen,
+        "Files",
+        views::from_here(&delivery.folder.join(result)),
+    );
+    row(
+        screen,
+        "",
+        views::from_here(&delivery.folder.join(REPORT_FILE)),
+    );
+}
+
+fn cut_short(screen: &mut Screen, report: &Report) {
+    let notice = match report.stop_reason {
+        Ending::Time => "The time ran out, so this result is partial. --time allows more.",
+        Ending::Interrupted => "Interrupted, so this result is partial. Finished work is kept.",
+        Ending::Finished | Ending::MaxProposals | Ending::DryRun => return,
+    };
+    screen.end().line(CAUTION, notice);
+}
+
+fn brief(reason: &str) -> String {
+    let first_line = reason.lines().next().unwrap_or_default();
+    match first_line.char_indices().nth(MAX_REASON_WIDTH) {
+        Some((end, _)) => format!("{}…", &first_line[..end]),
+        None => first_line.to_owned(),
+    }
+}
+
+fn start_row<'a>(screen: &'a mut Screen, label: &str) -> &'a mut Screen {
+    screen.put(BOLD, format!("{label:11}"))
+}
+
+fn row(screen: &mut Screen, label: &str, text: impl std::fmt::Display) {
+    start_row(screen, label).line(PLAIN, text);
+}

@@ -1,0 +1,63 @@
+//! Where output goes: results to standard output, progress and warnings to standard error.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::flags::{Color, OutputFlags};
+use super::progress::{Progress, Verbosity};
+use super::screen::{self, Screen};
+use crate::events::Events;
+
+pub struct Terminal {
+    wants_json: bool,
+    progress: Arc<Progress>,
+}
+
+impl Terminal {
+    pub fn new(flags: &OutputFlags) -> Self {
+        let choice = match flags.color {
+            Color::Auto => anstream::ColorChoice::Auto,
+            Color::Always => anstream::ColorChoice::Always,
+            Color::Never => anstream::ColorChoice::Never,
+        };
+        choice.write_global();
+        let verbosity = match (flags.quiet, flags.verbose) {
+            (true, _) => Verbosity::Quiet,
+            (_, true) => Verbosity::Verbose,
+            _ => Verbosity::Normal,
+        };
+        Self {
+            wants_json: flags.json,
+            progress: Arc::new(Progress::new(verbosity)),
+        }
+    }
+
+    pub fn events(&self) -> Events {
+        let progress = Arc::clone(&self.progress);
+        Events::new(move |event| progress.show(event))
+    }
+
+    pub fn wants_json(&self) -> bool {
+        self.wants_json
+    }
+
+    pub fn print(&self, screen: &Screen) -> Result<()> {
+        self.progress.clear();
+        screen.to_stdout()
+    }
+
+    pub fn print_json(&self, value: &impl Serialize) -> Result<()> {
+        self.progress.clear();
+        let json = serde_json::to_string_pretty(value)?;
+        let lines = json.lines().map(|line| screen::disarm(line) + "\n");
+        screen::write_stdout(&lines.collect::<String>())
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        self.progress.clear();
+    }
+}

@@ -1,0 +1,78 @@
+//! `mutations.xml`, as PIT writes it: one mutant a line, under PIT's own identity.
+
+use super::{MutantEntry, MutantVerdict, Report};
+
+pub const PIT_XML_FILE: &str = "mutations.xml";
+
+impl Report {
+    pub fn to_pit_xml(&self) -> Vec<u8> {
+        // PIT's `partial` says that line coverage is not reported in full, not that the run was cut.
+        let mut xml = String::from(
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<mutations partial=\"true\">\n",
+        );
+        xml.extend(self.mutants.items.iter().map(mutation));
+        xml.push_str("</mutations>\n");
+        xml.into_bytes()
+    }
+}
+
+fn mutation(mutant: &MutantEntry) -> String {
+    let (detected, status) = match mutant.verdict {
+        MutantVerdict::Killed => (true, "KILLED"),
+        MutantVerdict::TimedOut => (true, "TIMED_OUT"),
+        MutantVerdict::Survived => (false, "SURVIVED"),
+        MutantVerdict::Uncovered => (false, "NO_COVERAGE"),
+        MutantVerdict::Unjudged | MutantVerdict::NotRun => (false, "NOT_STARTED"),
+    };
+    let numbers = |outer: &str, inner: &str, values: &[u32]| {
+        let values = values.iter().map(|it| element(inner, &it.to_string()));
+        format!("<{outer}>{}</{outer}>", values.collect::<String>())
+    };
+    let killing_test = match &mutant.killed_by {
+        Some(killer) => element("killingTest", &killer.pit_name),
+        None => "<killingTest/>".to_owned(),
+    };
+    let children = [
+        element("sourceFile", mutant.file_name()),
+        element("mutatedClass", &mutant.class),
+        element("mutatedMethod", &mutant.method),
+        element("methodDescription", &mutant.descriptor),
+        element("lineNumber", &mutant.line.to_string()),
+        element("mutator", &mutant.pit.mutator),
+        numbers("indexes", "index", &mutant.pit.indexes),
+        numbers("blocks", "block", &mutant.pit.blocks),
+        killing_test,
+        element("description", &mutant.description),
+    ];
+    format!(
+        "<mutation detected='{detected}' status='{status}' numberOfTestsRun='{}'>{}</mutation>\n",
+        mutant.tests_run,
+        children.concat()
+    )
+}
+
+/// XML 1.0 has no way to write most control characters, which JVM names may hold.
+fn element(name: &str, text: &str) -> String {
+    let is_forbidden = |it: char| it.is_control() || matches!(it, '\u{fffe}' | '\u{ffff}');
+    let text = text.replace(is_forbidden, "\u{fffd}");
+    format!("<{name}>{}</{name}>", quick_xml::escape::escape(&text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_name_gives_well_formed_xml() {
+        let mut report = Report::default();
+        report.mutants.items.push(MutantEntry {
+            method: "<init>&'\u{0}\n".to_owned(),
+            ..MutantEntry::default()
+        });
+        let xml = String::from_utf8(report.to_pit_xml()).unwrap();
+        let document = roxmltree::Document::parse(&xml).unwrap();
+        let mut nodes = document.descendants();
+        let method = nodes.find(|it| it.has_tag_name("mutatedMethod")).unwrap();
+        assert_eq!(method.text(), Some("<init>&'\u{fffd}\u{fffd}"));
+    }
+}

@@ -1,0 +1,120 @@
+//! Finished runs: a row each, a folder each under `runs/`, and a copy of the newest in `latest/`.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rusqlite::{OptionalExtension, Params, Transaction, TransactionBehavior};
+
+use super::{Store, unwritable};
+
+pub struct NewRun {
+    pub command: String,
+    pub is_generator: bool,
+    pub started_at: u64,
+    pub proposal_ids: Vec<String>,
+}
+
+pub struct RunFile {
+    pub name: &'static str,
+    pub content: Vec<u8>,
+}
+
+#[derive(Clone, Copy)]
+pub enum RunKind {
+    Any,
+    Generator,
+    Mutate,
+}
+
+impl Store {
+    /// Numbers the run, and keeps the files that `render` makes for that number.
+    pub fn add_run(
+        &self,
+        run: &NewRun,
+        render: impl FnOnce(u32) -> Result<Vec<RunFile>>,
+    ) -> Result<Vec<RunFile>> {
+        // The write lock also keeps two runs from mixing their files in `latest/`.
+        let (transaction, id) = self.insert(run).map_err(|error| self.unusable(error))?;
+        let files = render(id)?;
+        write_files(&self.run_dir(id), &files)?;
+        let latest = self.latest_dir();
+        match fs::remove_dir_all(&latest) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                return Err(unwritable(&latest, error));
+            }
+            _ => write_files(&latest, &files)?,
+        }
+        transaction.commit().map_err(|error| self.unusable(error))?;
+        Ok(files)
+    }
+
+    fn insert(&self, run: &NewRun) -> rusqlite::Result<(Transaction<'_>, u32)> {
+        let transaction =
+            Transaction::new_unchecked(&self.database, TransactionBehavior::Immediate)?;
+        let mut id = self.number("SELECT max(id) FROM runs", ())?.unwrap_or(0) + 1;
+        // Folders outlive a database that was deleted.
+        while self.run_dir(id).exists() {
+            id += 1;
+        }
+        transaction.execute(
+            "INSERT INTO runs (id, command, generator, started_at) VALUES (?1, ?2, ?3, ?4)",
+            (id, &run.command, run.is_generator, run.started_at as i64),
+        )?;
+        for proposal in &run.proposal_ids {
+            let insert = "INSERT OR IGNORE INTO proposals (id, run) VALUES (?1, ?2)";
+            transaction.execute(insert, (proposal, id))?;
+        }
+        Ok((transaction, id))
+    }
+
+    pub fn run_dir(&self, id: u32) -> PathBuf {
+        self.dir.join("runs").join(id.to_string())
+    }
+
+    pub fn latest_dir(&self) -> PathBuf {
+        self.dir.join("latest")
+    }
+
+    pub fn latest_run(&self, kind: RunKind) -> Result<Option<u32>> {
+        let generator = match kind {
+            RunKind::Any => None,
+            RunKind::Generator => Some(true),
+            RunKind::Mutate => Some(false),
+        };
+        let query = "SELECT max(id) FROM runs WHERE ?1 IS NULL OR generator = ?1";
+        self.number(query, [generator])
+            .map_err(|error| self.unusable(error))
+    }
+
+    /// The newest run with a proposal whose id starts with `prefix`.
+    pub fn latest_run_proposing(&self, prefix: &str) -> Result<Option<u32>> {
+        let query = "SELECT max(run) FROM proposals WHERE substr(id, 1, length(?1)) = ?1";
+        self.number(query, [prefix])
+            .map_err(|error| self.unusable(error))
+    }
+
+    fn number(&self, query: &str, parameters: impl Params) -> rusqlite::Result<Option<u32>> {
+        let found = self.database.query_row(query, parameters, |row| row.get(0));
+        found.optional().map(Option::flatten)
+    }
+}
+
+/// Each file is renamed into place, so that a reader never sees half of one and a link of its
+/// name is replaced, not followed.
+pub fn write_files(folder: &Path, files: &[RunFile]) -> Result<()> {
+    fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
+    for file in files {
+        let target = folder.join(file.name);
+        let write = || -> io::Result<()> {
+            let create = |path: &Path| fs::File::create_new(path);
+            let mut staged = tempfile::Builder::new().make_in(folder, create)?;
+            staged.write_all(&file.content)?;
+            staged.persist(&target)?;
+            Ok(())
+        };
+        write().map_err(|error| unwritable(&target, error))?;
+    }
+    Ok(())
+}
