@@ -19,7 +19,7 @@ const RESOURCES: &str = "worker/resources";
 const JARS: [(&str, &[&str]); 3] = [
     ("runtime", &["runtime"]),
     ("worker", &["protocol", "runner", "compiler", "sketch"]),
-    ("maven", &["maven"]),
+    ("maven", &["maven", "protocol"]),
 ];
 /// Set in CI. Elsewhere a newer javac with a new lint must not break an installation.
 const DENY_WARNINGS: &str = "CASEHARDEN_DENY_JAVA_WARNINGS";

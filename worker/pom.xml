@@ -29,6 +29,13 @@
       <version>1.13.4</version>
       <scope>provided</scope>
     </dependency>
+    <!-- The oldest Maven that the extension has to run in. -->
+    <dependency>
+      <groupId>org.apache.maven</groupId>
+      <artifactId>maven-core</artifactId>
+      <version>3.6.3</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>

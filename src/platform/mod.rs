@@ -5,6 +5,7 @@ mod linux;
 #[cfg(not(unix))]
 mod portable;
 mod protection;
+mod scripts;
 #[cfg(not(target_os = "linux"))]
 mod unconfined;
 #[cfg(unix)]
@@ -21,6 +22,7 @@ use unix as system;
 
 pub use kernel::{free_memory, mount_overlays, restrict_writes};
 pub use protection::Protection;
+pub use scripts::{script_command, script_name};
 pub use system::{
     kill_process_tree, link, make_removable, open_channel, peak_memory_bytes,
     start_own_process_tree,

@@ -1,5 +1,6 @@
 //! Small questions about files and folders that every kind of project raises.
 
+use std::borrow::Cow;
 use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -44,6 +45,14 @@ pub fn slashed(folder: &Path, file: &Path) -> String {
     let parts = file.strip_prefix(folder).unwrap_or(file).iter();
     let parts: Vec<_> = parts.map(|part| part.to_string_lossy()).collect();
     parts.join("/")
+}
+
+/// The text of a build file whose encoding nothing states: by its BOM, else UTF-8, else Latin-1.
+pub fn decode_leniently(bytes: &[u8]) -> Cow<'_, str> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => text,
+        (_, _, true) => encoding_rs::WINDOWS_1252.decode(bytes).0,
+    }
 }
 
 pub fn modified(path: &Path) -> Option<SystemTime> {

@@ -1,8 +1,10 @@
 //! Maven projects and plain classpaths as one model.
 
+mod example;
 mod files;
 mod jdk;
 mod libraries;
+mod maven;
 mod model;
 mod patterns;
 mod plain;
@@ -13,6 +15,12 @@ use std::path::Path;
 
 use anyhow::Result;
 
+pub use example::unpack_example;
+pub use jdk::find_jdk;
+pub use libraries::{TestLibrary, test_libraries};
+pub use maven::{
+    CopyBuild, Maven, SourceProblem, TestFailure, build_copy, maven_of, rehearse_closing_build,
+};
 pub use model::{Jdk, Module, Project, TestSettings};
 pub use root::find_root;
 pub use settings::{BuildTool, ProjectSettings};
@@ -24,16 +32,29 @@ use crate::stop::Stop;
 pub fn load(
     settings: &ProjectSettings,
     root: &Path,
-    _state_dir: &Path,
-    _stop: &Stop,
-    _events: &Events,
+    state_dir: &Path,
+    stop: &Stop,
+    events: &Events,
 ) -> Result<Project> {
-    let jdk = jdk::find_jdk(settings.java_home.as_deref())?;
-    let mut modules = vec![plain::module(settings, root, &jdk)?];
+    let jdk = find_jdk(settings.java_home.as_deref())?;
+    let mut modules = match settings.tool() {
+        BuildTool::None => vec![plain::module(settings, root, &jdk)?],
+        BuildTool::Maven => maven::Loader {
+            settings,
+            root,
+            state_dir,
+            jdk: &jdk,
+            stop,
+            events,
+        }
+        .modules()?,
+    };
     for module in &mut modules {
         add_user_settings(module, settings)?;
     }
-    modules.iter().try_for_each(plain::require_test_framework)?;
+    if settings.tool() == BuildTool::None {
+        modules.iter().try_for_each(plain::require_test_framework)?;
+    }
     Ok(Project {
         root: root.to_path_buf(),
         jdk,

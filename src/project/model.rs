@@ -41,7 +41,7 @@ pub struct Module {
 }
 
 /// How the build runs a module's tests.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TestSettings {
     /// Binary names of the classes that the build offers to the test framework, sorted.
     pub classes: Vec<String>,

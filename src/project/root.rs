@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::files::existing_folder;
+use super::files::{decode_leniently, existing_folder};
 use super::{BuildTool, ProjectSettings};
 use crate::failure::Failure;
 
@@ -89,12 +89,7 @@ fn aggregates(outer: &Path, inner: &Path) -> bool {
 fn declared_modules(pom: &[u8]) -> Vec<String> {
     use quick_xml::events::Event;
 
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(pom);
-    let text = if malformed {
-        encoding_rs::WINDOWS_1252.decode(pom).0
-    } else {
-        text
-    };
+    let text = decode_leniently(pom);
     let mut reader = quick_xml::Reader::from_str(&text);
     let mut modules = Vec::new();
     loop {

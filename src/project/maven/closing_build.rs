@@ -1,0 +1,187 @@
+//! The last word on new tests: the project's own build runs them, on a copy.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::copy::Copy;
+use super::description::{Description, MavenModule};
+use super::launch::{self, Launch, Request};
+use super::log::{self, SourceProblem};
+use super::modules::name_of;
+use super::reports::{TestFailure, read_reports};
+use super::scratch::Scratch;
+use super::surefire::test_run;
+use super::{own_folder, stored_description};
+use crate::events::Events;
+use crate::project::{BuildTool, Module, Project, ProjectSettings};
+use crate::stop::Stop;
+
+#[derive(Debug)]
+pub enum CopyBuild {
+    NoBuildTool,
+    Stopped,
+    Ran {
+        failures: Vec<TestFailure>,
+        /// Class and method of each test that was not skipped, sorted.
+        ran: Vec<(String, String)>,
+    },
+    /// The build failed, and not because a test did.
+    Refused {
+        /// By their paths in the real project, and their lines in the edited text.
+        problems: Vec<SourceProblem>,
+        log_tail: String,
+    },
+}
+
+/// Builds a copy of the project in which `edits` replace or add files, and runs `test_classes`.
+pub fn build_copy(
+    project: &Project,
+    settings: &ProjectSettings,
+    module: &Module,
+    state_dir: &Path,
+    edits: &[(PathBuf, Vec<u8>)],
+    test_classes: &[String],
+    stop: &Stop,
+) -> Result<CopyBuild> {
+    let job = Job {
+        module: Some(module),
+        edits,
+        tests: (!test_classes.is_empty()).then(|| surefire_patterns(test_classes)),
+    };
+    job.run(project, settings, state_dir, stop)
+}
+
+/// Goes through the closing build of every module with no test at all, so that Maven downloads
+/// what that build needs.
+pub fn rehearse_closing_build(
+    project: &Project,
+    settings: &ProjectSettings,
+    state_dir: &Path,
+    stop: &Stop,
+) -> Result<CopyBuild> {
+    let job = Job {
+        module: None,
+        edits: &[],
+        tests: None,
+    };
+    job.run(project, settings, state_dir, stop)
+}
+
+struct Job<'a> {
+    /// `None` for all.
+    module: Option<&'a Module>,
+    edits: &'a [(PathBuf, Vec<u8>)],
+    tests: Option<String>,
+}
+
+impl Job<'_> {
+    fn run(
+        self,
+        project: &Project,
+        settings: &ProjectSettings,
+        state_dir: &Path,
+        stop: &Stop,
+    ) -> Result<CopyBuild> {
+        if settings.tool() == BuildTool::None {
+            return Ok(CopyBuild::NoBuildTool);
+        }
+        let build = stored_description(&project.root, state_dir)?;
+        let folder = own_folder(state_dir)?;
+        let scratch = Scratch::new(&folder)?;
+        let copy = Copy::make(
+            &project.root,
+            &build,
+            state_dir,
+            &scratch.path().join("copy"),
+        )?;
+        for (file, bytes) in self.edits {
+            copy.write(file, bytes)?;
+        }
+
+        let is_chosen = |it: &&MavenModule| {
+            self.module
+                .is_none_or(|module| module.name == name_of(&build, it))
+        };
+        let chosen: Vec<_> = build.modules.iter().filter(is_chosen).collect();
+        let selector = match chosen[..] {
+            [only] if build.modules.len() > 1 => Some(only.key()),
+            _ => None,
+        };
+        let mut goals = vec!["test"];
+        goals.extend(
+            selector
+                .iter()
+                .flat_map(|key| ["--projects", key, "--also-make"]),
+        );
+        let reports = scratch.path().join("reports");
+        let log = scratch.path().join("log");
+        let launch = Launch {
+            jdk: &project.jdk,
+            dir: &copy.of(&project.root),
+            build_args: &settings.build_args,
+            goals: &goals,
+            request: Request::Test {
+                scratch: scratch.path(),
+                reports: &reports,
+                executions: leading_executions(&build, &chosen)?,
+                tests: self.tests,
+            },
+            scratch: scratch.path(),
+            log: &log,
+        };
+        // A wrapper takes its own folder for the top of the project.
+        let maven = launch::find_maven(launch.dir)?;
+        let Some(finished) = launch::run(&maven, &launch, stop)? else {
+            return Ok(CopyBuild::Stopped);
+        };
+        let text = copy.with_original_paths(&finished.log);
+        std::fs::write(folder.join("closing-build.log"), &text)?;
+
+        let mut results = read_reports(&reports)?;
+        if finished.succeeded || !results.failures.is_empty() {
+            for failure in &mut results.failures {
+                failure.message = copy.with_original_paths(&failure.message);
+            }
+            return Ok(CopyBuild::Ran {
+                failures: results.failures,
+                ran: results.ran.into_iter().collect(),
+            });
+        }
+        let locate = |printed: &Path| {
+            let bases = chosen.iter().map(|it| &it.dir).chain([&project.root]);
+            let mut files = bases.map(|base| copy.of(base).join(printed));
+            files
+                .find(|file| file.is_file())
+                .map(|file| copy.original(&file))
+        };
+        Ok(CopyBuild::Refused {
+            problems: log::source_problems(&finished.log, &locate),
+            log_tail: log::tail(&text),
+        })
+    }
+}
+
+fn leading_executions(
+    build: &Description,
+    modules: &[&MavenModule],
+) -> Result<BTreeMap<String, String>> {
+    // Its warnings were given when the project was loaded.
+    let unheard = Events::new(drop);
+    let mut executions = BTreeMap::new();
+    for module in modules {
+        if let Some(execution) = test_run(build, module, &unheard)?.execution {
+            executions.insert(module.key(), execution.id.clone());
+        }
+    }
+    Ok(executions)
+}
+
+fn surefire_patterns(classes: &[String]) -> String {
+    let patterns: Vec<_> = classes
+        .iter()
+        .map(|class| class.replace('.', "/"))
+        .collect();
+    patterns.join(",")
+}

@@ -1,0 +1,253 @@
+//! A copy of a project that Maven can build without touching the original.
+//!
+//! The copy keeps its place among the folders around it, as far up as a parent POM, `.mvn` or the
+//! git repository, so that relative paths out of the project still lead somewhere.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
+
+use super::description::{Description, MavenModule};
+use crate::platform;
+use crate::project::files::files_below;
+
+/// Where the compiler plugin lists, by absolute path, the sources that it last compiled.
+const COMPILER_STATUS: &str = "maven-status/maven-compiler-plugin/compile";
+/// What git needs of a repository besides its objects, which the copy borrows.
+const GIT_ENTRIES: [&str; 6] = ["HEAD", "config", "index", "packed-refs", "refs", "shallow"];
+
+pub struct Copy {
+    /// The outermost real folder that the build may look into.
+    real_top: PathBuf,
+    top: PathBuf,
+    /// The real folders that were copied whole.
+    trees: BTreeSet<PathBuf>,
+}
+
+impl Copy {
+    pub fn make(root: &Path, build: &Description, state_dir: &Path, into: &Path) -> Result<Self> {
+        let mut trees = BTreeSet::from([root.to_path_buf()]);
+        trees.extend(
+            build
+                .modules
+                .iter()
+                .map(|it| it.dir.clone())
+                .filter(|it| !it.starts_with(root)),
+        );
+        let repository = root.ancestors().find(|dir| dir.join(".git").exists());
+        let needed: Vec<&Path> = (build.poms.iter().filter_map(|pom| pom.parent()))
+            .chain([build.top_folder.as_path()])
+            .chain(repository)
+            .collect();
+        let holds_all = |dir: &&Path| needed.iter().all(|it| it.starts_with(dir));
+        let real_top = root.ancestors().find(holds_all).unwrap_or(root);
+        let copy = Self {
+            real_top: real_top.to_path_buf(),
+            // Some builds read the name of their folder.
+            top: into.join(real_top.file_name().unwrap_or("top".as_ref())),
+            trees,
+        };
+        copy.fill(build, state_dir, repository)
+            .with_context(|| format!("cannot copy the project to {}", into.display()))?;
+        Ok(copy)
+    }
+
+    fn fill(&self, build: &Description, state_dir: &Path, repository: Option<&Path>) -> Result<()> {
+        let mut left_out = BTreeSet::from([
+            dunce::canonicalize(state_dir)?,
+            build.local_repository.clone(),
+        ]);
+        for module in &build.modules {
+            let made = [&module.build_dir, &module.test.output];
+            let holds_no_source =
+                |dir: &&PathBuf| !module.dir.starts_with(dir) && !module.test.roots.contains(dir);
+            left_out.extend(made.into_iter().filter(holds_no_source).cloned());
+        }
+        for tree in &self.trees {
+            self.copy_tree(tree, &left_out)?;
+        }
+        for module in build
+            .modules
+            .iter()
+            .filter(|it| self.is_copied(&it.build_dir))
+        {
+            self.carry_over_main_classes(module)?;
+        }
+        if let Some(repository) = repository {
+            self.borrow_repository(&repository.join(".git"))?;
+        }
+        self.link_surroundings()
+    }
+
+    /// Where a real path is in the copy.
+    pub fn of(&self, real: &Path) -> PathBuf {
+        let relative = real.strip_prefix(&self.real_top).unwrap_or(real);
+        // Joining leaves a separator at the end when there is nothing to join.
+        self.top.join(relative).components().collect()
+    }
+
+    /// The real path of one in the copy; any other as it is.
+    pub fn original(&self, copied: &Path) -> PathBuf {
+        match copied.strip_prefix(&self.top) {
+            Ok(relative) => self.real_top.join(relative),
+            Err(_) => copied.to_path_buf(),
+        }
+    }
+
+    /// Text from the copy's build, with the paths that the user knows.
+    pub fn with_original_paths(&self, text: &str) -> String {
+        text.replace(
+            &*self.top.to_string_lossy(),
+            &self.real_top.to_string_lossy(),
+        )
+    }
+
+    fn is_copied(&self, real: &Path) -> bool {
+        self.trees.iter().any(|tree| real.starts_with(tree))
+    }
+
+    pub fn write(&self, real: &Path, bytes: &[u8]) -> Result<()> {
+        let goes_up = real
+            .components()
+            .any(|it| it == std::path::Component::ParentDir);
+        ensure!(
+            self.is_copied(real) && !goes_up,
+            "{} is not in the project",
+            real.display()
+        );
+        let path = self.of(real);
+        create_parent(&path)?;
+        // The original may be read-only, and its copy with it.
+        if path.exists() {
+            fs::remove_file(&path)?;
+        }
+        Ok(fs::write(path, bytes)?)
+    }
+
+    /// Follows links, since a write through a copied link would reach the original. A broken link
+    /// or an unreadable file is of no use to the real build either.
+    fn copy_tree(&self, tree: &Path, left_out: &BTreeSet<PathBuf>) -> Result<()> {
+        let entries = WalkDir::new(tree).follow_links(true).into_iter();
+        let entries = entries.filter_entry(|entry| {
+            let path = entry.path();
+            let leads_back = entry.path_is_symlink()
+                && dunce::canonicalize(path).is_ok_and(|target| self.top.starts_with(target));
+            !(left_out.contains(path)
+                || path.ends_with(".git")
+                || path.ends_with(".caseharden")
+                || leads_back)
+        });
+        for entry in entries.flatten() {
+            let copied = self.of(entry.path());
+            if entry.file_type().is_dir() {
+                fs::create_dir_all(copied)?;
+            } else if entry.file_type().is_file() && !copied.exists() {
+                match copy_file(entry.path(), &copied) {
+                    Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
+                    other => other?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The main classes are known to be current, so the compiler plugin is shown that they are.
+    fn carry_over_main_classes(&self, module: &MavenModule) -> Result<()> {
+        if !module.main.output.starts_with(&module.build_dir) {
+            return Ok(());
+        }
+        self.copy_tree(&module.main.output, &BTreeSet::new())?;
+        let (real_top, top) = (self.real_top.to_string_lossy(), self.top.to_string_lossy());
+        for list in files_below(&module.build_dir.join(COMPILER_STATUS)) {
+            if let Ok(text) = fs::read_to_string(&list) {
+                let moved = |line: &str| match line.strip_prefix(&*real_top) {
+                    Some(rest) => format!("{top}{rest}\n"),
+                    None => format!("{line}\n"),
+                };
+                self.write(
+                    &list,
+                    text.lines().map(moved).collect::<String>().as_bytes(),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives a build that asks git for a version or a change a repository of its own.
+    fn borrow_repository(&self, real: &Path) -> Result<()> {
+        // In a worktree or a submodule, `.git` is a file that names the real folder, and the
+        // objects and references may be in yet another.
+        let named_in = |file: PathBuf, base: &Path| {
+            let text = fs::read_to_string(file).ok()?;
+            Some(base.join(text.trim().trim_start_matches("gitdir:").trim()))
+        };
+        let own = named_in(real.to_path_buf(), real.parent().unwrap_or(real));
+        let own = own.unwrap_or_else(|| real.to_path_buf());
+        let common = named_in(own.join("commondir"), &own).unwrap_or_else(|| own.clone());
+        let copied = self.of(real);
+        fs::create_dir_all(copied.join("refs"))?;
+        for folder in [&own, &common] {
+            for file in GIT_ENTRIES
+                .iter()
+                .flat_map(|it| files_below(&folder.join(it)))
+            {
+                let target = copied.join(file.strip_prefix(folder)?);
+                if !target.exists() {
+                    create_parent(&target)?;
+                    copy_file(&file, &target)?;
+                }
+            }
+        }
+        // These settings would lead git back to the user's files.
+        if let Ok(config) = fs::read_to_string(copied.join("config")) {
+            let leads_back = |line: &&str| {
+                ["worktree", "hookspath", "bare"]
+                    .iter()
+                    .any(|key| line.trim_start().to_lowercase().starts_with(key))
+            };
+            let kept: Vec<_> = config.lines().filter(|line| !leads_back(line)).collect();
+            fs::write(copied.join("config"), kept.join("\n") + "\n")?;
+        }
+        let alternates = copied.join("objects/info/alternates");
+        create_parent(&alternates)?;
+        let objects = common.join("objects");
+        Ok(fs::write(alternates, format!("{}\n", objects.display()))?)
+    }
+
+    /// What lies beside the project is only read, and may be far larger, so it is linked.
+    fn link_surroundings(&self) -> Result<()> {
+        let above = self.trees.iter().flat_map(|tree| tree.ancestors().skip(1));
+        let above = above.filter(|dir| dir.starts_with(&self.real_top) && !self.is_copied(dir));
+        for dir in above.collect::<BTreeSet<_>>() {
+            for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+                let link = self.of(&entry.path());
+                if fs::symlink_metadata(&link).is_err() && !link.ends_with(".git") {
+                    // Where there are no links, a parent POM at least has to be there.
+                    let real = entry.path();
+                    if platform::link(&real, &link).is_err() && real.is_file() {
+                        copy_file(&real, &link)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Keeps the file's time, which is all that Maven knows about what is up to date.
+fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
+    let mut source = File::open(from)?;
+    let metadata = source.metadata()?;
+    let mut target = File::create(to)?;
+    io::copy(&mut source, &mut target)?;
+    target.set_modified(metadata.modified()?)?;
+    target.set_permissions(metadata.permissions())
+}
+
+fn create_parent(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)
+}

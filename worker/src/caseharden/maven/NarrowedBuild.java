@@ -1,0 +1,130 @@
+package caseharden.maven;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.Map;
+import org.apache.maven.MavenExecutionException;
+import org.apache.maven.execution.MavenSession;
+import org.apache.maven.model.Build;
+import org.apache.maven.model.Plugin;
+import org.apache.maven.model.PluginExecution;
+import org.apache.maven.project.MavenProject;
+import org.codehaus.plexus.util.xml.Xpp3Dom;
+
+/**
+ * Makes the build of a copy run only the tests that we name, and report them where we look.
+ * It edits the model, since a value in the POM would override any property on the command line.
+ */
+final class NarrowedBuild {
+    private static final String NO_TESTS = "caseharden/maven/NoTests";
+
+    private final Path scratch;
+    private final String reports;
+    /** For each module that runs tests, by its group and artifact: the Surefire execution's id. */
+    private final Map<?, ?> executions;
+    /** Surefire's patterns, or null to start Surefire with no test at all. */
+    private final String tests;
+
+    NarrowedBuild(Map<?, ?> request) {
+        scratch = Paths.get((String) request.get("scratch"));
+        reports = (String) request.get("reports");
+        executions = (Map<?, ?>) request.get("executions");
+        tests = (String) request.get("tests");
+    }
+
+    void applyTo(MavenSession session) throws MavenExecutionException {
+        if (tests == null) {
+            writeClassWithNoTests();
+        }
+        for (MavenProject project : session.getProjects()) {
+            keepInsideCopy(project);
+            // Other test plugins heed skipTests, and coverage bars cannot be met by a few classes.
+            project.getProperties().setProperty("skipTests", "true");
+            project.getProperties().setProperty("jacoco.skip", "true");
+            Object chosen = executions.get(project.getGroupId() + ":" + project.getArtifactId());
+            for (Plugin plugin : project.getBuildPlugins()) {
+                if (plugin.getArtifactId().equals(Description.SUREFIRE)) {
+                    for (PluginExecution execution : plugin.getExecutions()) {
+                        narrow(execution, execution.getId().equals(chosen));
+                    }
+                }
+            }
+        }
+    }
+
+    private void keepInsideCopy(MavenProject project) throws MavenExecutionException {
+        if (!isInsideCopy(project.getBasedir().getPath())) {
+            throw new MavenExecutionException(
+                    "The build reaches outside its copy; name the POM by a relative path",
+                    project.getFile());
+        }
+        Build build = project.getBuild();
+        if (!isInsideCopy(build.getDirectory())) {
+            build.setDirectory(new File(project.getBasedir(), "target").getPath());
+        }
+        if (!isInsideCopy(build.getOutputDirectory())) {
+            build.setOutputDirectory(new File(build.getDirectory(), "classes").getPath());
+        }
+        if (!isInsideCopy(build.getTestOutputDirectory())) {
+            build.setTestOutputDirectory(new File(build.getDirectory(), "test-classes").getPath());
+        }
+    }
+
+    /** By its canonical path, since the copy links to the folders around the project. */
+    private boolean isInsideCopy(String path) throws MavenExecutionException {
+        try {
+            return new File(path).getCanonicalFile().toPath().startsWith(scratch);
+        } catch (IOException failure) {
+            throw new MavenExecutionException("Cannot resolve " + path, failure);
+        }
+    }
+
+    private void narrow(PluginExecution execution, boolean isChosen) {
+        Xpp3Dom written = (Xpp3Dom) execution.getConfiguration();
+        Xpp3Dom configuration = written == null ? new Xpp3Dom("configuration") : new Xpp3Dom(written);
+        execution.setConfiguration(configuration);
+        set(configuration, "skipTests", String.valueOf(!isChosen));
+        set(configuration, "test", tests == null ? NO_TESTS : tests);
+        set(configuration, "failIfNoTests", "false");
+        set(configuration, "failIfNoSpecifiedTests", "false");
+        set(configuration, "testFailureIgnore", "false");
+        set(configuration, "reportsDirectory", reports);
+        if (tests == null) {
+            set(configuration, "testClassesDirectory", scratch.resolve("no-tests").toString());
+        }
+        // The first would hide the reports, the second would put display names in them.
+        remove(configuration, "disableXmlReport");
+        remove(configuration, "statelessTestsetReporter");
+        remove(configuration, "skipAfterFailureCount");
+        remove(configuration, "reportNameSuffix");
+    }
+
+    private void writeClassWithNoTests() throws MavenExecutionException {
+        Path file = scratch.resolve("no-tests").resolve(NO_TESTS + ".class");
+        try (InputStream bytes = NoTests.class.getResourceAsStream("NoTests.class")) {
+            Files.createDirectories(file.getParent());
+            Files.copy(bytes, file);
+        } catch (IOException failure) {
+            throw new MavenExecutionException("Cannot write " + file, failure);
+        }
+    }
+
+    private static void set(Xpp3Dom configuration, String name, String value) {
+        remove(configuration, name);
+        Xpp3Dom child = new Xpp3Dom(name);
+        child.setValue(value);
+        configuration.addChild(child);
+    }
+
+    private static void remove(Xpp3Dom configuration, String name) {
+        for (int index = configuration.getChildCount() - 1; index >= 0; index--) {
+            if (configuration.getChild(index).getName().equals(name)) {
+                configuration.removeChild(index);
+            }
+        }
+    }
+}
