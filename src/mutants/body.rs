@@ -148,6 +148,11 @@ impl<'a> Body<'a> {
         (at > 0 && !self.is_join(at)).then(|| self.opcode(at - 1))
     }
 
+    /// Whether the jump here acts on a comparison of two floats or two doubles.
+    pub fn compares_floats(&self, at: usize) -> bool {
+        matches!(self.sole_predecessor(at), Some(FCMPL..=DCMPG))
+    }
+
     /// The declared type of the value on top of the stack, where the previous instruction gives it.
     pub fn declared_type_before(&self, at: usize) -> Option<&'a str> {
         match self.sole_predecessor(at)? {

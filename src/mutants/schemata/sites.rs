@@ -136,8 +136,8 @@ impl Writer<'_> {
         let distance = opcode - if opcode >= IFNULL { IFNULL } else { IFEQ };
         let (condition, is_opposite) = (opcode - distance % 2, distance % 2 == 1);
         let predecessor = self.body.sole_predecessor(at);
-        let has_no_distance = matches!(predecessor, Some(FCMPL..=DCMPG))
-            || self.body.declared_type_before(at) == Some("Z");
+        let has_no_distance =
+            self.body.compares_floats(at) || self.body.declared_type_before(at) == Some("Z");
         let two_objects = OBJECT.repeat(2);
         let mut asked_at = at;
         let (name, operands) = match condition {
