@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum, value_parser};
 
 use crate::failure::Failure;
 use crate::pipeline::{Patterns, Scope, Settings};
-use crate::project::{BuildTool, ProjectSettings};
+use crate::project::{self, BuildTool, ProjectSettings};
 
 const EXAMPLE_FOLDER: &str = "caseharden-example";
 const GENERATOR_TIME: Duration = Duration::from_secs(15 * 60);
@@ -51,7 +51,7 @@ impl Place {
         if folder.read_dir().is_ok_and(|mut it| it.next().is_some()) {
             return Err(refuse(format!("./{EXAMPLE_FOLDER} holds other files")));
         }
-        std::fs::create_dir_all(folder)
+        project::unpack_example(folder)
             .map_err(|error| refuse(format!("cannot write ./{EXAMPLE_FOLDER}: {error:#}")))
     }
 }

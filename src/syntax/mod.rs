@@ -1,6 +1,4 @@
 //! Test sources: parsing, house style and additive edits.
-//!
-//! This is the only module that knows the parser library.
 
 mod edit;
 mod encoding;
