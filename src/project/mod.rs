@@ -16,7 +16,7 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use example::unpack_example;
-pub use jdk::find_jdk;
+
 pub use libraries::{TestLibrary, test_libraries};
 pub use maven::{
     CopyBuild, Maven, SourceProblem, TestFailure, build_copy, maven_of, rehearse_closing_build,
@@ -36,7 +36,7 @@ pub fn load(
     stop: &Stop,
     events: &Events,
 ) -> Result<Project> {
-    let jdk = find_jdk(settings.java_home.as_deref())?;
+    let jdk = jdk::find_jdk(settings.java_home.as_deref())?;
     let mut modules = match settings.tool() {
         BuildTool::None => vec![plain::module(settings, root, &jdk)?],
         BuildTool::Maven => maven::Loader {
