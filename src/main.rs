@@ -5,16 +5,22 @@ mod bytecode;
 mod cli;
 mod events;
 mod failure;
+mod gate;
+mod generators;
 mod jvm;
 mod lab;
 mod mutants;
+mod oracle;
 mod pipeline;
 mod platform;
+mod polish;
 mod project;
 mod report;
+mod sketch;
 mod stop;
 mod store;
 mod syntax;
+mod values;
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -113,7 +113,7 @@ fn investigate(
             pipeline::dry_run(is_generator, settings, &project, state_dir, stop, events)?
         }
         Job::Mutate(_) => pipeline::mutate(settings, &project, state_dir, stop, events)?,
-        Job::Generate(..) => anyhow::bail!("no generator is built in"),
+        Job::Generate(..) => pipeline::amplify(settings, &project, state_dir, stop, events)?,
     };
     report.timings.add("project", loading);
     Ok(report)

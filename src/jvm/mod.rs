@@ -1,5 +1,6 @@
 //! Workers, their protocol and their confinement.
 
+mod compiler;
 mod environment;
 mod jars;
 mod launch;
@@ -9,6 +10,7 @@ mod scratch;
 mod view;
 mod worker;
 
+pub use compiler::{Compiler, SourceText};
 pub use jars::runtime_jar;
 pub use launch::{Confined, Launch};
 pub use worker::{OUT_OF_MEMORY, Reply, Stopped, Worker};

@@ -30,3 +30,10 @@ pub struct Mutant {
     /// PIT's wording.
     pub description: String,
 }
+
+impl Mutant {
+    /// The top-level class that it stands in.
+    pub fn outermost_class(&self) -> &str {
+        self.class.split('$').next().unwrap_or(&self.class)
+    }
+}

@@ -1,5 +1,6 @@
 //! Whole runs, from settings to a report.
 
+mod amplify;
 mod dry_run;
 mod filters;
 mod mutate;
@@ -7,6 +8,7 @@ mod scope;
 mod session;
 mod settings;
 
+pub use amplify::amplify;
 pub use dry_run::dry_run;
 pub use mutate::mutate;
 pub use scope::{Patterns, Scope, nearest_names};

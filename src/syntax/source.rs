@@ -109,9 +109,14 @@ impl Source {
             .collect()
     }
 
-    pub fn identifiers(&self) -> BTreeSet<String> {
-        outline::descendants(self.root())
+    /// The types and methods that the file names with no dot before them, outside its imports.
+    pub fn unqualified_names(&self) -> BTreeSet<String> {
+        let declarations = outline::children(self.root()).into_iter();
+        declarations
+            .filter(|it| !matches!(it.kind(), "import_declaration" | "package_declaration"))
+            .flat_map(outline::descendants)
             .filter(|node| matches!(node.kind(), "identifier" | "type_identifier"))
+            .filter(|node| !self.text[..node.start_byte()].ends_with('.'))
             .map(|node| outline::text_of(node, &self.text).to_owned())
             .collect()
     }

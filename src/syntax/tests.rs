@@ -209,7 +209,7 @@ fn junit_3_tests_need_no_annotation() {
 fn deep_nesting_is_read_and_a_huge_file_is_refused() {
     let (open, close) = ("(".repeat(50_000), ")".repeat(50_000));
     let deep = source(&format!("class T {{ int n = {open}inner{close}; }}"));
-    assert!(deep.identifiers().contains("inner"));
+    assert!(deep.unqualified_names().contains("inner"));
     assert!(Source::parse(vec![b' '; 17 << 20], "UTF-8").is_err());
 }
 

@@ -3,6 +3,7 @@ package caseharden.runner;
 import caseharden.protocol.Json;
 import caseharden.protocol.Server;
 import caseharden.runtime.Switch;
+import caseharden.sketch.SketchHandler;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -35,6 +36,7 @@ public final class Main {
         ops.put("methods", request -> Survey.methods(realms, new Fields(request)));
         ops.put("survey", request -> Survey.run(realms, new Fields(request)));
         ops.put("attempt", request -> attempts.run(new Fields(request)));
+        ops.put("sketch", new SketchHandler(bench));
         Server.serve(ops);
     }
 

@@ -1,0 +1,222 @@
+//! The fixed chain of stages that a candidate must pass. It sees only source text and where that
+//! text goes, so it trusts no generator.
+//!
+//! [`Gate::admit`] runs the stages that concern a candidate alone, as candidates arrive.
+//! [`Gate::close`] runs those that all of them share: fresh JVMs, and the project's own build.
+
+mod adds;
+mod builds;
+mod funnel;
+mod lineage;
+mod passes;
+mod project_build;
+mod stable;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use self::builds::{Built, Files};
+pub use self::funnel::{Funnel, Stage, Tally};
+use self::lineage::Lineage;
+pub use self::project_build::ProjectBuild;
+use crate::baseline::Baseline;
+use crate::events::{Event, Events};
+use crate::jvm::Compiler;
+use crate::lab::{Lab, Outcome};
+use crate::mutants::MutantNo;
+use crate::stop::Stop;
+use crate::syntax::Addition;
+
+/// A test, as source text, and where it goes.
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    pub file: PathBuf,
+    pub addition: Addition,
+    /// The test of the suite that it came from.
+    pub from: Option<String>,
+    pub generator: &'static str,
+}
+
+/// A candidate on its way through the gate, and in the end a proposal.
+pub struct Entrant {
+    pub candidate: Candidate,
+    /// Its proof: the mutants that it kills and nothing before it does.
+    pub kills: Vec<MutantNo>,
+    /// Its file's classes, as last compiled with it.
+    built: Built,
+    /// The test classes that will run it: its host, and the host's subclasses.
+    runs_in: Vec<String>,
+    /// By position in `runs_in`, the mutants that can make a difference to it.
+    infected: Vec<Vec<MutantNo>>,
+}
+
+impl Entrant {
+    fn name(&self) -> &str {
+        &self.candidate.addition.name
+    }
+}
+
+/// What a stage makes of each entrant, in their order: nothing, or why it goes no further.
+type Objections = Vec<Option<String>>;
+
+/// The reason for an entrant that a stage had no time for.
+const CUT_SHORT: &str = "the run was cut short";
+
+pub struct Gate<'a> {
+    lab: &'a Lab,
+    events: &'a Events,
+    files: Files,
+    lineage: Lineage,
+    /// The gaps that nothing admitted so far kills.
+    open: BTreeSet<MutantNo>,
+    admitted: Vec<Entrant>,
+    pub funnel: Funnel,
+}
+
+impl<'a> Gate<'a> {
+    pub fn new(lab: &'a Lab, baseline: &Baseline, events: &'a Events) -> Self {
+        Self {
+            lab,
+            events,
+            files: Files::new(&lab.module().encoding),
+            lineage: Lineage::of(lab.module(), baseline),
+            open: BTreeSet::new(),
+            admitted: Vec::new(),
+            funnel: Funnel::default(),
+        }
+    }
+
+    /// Takes note of more gaps, and returns those that no candidate admitted so far kills.
+    pub fn open(&mut self, gaps: &[MutantNo], stop: &Stop) -> Result<Vec<MutantNo>> {
+        let mut new = gaps.iter().copied().collect();
+        adds::prove(self.lab, &mut self.admitted, &mut new, stop)?;
+        self.open.extend(&new);
+        Ok(new.into_iter().collect())
+    }
+
+    pub fn admit(
+        &mut self,
+        candidates: Vec<Candidate>,
+        compiler: &mut Compiler,
+        stop: &Stop,
+    ) -> Result<()> {
+        let entrants = candidates.into_iter().map(|candidate| Entrant {
+            runs_in: self.lineage.classes_that_run(&candidate.addition.host),
+            candidate,
+            kills: Vec::new(),
+            built: Built::default(),
+            infected: Vec::new(),
+        });
+        let mut entrants: Vec<Entrant> = entrants.collect();
+
+        let objections = builds::check(&mut self.files, &mut entrants, compiler)?;
+        self.sift(Stage::Builds, &mut entrants, objections);
+        let objections = passes::check(self.lab, &mut entrants, stop)?;
+        self.sift(Stage::Passes, &mut entrants, objections);
+        let objections = adds::check(self.lab, &mut entrants, &mut self.open, stop)?;
+        self.sift(Stage::Adds, &mut entrants, objections);
+
+        for entrant in &entrants {
+            let host = entrant
+                .candidate
+                .addition
+                .host
+                .rsplit('.')
+                .next()
+                .unwrap_or_default();
+            self.events.emit(Event::Found {
+                test: format!("{host}.{}", entrant.name()),
+                kills: entrant.kills.len(),
+            });
+        }
+        self.admitted.extend(entrants);
+        Ok(())
+    }
+
+    /// The proposals, best first.
+    pub fn close(
+        &mut self,
+        baseline: &Baseline,
+        compiler: &mut Compiler,
+        build: Option<&ProjectBuild>,
+        stop: &Stop,
+    ) -> Result<Vec<Entrant>> {
+        let mut entrants = std::mem::take(&mut self.admitted);
+        if entrants.is_empty() {
+            return Ok(entrants);
+        }
+        self.events.phase("Running the new tests in fresh JVMs");
+        // They were compiled a few at a time, and now they must build together.
+        let mut objections = builds::check(&mut self.files, &mut entrants, compiler)?;
+        stable::check(self.lab, baseline, &entrants, &mut objections, stop)?;
+        self.sift(Stage::Stable, &mut entrants, objections);
+
+        if let Some(build) = build.filter(|_| !entrants.is_empty())
+            && let Some(objections) =
+                build.check(self.lab.module(), &self.files, &entrants, stop, self.events)?
+        {
+            self.sift(Stage::ProjectBuild, &mut entrants, objections);
+        }
+        entrants.sort_by_key(|it| {
+            (
+                usize::MAX - it.kills.len(),
+                it.candidate.addition.text.len(),
+            )
+        });
+        Ok(entrants)
+    }
+
+    fn sift(&mut self, stage: Stage, entrants: &mut Vec<Entrant>, objections: Objections) {
+        let mut objections = objections.into_iter();
+        entrants.retain(|entrant| {
+            let objection = objections.next().flatten();
+            if let Some(reason) = &objection {
+                let text = &entrant.candidate.addition.text;
+                self.events
+                    .detail(format!("Refused at \"{}\": {reason}\n{text}", stage.name()));
+            }
+            self.funnel.record(stage, &entrant.candidate, objection)
+        });
+    }
+}
+
+/// The entrants against which nothing has been said, with their positions.
+fn standing<'e>(entrants: &'e [Entrant], objections: &Objections) -> Vec<(usize, &'e Entrant)> {
+    entrants
+        .iter()
+        .enumerate()
+        .filter(|(position, _)| objections[*position].is_none())
+        .collect()
+}
+
+/// The positions of entrants, by the file that they go into.
+fn by_file(entrants: Vec<(usize, &Entrant)>) -> BTreeMap<PathBuf, Vec<usize>> {
+    let mut files: BTreeMap<PathBuf, Vec<usize>> = BTreeMap::new();
+    for (position, entrant) in entrants {
+        files
+            .entry(entrant.candidate.file.clone())
+            .or_default()
+            .push(position);
+    }
+    files
+}
+
+/// Why a trial did not pass, in one line.
+fn describe(outcome: &Outcome) -> Option<String> {
+    Some(match outcome {
+        Outcome::Passed => return None,
+        Outcome::Skipped => "it does not run".to_owned(),
+        Outcome::Failed { exception, message } => {
+            let exception = exception.rsplit('.').next().unwrap_or_default();
+            format!(
+                "it fails with {exception}: {:.200}",
+                message.split_whitespace().collect::<Vec<_>>().join(" ")
+            )
+        }
+        Outcome::TimedOut => "it does not end".to_owned(),
+        Outcome::OutOfMemory => "it runs out of memory".to_owned(),
+        Outcome::Exited => "it ends the JVM".to_owned(),
+    })
+}

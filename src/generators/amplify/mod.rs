@@ -1,0 +1,140 @@
+//! New tests from the suite's own: new assertions on their calls, and other literals in them.
+
+mod aim;
+mod amplifiers;
+mod hosts;
+mod search;
+mod seeds;
+mod unit;
+mod write;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use self::aim::Callers;
+use self::hosts::Hosts;
+use self::seeds::Seeds;
+use self::unit::{Context, Unit};
+use self::write::Writer;
+use crate::baseline::{Baseline, Test};
+use crate::events::Events;
+use crate::gate::{Candidate, Tally};
+use crate::jvm::Compiler;
+use crate::lab::Lab;
+use crate::mutants::MutantNo;
+use crate::oracle::OracleSettings;
+use crate::stop::Stop;
+
+pub struct AmplifySettings {
+    /// Trials per gap. Without it, a gap is given up once its trials stop making progress.
+    pub effort: Option<u32>,
+    pub seed: u64,
+    pub delta: f64,
+    pub assert_paths: bool,
+    /// The language level of the test sources.
+    pub release: u32,
+}
+
+/// The amplifier of one module. It is given the gaps a few classes at a time.
+pub struct Amplifier<'a> {
+    lab: &'a Lab,
+    settings: AmplifySettings,
+    oracle: OracleSettings,
+    /// Indexes in the baseline of the tests that it may start from.
+    starting_tests: Vec<usize>,
+    callers: Callers,
+    hosts: Hosts<'a>,
+    seeds: Seeds,
+    writer: Writer,
+    /// The gaps that it was given, and why it found no test for those that are left.
+    pub tally: Tally,
+}
+
+impl<'a> Amplifier<'a> {
+    pub fn new(
+        lab: &'a Lab,
+        starting_tests: Vec<usize>,
+        settings: AmplifySettings,
+        events: &'a Events,
+    ) -> Self {
+        let catalog = lab.catalog();
+        Self {
+            lab,
+            oracle: OracleSettings {
+                delta: settings.delta,
+                assert_paths: settings.assert_paths,
+                project_classes: catalog
+                    .schemata()
+                    .iter()
+                    .map(|it| it.name.clone())
+                    .collect(),
+            },
+            starting_tests,
+            callers: Callers::of(catalog),
+            hosts: Hosts::new(lab.module(), events),
+            seeds: Seeds::default(),
+            writer: Writer::new(settings.release, settings.delta),
+            settings,
+            tally: Tally::default(),
+        }
+    }
+
+    /// Candidates that catch some of `gaps`, which are sorted. `on_gaps` hears of each few that are done.
+    pub fn amplify(
+        &mut self,
+        gaps: &[MutantNo],
+        baseline: &Baseline,
+        compiler: &mut Compiler,
+        stop: &Stop,
+        on_gaps: &(dyn Fn(usize) + Sync),
+    ) -> Result<Vec<Candidate>> {
+        let catalog = self.lab.catalog();
+        let aims: Vec<_> = gaps
+            .iter()
+            .map(|gap| self.callers.aim_at(*gap, catalog))
+            .collect();
+        let tests: Vec<&Test> = self
+            .starting_tests
+            .iter()
+            .map(|it| &baseline.tests()[*it])
+            .filter(|it| it.repeatable)
+            .collect();
+        let nearest = hosts::nearest_tests(&tests, &aims, catalog);
+        self.hosts.read(&nearest, compiler)?;
+        self.seeds
+            .gather(&nearest, &self.hosts, self.lab, &self.oracle, stop)?;
+
+        let units = Unit::divide(aims);
+        let context = Context {
+            seeds: &self.seeds,
+            hosts: &self.hosts,
+            catalog,
+            oracle: &self.oracle,
+            settings: &self.settings,
+            stop,
+        };
+        let results = self.lab.run(&units, stop, |runner, unit| {
+            let result = unit.search(runner, &context);
+            on_gaps(unit.gaps());
+            result
+        })?;
+
+        let mut findings = BTreeMap::new();
+        for result in results.into_iter().flatten() {
+            for finding in result.findings {
+                self.tally.pass(finding.proof.kills.len());
+                findings.insert(finding.proof.kills[0], finding);
+            }
+            result
+                .missed
+                .into_iter()
+                .for_each(|reason| self.tally.fail(reason));
+        }
+        let written = findings.iter().map(|(gap, finding)| {
+            self.writer
+                .write(finding, catalog.get(*gap), &self.hosts, baseline)
+        });
+        Ok(written.flatten().collect())
+    }
+}

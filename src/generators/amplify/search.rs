@@ -1,0 +1,325 @@
+//! The feedback loop of a unit.
+//!
+//! The seeds are first tried as they stand, which finds the gaps that only lack an assertion. Then
+//! their inputs are varied, and a sketch that gets somewhere new is varied further.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use rand::Rng;
+
+use super::aim::{Aim, within};
+use super::amplifiers::amplified;
+use crate::mutants::{Catalog, MutantNo};
+use crate::oracle::{Ending, Oracle, Probe};
+use crate::polish::{Finding, minimise};
+use crate::sketch::Sketch;
+use crate::stop::Stop;
+use crate::values::{Chance, Dictionary, Variation};
+
+/// A gap's trials start from this many of the sketches nearest to it.
+const MOST_STARTS: usize = 48;
+/// Without `--effort`: a gap is given up after this many trials that came no nearer, or this many in all.
+const PATIENCE: u32 = 400;
+const MOST_TRIALS: u32 = 3000;
+/// A trial that burns this much fuel counts as one trial more, so that slow code gets fewer.
+const FUEL_PER_TRIAL: u64 = 10_000;
+/// What a sketch that hangs or ends the JVM costs its gap, in trials.
+const FATAL_COST: u32 = 200;
+/// How often polish may fail on a gap that seemed caught.
+const MOST_SETBACKS: u32 = 8;
+const ATTEMPTS_AT_A_NEW_SKETCH: usize = 8;
+
+#[derive(Default)]
+pub struct Searched {
+    pub findings: Vec<Finding>,
+    /// A reason for each gap that is left.
+    pub missed: Vec<&'static str>,
+}
+
+fn add_constants(dictionary: &mut Dictionary, catalog: &Catalog, mutant: MutantNo) {
+    let mutant = catalog.get(mutant);
+    for constant in catalog.constants(&mutant.class, &mutant.method, &mutant.descriptor) {
+        dictionary.add_constant(&constant);
+    }
+}
+
+struct Gap<'a> {
+    aim: &'a Aim,
+    constants: Dictionary,
+    /// Sketches of the pool by position, sorted by remoteness and then by weight.
+    starts: Vec<(u32, usize, usize)>,
+    /// Those that were new in its method, the latest last.
+    fresh: Vec<usize>,
+    trials: u32,
+    trials_at_progress: u32,
+    setbacks: u32,
+    caught: bool,
+}
+
+impl<'a> Gap<'a> {
+    fn new(aim: &'a Aim, catalog: &Catalog) -> Self {
+        let mut constants = Dictionary::default();
+        add_constants(&mut constants, catalog, aim.gap);
+        for (_, caller) in aim.callers.iter().filter(|(calls, _)| *calls == 1).take(3) {
+            add_constants(&mut constants, catalog, MutantNo(caller.start));
+        }
+        Self {
+            aim,
+            constants,
+            starts: Vec::new(),
+            fresh: Vec::new(),
+            trials: 0,
+            trials_at_progress: 0,
+            setbacks: 0,
+            caught: false,
+        }
+    }
+
+    fn is_open(&self) -> bool {
+        !self.caught && self.setbacks < MOST_SETBACKS
+    }
+
+    fn deserves_a_trial(&self, effort: Option<u32>) -> bool {
+        let has_budget = match effort {
+            Some(effort) => self.trials < effort,
+            None => self.trials < MOST_TRIALS && self.trials - self.trials_at_progress < PATIENCE,
+        };
+        self.is_open() && !self.starts.is_empty() && has_budget
+    }
+
+    fn why_missed(&self) -> &'static str {
+        match self.starts.first() {
+            None => "no test of the suite comes near it",
+            _ if self.setbacks > 0 => "what it changes cannot be asserted reliably",
+            Some((0, ..)) => "nothing that a test can see differs under it",
+            Some((1, ..)) => "no input that was tried lands on its boundary",
+            Some(_) => "no input that was tried reaches it",
+        }
+    }
+}
+
+struct Entry {
+    sketch: Sketch,
+    closest: Vec<(MutantNo, i64, i64)>,
+}
+
+pub struct Search<'a, 'r> {
+    oracle: Oracle<'r>,
+    catalog: &'a Catalog,
+    effort: Option<u32>,
+    chance: Chance,
+    far: Dictionary,
+    gaps: Vec<Gap<'a>>,
+    pool: Vec<Entry>,
+    tried: BTreeSet<u64>,
+    /// What has been seen at each mutant of the class: its reach, its infection, a distance's order of magnitude.
+    novelties: BTreeSet<(MutantNo, u32)>,
+    findings: Vec<Finding>,
+}
+
+impl<'a, 'r> Search<'a, 'r> {
+    pub fn new(
+        oracle: Oracle<'r>,
+        catalog: &'a Catalog,
+        aims: &'a [Aim],
+        effort: Option<u32>,
+        chance: Chance,
+    ) -> Self {
+        let mut far = Dictionary::default();
+        let class = &catalog.mutants()[aims[0].class.start as usize..aims[0].class.end as usize];
+        for method in class.chunk_by(|a, b| a.descriptor == b.descriptor && a.method == b.method) {
+            add_constants(&mut far, catalog, method[0].no);
+        }
+        Self {
+            oracle,
+            catalog,
+            effort,
+            chance,
+            far,
+            gaps: aims.iter().map(|aim| Gap::new(aim, catalog)).collect(),
+            pool: Vec::new(),
+            tried: BTreeSet::new(),
+            novelties: BTreeSet::new(),
+            findings: Vec::new(),
+        }
+    }
+
+    pub fn run(mut self, seeds: &[&Sketch], stop: &Stop) -> Result<Searched> {
+        for seed in seeds {
+            seed.steps
+                .iter()
+                .filter_map(|step| step.literal())
+                .for_each(|it| self.far.add_literal(it));
+            if stop.reason().is_none() && self.gaps.iter().any(Gap::is_open) {
+                self.tried.insert(seed.digest());
+                self.trial(Sketch::clone(seed), true)?;
+            }
+        }
+        while stop.reason().is_none() && self.round()? {}
+        Ok(Searched {
+            missed: self
+                .gaps
+                .iter()
+                .filter(|gap| !gap.caught)
+                .map(Gap::why_missed)
+                .collect(),
+            findings: self.findings,
+        })
+    }
+
+    /// One trial for each gap that deserves it. False once none does.
+    fn round(&mut self) -> Result<bool> {
+        let mut any = false;
+        for gap in 0..self.gaps.len() {
+            if self.gaps[gap].deserves_a_trial(self.effort) {
+                any = true;
+                let sketch = (0..ATTEMPTS_AT_A_NEW_SKETCH).find_map(|_| self.new_sketch(gap));
+                let cost = sketch.map_or(Ok(ATTEMPTS_AT_A_NEW_SKETCH as u32), |it| {
+                    self.trial(it, false)
+                })?;
+                self.gaps[gap].trials += cost;
+            }
+        }
+        Ok(any)
+    }
+
+    fn new_sketch(&mut self, gap: usize) -> Option<Sketch> {
+        let gap = &self.gaps[gap];
+        // Squaring favours the front of a list without shutting out the rest.
+        let skew = self.chance.random::<f64>().powi(2);
+        let position = |length: usize| (skew * length.min(MOST_STARTS) as f64) as usize;
+        let entry = match !gap.fresh.is_empty() && self.chance.random_ratio(2, 5) {
+            true => &self.pool[gap.fresh[gap.fresh.len() - 1 - position(gap.fresh.len())]],
+            false => &self.pool[gap.starts[position(gap.starts.len())].2],
+        };
+        let in_method = entry
+            .closest
+            .iter()
+            .filter(|(no, ..)| gap.aim.method.contains(&no.0));
+        let nearby = in_method
+            .filter(|(no, ..)| no.0 <= gap.aim.gap.0)
+            .rev()
+            .take(4);
+        let at_gap = entry.closest.iter().filter(|(no, ..)| *no == gap.aim.gap);
+        let operands: Vec<_> = at_gap
+            .cycle()
+            .take(4)
+            .chain(nearby)
+            .map(|(_, left, right)| (*left, *right))
+            .collect();
+        let mut variation = Variation {
+            near: &gap.constants,
+            far: &self.far,
+            operands: &operands,
+            chance: &mut self.chance,
+        };
+        let mut sketch = amplified(&entry.sketch, &mut variation)?;
+        while variation.chance.random_ratio(1, 4) {
+            sketch = amplified(&sketch, &mut variation)?;
+        }
+        self.tried.insert(sketch.digest()).then_some(sketch)
+    }
+
+    fn open_gaps(&self) -> Vec<MutantNo> {
+        self.gaps
+            .iter()
+            .filter(|gap| gap.is_open())
+            .map(|gap| gap.aim.gap)
+            .collect()
+    }
+
+    /// Runs a sketch, polishes what it catches, and keeps it if it is new. Returns its cost in trials.
+    fn trial(&mut self, sketch: Sketch, is_seed: bool) -> Result<u32> {
+        let mut probe = self.oracle.probe(&sketch, &self.open_gaps())?;
+        let sketch = match probe.ending {
+            Ending::Fatal => return Ok(FATAL_COST),
+            Ending::Exhausted => return Ok(FATAL_COST / 8),
+            // The changed input made an earlier call throw, which may be the behaviour to test.
+            Ending::BrokeAt(at) if sketch.steps[at].is_call() => {
+                let shorter = sketch.ending_at(at);
+                if !self.tried.insert(shorter.digest()) {
+                    return Ok(1);
+                }
+                probe = self.oracle.probe(&shorter, &self.open_gaps())?;
+                shorter
+            }
+            _ => sketch,
+        };
+        let cost = 1 + (probe.fuel / FUEL_PER_TRIAL) as u32;
+        if probe.ending.is_observed() {
+            self.harvest(&sketch, self.oracle.caught(&sketch, &probe))?;
+            self.learn(sketch, probe, is_seed);
+        }
+        Ok(cost)
+    }
+
+    /// Makes one finding for each method whose gaps the sketch catches, so that each tests one thing.
+    fn harvest(&mut self, sketch: &Sketch, mut caught: Vec<MutantNo>) -> Result<()> {
+        while let Some(first) = caught.first().copied() {
+            let method = |no: MutantNo| (&self.catalog.get(no).class, &self.catalog.get(no).method);
+            let together: Vec<MutantNo> = caught
+                .iter()
+                .copied()
+                .filter(|no| method(*no) == method(first))
+                .collect();
+            let finding = minimise(&mut self.oracle, sketch, &together)?;
+            let kills = finding.as_ref().map_or(&[][..], |it| &it.proof.kills);
+            for gap in &mut self.gaps {
+                gap.caught |= kills.contains(&gap.aim.gap);
+                gap.setbacks += u32::from(kills.is_empty() && gap.aim.gap == first);
+            }
+            caught.retain(|no| *no != first && !kills.contains(no));
+            self.findings.extend(finding);
+        }
+        Ok(())
+    }
+
+    fn learn(&mut self, sketch: Sketch, probe: Probe, is_seed: bool) {
+        let class = &self.gaps[0].aim.class;
+        let reached = within(&probe.reached, class).iter().map(|no| (*no, 0));
+        let infected = within(&probe.infected, class).iter().map(|no| (*no, 1));
+        let is_gap = |no: &MutantNo| self.gaps.iter().any(|gap| gap.aim.gap == *no);
+        let distances =
+            (probe.closest.iter().filter(|(no, ..)| is_gap(no))).map(|(no, left, right)| {
+                (
+                    *no,
+                    2 + left.abs_diff(*right).checked_ilog2().map_or(0, |it| it + 1),
+                )
+            });
+        let seen: Vec<_> = reached.chain(infected).chain(distances).collect();
+        let mut new: Vec<MutantNo> = seen
+            .into_iter()
+            .filter(|it| self.novelties.insert(*it))
+            .map(|(no, _)| no)
+            .collect();
+        new.sort_unstable();
+
+        let (position, weight) = (self.pool.len(), sketch.weight());
+        let mut is_kept = false;
+        for gap in self.gaps.iter_mut().filter(|gap| gap.is_open()) {
+            let Some(remoteness) = gap.aim.remoteness(&probe.reached, &probe.infected) else {
+                continue;
+            };
+            let nearest = gap
+                .starts
+                .first()
+                .map_or(u32::MAX, |(nearest, ..)| *nearest);
+            let progressed = remoteness < nearest || !within(&new, &gap.aim.method).is_empty();
+            if is_seed || progressed || (remoteness == nearest && !new.is_empty()) {
+                let start = (remoteness, weight, position);
+                gap.starts
+                    .insert(gap.starts.partition_point(|it| *it < start), start);
+                is_kept = true;
+            }
+            if progressed && !is_seed {
+                gap.fresh.push(position);
+                gap.trials_at_progress = gap.trials;
+            }
+        }
+        if is_kept {
+            let closest = probe.closest;
+            self.pool.push(Entry { sketch, closest });
+        }
+    }
+}

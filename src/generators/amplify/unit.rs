@@ -1,0 +1,137 @@
+//! One unit of amplification: a few gaps of one class and the seeds nearest to them, searched on
+//! one runner from a fresh loader.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use rand::SeedableRng;
+
+use super::AmplifySettings;
+use super::aim::{Aim, outermost};
+use super::hosts::{Hosts, is_named_after};
+use super::search::{Search, Searched};
+use super::seeds::{Seed, Seeds};
+use crate::lab::Runner;
+use crate::mutants::{Catalog, MutantNo};
+use crate::oracle::{Oracle, OracleSettings};
+use crate::sketch::Sketch;
+use crate::stop::Stop;
+use crate::values::Chance;
+
+const GAPS_PER_UNIT: usize = 12;
+const SEEDS_PER_GAP: usize = 48;
+const SEEDS_PER_CALL: usize = 6;
+
+pub struct Unit {
+    aims: Vec<Aim>,
+}
+
+/// What all the units of a round share, and none changes.
+pub struct Context<'a> {
+    pub seeds: &'a Seeds,
+    pub hosts: &'a Hosts<'a>,
+    pub catalog: &'a Catalog,
+    pub oracle: &'a OracleSettings,
+    pub settings: &'a AmplifySettings,
+    pub stop: &'a Stop,
+}
+
+impl Unit {
+    /// The largest come first, so that no runner is left with one at the end.
+    pub fn divide(aims: Vec<Aim>) -> Vec<Self> {
+        let mut units: Vec<Self> = Vec::new();
+        for aim in aims {
+            let fits = |unit: &&mut Self| {
+                let last = &unit.aims[unit.aims.len() - 1];
+                let room = if last.method == aim.method {
+                    2 * GAPS_PER_UNIT
+                } else {
+                    GAPS_PER_UNIT
+                };
+                last.class == aim.class && unit.aims.len() < room
+            };
+            match units.last_mut().filter(fits) {
+                Some(unit) => unit.aims.push(aim),
+                None => units.push(Self { aims: vec![aim] }),
+            }
+        }
+        units.sort_by_key(|unit| usize::MAX - unit.gaps());
+        units
+    }
+
+    pub fn gaps(&self) -> usize {
+        self.aims.len()
+    }
+
+    pub fn search(&self, runner: &mut Runner, context: &Context) -> Result<Searched> {
+        let catalog = context.catalog;
+        let first = catalog.get(self.aims[0].gap);
+        let mut seeds: Vec<&Seed> = Vec::new();
+        for seed in self
+            .aims
+            .iter()
+            .flat_map(|aim| nearest_seeds(context.seeds, aim, &first.class))
+        {
+            if !seeds.iter().any(|it| std::ptr::eq(*it, seed)) {
+                seeds.push(seed);
+            }
+        }
+        seeds.sort_by_key(|seed| plainness(&seed.sketch, &first.class));
+        let sketches: Vec<&Sketch> = seeds.iter().map(|seed| &seed.sketch).collect();
+        runner.load(&context.hosts.variant(sketches.iter().map(|it| &it.host)))?;
+
+        let mut seed = blake3::Hasher::new();
+        seed.update(&context.settings.seed.to_le_bytes())
+            .update(first.id.as_bytes());
+        let chance = Chance::from_seed(seed.finalize().into());
+        let oracle = Oracle::new(runner, context.oracle, self.aims[0].class.clone());
+        Search::new(oracle, catalog, &self.aims, context.settings.effort, chance)
+            .run(&sketches, context.stop)
+    }
+}
+
+/// Lower is better: a short sketch, of a call on the class itself, in that class's own test class.
+fn plainness(sketch: &Sketch, class: &str) -> usize {
+    let is_direct = sketch
+        .last_step()
+        .member()
+        .is_some_and(|it| outermost(it.owner.text()) == outermost(class));
+    let throws = sketch.expected_exception.is_some();
+    sketch.weight()
+        + 12 * usize::from(!is_named_after(&sketch.host.runs_in, class))
+        + 6 * usize::from(!is_direct)
+        + 3 * usize::from(throws)
+}
+
+/// The nearest and plainest, but only a few that end in the same call, and none that adds nothing.
+fn nearest_seeds<'s>(seeds: &'s Seeds, aim: &Aim, class: &str) -> Vec<&'s Seed> {
+    let rank = |seed: &'s Seed| {
+        Some((
+            aim.remoteness(&seed.reached, &seed.infected)?,
+            plainness(&seed.sketch, class),
+            seed,
+        ))
+    };
+    let mut ranked: Vec<_> = seeds.all.iter().filter_map(rank).collect();
+    ranked.sort_by_key(|(remoteness, plainness, _)| (*remoteness, *plainness));
+    let mut paths_by_call: BTreeMap<String, Vec<&[MutantNo]>> = BTreeMap::new();
+    let is_different = |seed: &&'s Seed| {
+        let call = seed
+            .sketch
+            .last_step()
+            .member()
+            .map(|it| it.key())
+            .unwrap_or_default();
+        let paths = paths_by_call.entry(call).or_default();
+        let repeats = paths.iter().filter(|it| **it == seed.infected).count();
+        let welcome = repeats < 2 && paths.len() < SEEDS_PER_CALL * (2 - repeats);
+        paths.extend(welcome.then_some(seed.infected.as_slice()));
+        welcome
+    };
+    ranked
+        .into_iter()
+        .map(|(.., seed)| seed)
+        .filter(is_different)
+        .take(SEEDS_PER_GAP)
+        .collect()
+}

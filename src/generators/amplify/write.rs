@@ -1,0 +1,97 @@
+//! Turns a finding into a candidate: chooses its class, names it and has it printed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use super::hosts::Hosts;
+use crate::baseline::Baseline;
+use crate::gate::Candidate;
+use crate::mutants::Mutant;
+use crate::polish::{self, Finding};
+use crate::sketch::{Op, Page, Step, Subject};
+use crate::syntax::{Addition, HouseStyle};
+
+pub struct Writer {
+    release: u32,
+    delta: f64,
+    pages: BTreeMap<PathBuf, Page>,
+    styles: BTreeMap<String, HouseStyle>,
+    /// Every name given so far. One set for all classes keeps a test from overriding another.
+    names: BTreeSet<String>,
+}
+
+impl Writer {
+    pub fn new(release: u32, delta: f64) -> Self {
+        Self {
+            release,
+            delta,
+            pages: BTreeMap::new(),
+            styles: BTreeMap::new(),
+            names: BTreeSet::new(),
+        }
+    }
+
+    pub fn write(
+        &mut self,
+        finding: &Finding,
+        aimed_at: &Mutant,
+        hosts: &Hosts,
+        baseline: &Baseline,
+    ) -> Option<Candidate> {
+        let host = &finding.sketch.host;
+        let (_, declaring_file) = hosts.get(&host.declaring.class)?;
+        // An inherited test was observed in one subclass, and the others may rightly differ.
+        let subclass = hosts
+            .get(&host.runs_in)
+            .filter(|_| !needs_declaring_class(finding));
+        let (target, file) = subclass.or(hosts.get(&host.declaring.class))?;
+        let style = self.styles.entry(target.class.clone()).or_insert_with(|| {
+            match target.scripts.is_empty() {
+                true => declaring_file.source.style(&host.declaring.class),
+                false => file.source.style(&target.class),
+            }
+        });
+
+        let own_methods = file.source.method_names(&target.class);
+        let is_free = |name: &str| {
+            !self.names.contains(name)
+                && !own_methods.iter().any(|it| it == name)
+                && !baseline.tests().iter().any(|test| test.method == name)
+        };
+        let name = polish::name(finding, aimed_at, &style.naming, is_free);
+        self.names.insert(name.clone());
+
+        let page = self.pages.entry(file.path.clone());
+        let page = page.or_insert_with(|| Page::new(&file.source, self.release, self.delta));
+        let printed = page.print(&finding.sketch, &finding.proof.checks, &name, target, style);
+        let parent = finding.sketch.parent.to_string();
+        Some(Candidate {
+            file: file.path.clone(),
+            addition: Addition {
+                host: target.class.clone(),
+                name,
+                after: own_methods.contains(&parent).then(|| parent.clone()),
+                text: printed.text,
+                imports: printed.imports,
+            },
+            from: Some(parent),
+            generator: "amplify",
+        })
+    }
+}
+
+/// Whether the test uses something that only the declaring class's own file can name.
+fn needs_declaring_class(finding: &Finding) -> bool {
+    let is_bound = |step: &Step| match &step.op {
+        Op::Verbatim(verbatim) => verbatim.captures,
+        _ => step.member().is_some_and(|member| member.is_private),
+    };
+    let checks_private_field =
+        |subject: &Subject| matches!(subject, Subject::Fixture(it) if it.member.is_private);
+    finding.sketch.steps.iter().any(is_bound)
+        || finding
+            .proof
+            .checks
+            .iter()
+            .any(|it| checks_private_field(&it.subject))
+}

@@ -1,0 +1,3 @@
+//! The sources of candidates. A generator is cheap and untrusted, and none knows another.
+
+pub mod amplify;

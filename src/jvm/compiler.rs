@@ -1,0 +1,133 @@
+//! The compiler worker: one warm javac with a module's test classpath.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Reply, Worker, runtime_jar};
+use crate::mutants::ClassBytes;
+use crate::project::{Jdk, Module};
+use crate::sketch::HostClass;
+
+const PATIENCE: Duration = Duration::from_secs(600);
+
+pub struct Compiler {
+    worker: Worker,
+}
+
+#[derive(Serialize)]
+pub struct SourceText<'a> {
+    /// The bare file name.
+    name: String,
+    text: &'a str,
+}
+
+impl<'a> SourceText<'a> {
+    pub fn new(path: &Path, text: &'a str) -> Self {
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        Self { name, text }
+    }
+}
+
+/// Sources go by their position in the request.
+#[derive(Deserialize)]
+pub struct Compiled {
+    classes: Vec<Output>,
+    pub errors: Vec<CompileError>,
+}
+
+#[derive(Deserialize)]
+struct Output {
+    source: i64,
+    name: String,
+    bytes: String,
+}
+
+#[derive(Deserialize)]
+pub struct CompileError {
+    pub source: Option<usize>,
+    pub line: u32,
+    pub message: String,
+}
+
+#[derive(Deserialize)]
+pub struct Reading {
+    /// The copies of the files that could be read, and the errors in those that could not.
+    pub compiled: Compiled,
+    pub hosts: Vec<HostClass>,
+}
+
+impl Compiled {
+    pub fn classes_of(&self, source: usize) -> Result<Vec<Arc<ClassBytes>>> {
+        let own = self.classes.iter().filter(|it| it.source == source as i64);
+        own.map(|output| {
+            Ok(Arc::new(ClassBytes {
+                name: output.name.clone(),
+                bytes: BASE64_STANDARD.decode(&output.bytes)?,
+            }))
+        })
+        .collect()
+    }
+}
+
+impl Compiler {
+    pub fn start(jdk: &Jdk, module: &Module, state_dir: &Path) -> Result<Self> {
+        let runtime = runtime_jar(state_dir)?;
+        let folders = module.test_classes.iter().chain(&module.classes);
+        let classpath: Vec<&PathBuf> = folders.chain(&module.libraries).chain([&runtime]).collect();
+        let mut options = module.javac_args.clone();
+        // Not --release: reading the API of another release costs time on every run of javac, and
+        // a sketch calls only what the suite or the project's own classes already call.
+        if let Some(release) = module.release.filter(|it| *it < jdk.release) {
+            let level = release.max(oldest_level(jdk)).to_string();
+            options.extend([
+                "-source".to_owned(),
+                level.clone(),
+                "-target".to_owned(),
+                level,
+            ]);
+        }
+        let mut compiler = Self {
+            worker: Worker::compiler(jdk, state_dir)?,
+        };
+        let settings = json!({"classpath": classpath, "test_classes": module.test_classes, "options": options});
+        compiler.ask::<bool>("configure", &settings)?;
+        Ok(compiler)
+    }
+
+    pub fn compile(&mut self, sources: &[SourceText]) -> Result<Compiled> {
+        self.ask("compile", &json!({ "sources": sources }))
+    }
+
+    /// Reads the tests in these sources as steps, and compiles a copy of each with a driver.
+    pub fn read(&mut self, sources: &[SourceText]) -> Result<Reading> {
+        self.ask("read", &json!({ "sources": sources }))
+    }
+
+    fn ask<A: DeserializeOwned>(&mut self, op: &str, request: &serde_json::Value) -> Result<A> {
+        match self.worker.request(op, request, PATIENCE)? {
+            Reply::Answer(answer) => Ok(answer),
+            Reply::Died(cause) => bail!("the compiler worker failed: {cause}"),
+            Reply::TimedOut => bail!("javac gave no answer in {} seconds", PATIENCE.as_secs()),
+        }
+    }
+}
+
+/// The oldest language level that a JDK's javac still takes.
+fn oldest_level(jdk: &Jdk) -> u32 {
+    match jdk.release {
+        ..12 => 6,
+        12..20 => 7,
+        _ => 8,
+    }
+}

@@ -1,0 +1,226 @@
+//! Chooses the few checks that a test keeps: those that its proof needs, and always one on the
+//! exact result or effect of its last call.
+
+use super::evidence::{Effect, Evidence};
+use crate::mutants::MutantNo;
+use crate::sketch::{Check, Expected, Literal, Op, Sketch, Subject};
+
+/// Beyond the one for an expected exception.
+const MOST_CHECKS: usize = 2;
+/// A second check for a further mutant is taken only if it reads at least this well.
+const COSTLIEST_EXTRA_CHECK: usize = 30;
+
+#[derive(Clone, Debug)]
+pub struct Proof {
+    pub checks: Vec<Check>,
+    pub kills: Vec<MutantNo>,
+    /// How hard the checks are to read. Lower is better.
+    pub cost: usize,
+}
+
+pub struct Choice<'a> {
+    sketch: &'a Sketch,
+    evidence: &'a Evidence,
+    targets: &'a [MutantNo],
+    /// Positions in the evidence.
+    chosen: Vec<usize>,
+}
+
+impl<'a> Choice<'a> {
+    /// None if nothing that can be trusted catches the first target.
+    pub fn catching(
+        sketch: &'a Sketch,
+        evidence: &'a Evidence,
+        targets: &'a [MutantNo],
+    ) -> Option<Self> {
+        evidence.effects.get(targets.first()?)?;
+        let mut choice = Self {
+            sketch,
+            evidence,
+            targets,
+            chosen: Vec::new(),
+        };
+        let thrown = choice
+            .trusted()
+            .find(|(_, check)| matches!(check.expected, Expected::Thrown(_)));
+        choice.chosen.extend(thrown.map(|(at, _)| at));
+        let limit = choice.chosen.len() + MOST_CHECKS;
+        for (position, target) in targets.iter().enumerate() {
+            let Some(Effect::Fails(failed)) = evidence.effects.get(target) else {
+                continue;
+            };
+            if choice.catches(*target, &choice.chosen) || choice.chosen.len() >= limit {
+                continue;
+            }
+            let best = failed.iter().copied().min_by_key(|at| {
+                let caught = targets
+                    .iter()
+                    .filter(|it| choice.catches(**it, &[*at]))
+                    .count();
+                choice.cost(*at) * 100 / (2 + caught)
+            })?;
+            if position == 0 || choice.cost(best) <= COSTLIEST_EXTRA_CHECK {
+                choice.chosen.push(best);
+            }
+        }
+        Some(choice)
+    }
+
+    fn trusted(&self) -> impl Iterator<Item = (usize, &'a Check)> + use<'a> {
+        let checks = self.evidence.checks.iter().enumerate();
+        checks.filter_map(|(at, check)| Some((at, check.as_ref()?)))
+    }
+
+    fn check(&self, at: usize) -> &'a Check {
+        self.evidence.checks[at]
+            .as_ref()
+            .expect("only trusted checks are chosen")
+    }
+
+    fn catches(&self, mutant: MutantNo, checks: &[usize]) -> bool {
+        self.evidence
+            .effects
+            .get(&mutant)
+            .is_some_and(|effect| match effect {
+                Effect::Crashes => true,
+                Effect::Fails(failed) => checks.iter().any(|it| failed.contains(it)),
+            })
+    }
+
+    fn has_exact_check(&self) -> bool {
+        self.chosen.iter().any(|at| is_exact(self.check(*at)))
+    }
+
+    /// Whether the last call gives nothing new, so that only a look at what it changed can say
+    /// what it did.
+    pub fn needs_an_effect(&self) -> bool {
+        let returns_old_object = self
+            .trusted()
+            .any(|(_, check)| matches!(check.expected, Expected::Same(_)));
+        !self.has_exact_check() && (self.sketch.last_step().ty.is_void() || returns_old_object)
+    }
+
+    /// `before` is what could be seen just before the last call, if an effect is needed.
+    pub fn completed(mut self, before: Option<&[Check]>) -> Option<Proof> {
+        if !self.has_exact_check() {
+            let last = Subject::Step(self.sketch.last());
+            let is_effect = |check: &Check| {
+                before.is_some_and(|before| check.subject != last && !before.contains(check))
+            };
+            let best = |wanted: &dyn Fn(&Check) -> bool| {
+                let fitting = self
+                    .trusted()
+                    .filter(|(_, check)| is_exact(check) && wanted(check));
+                fitting
+                    .map(|(at, check)| (self.cost(at) + blandness(check, self.sketch), at))
+                    .min()
+            };
+            match best(&is_effect).or_else(|| best(&|check| check.subject == last)) {
+                Some((_, at)) => self.chosen.push(at),
+                // An object that shows nothing of itself can still be shown to be there.
+                None if self.chosen.is_empty() => {
+                    let (at, _) = self.trusted().find(|(_, check)| {
+                        check.subject == last && matches!(check.expected, Expected::Same(_))
+                    })?;
+                    self.chosen.push(at);
+                }
+                None => {}
+            }
+        }
+        self.chosen.sort_unstable();
+        let kills: Vec<MutantNo> = self
+            .targets
+            .iter()
+            .copied()
+            .filter(|it| self.catches(*it, &self.chosen))
+            .collect();
+        for at in self.chosen.clone() {
+            let others: Vec<usize> = self.chosen.iter().copied().filter(|it| *it != at).collect();
+            let is_thrown = matches!(self.check(at).expected, Expected::Thrown(_));
+            if !is_thrown
+                && others.iter().any(|it| is_exact(self.check(*it)))
+                && kills.iter().all(|it| self.catches(*it, &others))
+            {
+                self.chosen = others;
+            }
+        }
+        Some(Proof {
+            checks: self
+                .chosen
+                .iter()
+                .map(|at| self.check(*at).clone())
+                .collect(),
+            kills,
+            cost: self.chosen.iter().map(|at| self.cost(*at)).sum(),
+        })
+    }
+
+    fn cost(&self, at: usize) -> usize {
+        let check = self.check(at);
+        let last = self.sketch.last_step();
+        let of_subject = match &check.subject {
+            Subject::Step(step) if *step == self.sketch.last() => 0,
+            Subject::Step(step) if last.receiver() == Some(*step) => 4,
+            Subject::Step(step) if last.inputs.contains(step) => 8,
+            _ => 12,
+        };
+        let called = last.member().map_or("", |member| &member.name);
+        let of_path = check
+            .path
+            .iter()
+            .enumerate()
+            .map(|(position, access)| match access.name() {
+                "toString" if check.path.len() == 1 => 12,
+                "getClass" => 25,
+                name if name.starts_with("to") || name.starts_with("as") || name == "build" => 20,
+                name if stem(name).len() > 2 && stem(called).contains(&stem(name)) => 4,
+                "size" | "length" | "contains" => 11,
+                _ => 8 + 3 * position,
+            });
+        let of_value = match &check.expected {
+            Expected::Present => 60,
+            Expected::Same(_) => 6,
+            Expected::Literal(Literal::Null | Literal::Boolean(_)) if !check.path.is_empty() => 4,
+            expected => expected
+                .texts()
+                .iter()
+                .map(|it| it.len() / 8 + it.matches('\n').count() * 4)
+                .sum(),
+        };
+        2 + of_subject + of_path.sum::<usize>() + of_value
+    }
+}
+
+fn is_exact(check: &Check) -> bool {
+    !matches!(check.expected, Expected::Present | Expected::Same(_))
+}
+
+/// `setLongOpt` and `getLongOpt` have the same stem.
+fn stem(name: &str) -> String {
+    let verbs = ["get", "set", "is", "has", "add", "with", "put"];
+    let bare = verbs
+        .iter()
+        .find_map(|verb| name.strip_prefix(verb))
+        .unwrap_or(name);
+    bare.trim_end_matches('s').to_lowercase()
+}
+
+/// A default value says little about a call, and one that repeats an input says the most.
+fn blandness(check: &Check, sketch: &Sketch) -> usize {
+    let Some(literal) = check.expected.literal().filter(|_| !check.path.is_empty()) else {
+        return 5;
+    };
+    let is_default = matches!(literal, Literal::Null | Literal::Boolean(false))
+        || literal.integer() == Some(0)
+        || *literal == Literal::String(String::new());
+    let is_input = sketch
+        .steps
+        .iter()
+        .any(|step| matches!(&step.op, Op::Value { literal: input } if input == literal));
+    match literal {
+        _ if is_default => 20,
+        Literal::Boolean(_) => 12,
+        _ if is_input || check.last_name() == "toString" => 0,
+        _ => 8,
+    }
+}

@@ -1,0 +1,120 @@
+//! From observations to assertions: runs a sketch on the original code and on mutants, and
+//! chooses the checks that tell them apart.
+
+mod choice;
+mod evidence;
+mod probe;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use anyhow::Result;
+
+pub use self::choice::Proof;
+use self::evidence::Evidence;
+use self::probe::Request;
+pub use self::probe::{Ending, Probe};
+use crate::lab::Runner;
+use crate::mutants::MutantNo;
+use crate::sketch::Sketch;
+
+pub struct OracleSettings {
+    /// Floating-point values that are this close count as equal.
+    pub delta: f64,
+    pub assert_paths: bool,
+    /// Binary names. An exception that one of them makes is declared; any other is a crash.
+    pub project_classes: BTreeSet<String>,
+}
+
+/// An oracle at work on one runner, which has the schemata and the hosts' copies loaded.
+pub struct Oracle<'a> {
+    runner: &'a mut Runner,
+    settings: &'a OracleSettings,
+    /// The mutants whose comparisons a probe reports.
+    focus: Range<u32>,
+    /// Observers that were seen to change what another returns.
+    disturbing: BTreeSet<String>,
+    /// How many sketches it has run.
+    pub trials: usize,
+}
+
+impl<'a> Oracle<'a> {
+    pub fn new(runner: &'a mut Runner, settings: &'a OracleSettings, focus: Range<u32>) -> Self {
+        Self {
+            runner,
+            settings,
+            focus,
+            disturbing: BTreeSet::new(),
+            trials: 0,
+        }
+    }
+
+    /// Runs a sketch on the original code, and under each of `watch` that it infects.
+    pub fn probe(&mut self, sketch: &Sketch, watch: &[MutantNo]) -> Result<Probe> {
+        self.send(sketch, Request::new(sketch, watch))
+    }
+
+    fn send(&mut self, sketch: &Sketch, mut request: Request) -> Result<Probe> {
+        self.trials += 1;
+        request.focus = [self.focus.start, self.focus.end];
+        request.skipped.extend(self.disturbing.iter().cloned());
+        request.send(self.runner, sketch.host.one_at_a_time)
+    }
+
+    /// The mutants of a probe that some check which can be trusted would catch.
+    pub fn caught(&self, sketch: &Sketch, probe: &Probe) -> Vec<MutantNo> {
+        Evidence::of(sketch, probe, self.settings).map_or_else(Vec::new, |it| it.caught())
+    }
+
+    /// The checks that catch the first of `targets`, and as many of the others as come cheaply.
+    pub fn prove(&mut self, sketch: &Sketch, targets: &[MutantNo]) -> Result<Option<Proof>> {
+        let mut request = Request::new(sketch, targets);
+        request.elsewhere = true;
+        let probe = self.send(sketch, request)?;
+        let Some(evidence) = Evidence::of(sketch, &probe, self.settings) else {
+            return Ok(None);
+        };
+        let Some(choice) = choice::Choice::catching(sketch, &evidence, targets) else {
+            return Ok(None);
+        };
+        let before = match choice.needs_an_effect() {
+            true => Some(self.look(sketch, |it| it.without_last = true)?),
+            false => None,
+        };
+        let before = before
+            .as_ref()
+            .map(|probe| evidence::checks_of(sketch, probe));
+        Ok(choice.completed(before.as_deref()))
+    }
+
+    fn look(&mut self, sketch: &Sketch, adjust: impl FnOnce(&mut Request)) -> Result<Probe> {
+        let mut request = Request::new(sketch, &[]);
+        request.report = true;
+        adjust(&mut request);
+        self.send(sketch, request)
+    }
+
+    /// Stops using each observer of this sketch's subjects that changes what another returns.
+    ///
+    /// Observers are called in the order of their names. If the opposite order gives the same
+    /// values, none disturbs another; otherwise each is left out in turn to find which does.
+    pub fn drop_disturbing_observers(&mut self, sketch: &Sketch) -> Result<()> {
+        for reversed in [false, true] {
+            let usual = self.look(sketch, |it| it.reversed = reversed)?;
+            let opposite = self.look(sketch, |it| it.reversed = !reversed)?;
+            if evidence::agree(sketch, &usual, &opposite) {
+                break;
+            }
+            for observer in usual.observers() {
+                let without = self.look(sketch, |it| {
+                    it.reversed = reversed;
+                    it.skipped.push(observer.clone());
+                })?;
+                if !evidence::agree(sketch, &usual, &without) {
+                    self.disturbing.insert(observer);
+                }
+            }
+        }
+        Ok(())
+    }
+}

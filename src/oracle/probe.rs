@@ -1,0 +1,190 @@
+//! One sketch sent to a runner, and what the runner saw.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::jvm::Reply;
+use crate::lab::Runner;
+use crate::mutants::MutantNo;
+use crate::sketch::{Access, Expected, Literal, Op, Sketch, Step, Subject, Type};
+
+/// Method entries and loop turns. A sketch that needs more would make a slow test.
+const FUEL: u64 = 400_000;
+/// For what fuel cannot end, such as a deadlock or a long computation in a library.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Serialize)]
+pub(super) struct Request<'a> {
+    class: &'a str,
+    driver: &'a str,
+    mocks: bool,
+    steps: Vec<(&'static str, Detail<'a>, &'a [usize])>,
+    subjects: Vec<(Detail<'a>, Type)>,
+    watch: &'a [MutantNo],
+    fuel: u64,
+    pub focus: [u32; 2],
+    /// Observers not to call.
+    pub skipped: Vec<String>,
+    /// Send the observations even if no mutant changes them.
+    pub report: bool,
+    /// Call the observers in the opposite order.
+    pub reversed: bool,
+    /// Look at the subjects just before the last step.
+    pub without_last: bool,
+    /// Also run in another locale and time zone, to find what varies with them.
+    pub elsewhere: bool,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Detail<'a> {
+    Literal(&'a Literal),
+    Type(&'a Type),
+    Key(String),
+    Step(usize),
+}
+
+impl<'a> Request<'a> {
+    pub fn new(sketch: &'a Sketch, watch: &'a [MutantNo]) -> Self {
+        let subjects = sketch.subjects().into_iter().map(|subject| match subject {
+            Subject::Step(at) => (Detail::Step(at), sketch.steps[at].ty.clone()),
+            Subject::Fixture(fixture) => (Detail::Key(fixture.member.key()), fixture.ty),
+        });
+        Self {
+            class: &sketch.host.runs_in,
+            driver: &sketch.host.declaring.driver,
+            mocks: sketch.host.uses_mocks,
+            steps: sketch.steps.iter().map(step_for_runner).collect(),
+            subjects: subjects.collect(),
+            watch,
+            fuel: FUEL,
+            focus: [0, 0],
+            skipped: Vec::new(),
+            report: false,
+            reversed: false,
+            without_last: false,
+            elsewhere: false,
+        }
+    }
+
+    pub fn send(&self, runner: &mut Runner, one_at_a_time: bool) -> Result<Probe> {
+        let reply = runner.alone_if(one_at_a_time, |runner| {
+            runner.request("sketch", self, PATIENCE)
+        })?;
+        Ok(match reply {
+            Reply::Answer(probe) => probe,
+            Reply::Died(_) | Reply::TimedOut => Probe::default(),
+        })
+    }
+}
+
+fn step_for_runner(step: &Step) -> (&'static str, Detail<'_>, &[usize]) {
+    let (kind, detail) = match &step.op {
+        Op::Value { literal } => ("value", Detail::Literal(literal)),
+        Op::Host => ("host", Detail::Type(&step.ty)),
+        Op::New { member, .. } => ("new", Detail::Key(member.key())),
+        Op::Call { member, .. } => ("call", Detail::Key(member.key())),
+        Op::Read { member, .. } => ("read", Detail::Key(member.key())),
+        Op::Write { member, .. } => ("write", Detail::Key(member.key())),
+        Op::Array { .. } => ("array", Detail::Type(&step.ty)),
+        Op::Cast { .. } => ("cast", Detail::Type(&step.ty)),
+        Op::Verbatim(it) => (
+            "verbatim",
+            Detail::Key(format!("{}#{}(*)", it.owner, it.method)),
+        ),
+    };
+    (kind, detail, &step.inputs)
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Probe {
+    pub ending: Ending,
+    /// On the original code, sorted; the host's set-up and the observers count.
+    pub reached: Vec<MutantNo>,
+    pub infected: Vec<MutantNo>,
+    /// For the comparisons in focus, the operands that came closest to equal.
+    pub closest: Vec<(MutantNo, i64, i64)>,
+    pub fuel: u64,
+    pub(super) observations: Vec<Observation>,
+    pub(super) differences: Vec<Difference>,
+}
+
+/// How a sketch ended on the original code.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Returned,
+    /// The last step threw.
+    Threw {
+        class: Type,
+        /// The class that made the exception.
+        thrower: String,
+        /// The JVM raised it, on a null reference or the like.
+        by_jvm: bool,
+    },
+    /// An earlier step threw.
+    BrokeAt(usize),
+    /// The host's own set-up or teardown failed.
+    HostFailed(String),
+    /// It ran out of fuel, stack or memory.
+    Exhausted,
+    /// It ended or hung its runner.
+    #[default]
+    Fatal,
+}
+
+impl Ending {
+    pub fn is_observed(&self) -> bool {
+        matches!(self, Self::Returned | Self::Threw { .. })
+    }
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct Observation {
+    /// A position among the sketch's subjects.
+    pub subject: usize,
+    /// The observation whose object this one looks into.
+    pub parent: Option<usize>,
+    pub access: Option<Access>,
+    #[serde(rename = "type")]
+    pub ty: Type,
+    pub expected: Expected,
+    pub doubts: Vec<Doubt>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Doubt {
+    /// Another run on the original code gave another value.
+    Varies,
+    /// It shows the order of an unordered collection.
+    Order,
+    Path,
+    Clock,
+    /// It repeats a message that the JDK wrote.
+    Foreign,
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) struct Difference {
+    pub mutant: MutantNo,
+    /// The sketch throws under it, so a test fails whatever it asserts.
+    pub crashes: bool,
+    /// Observations by position, with the value under the mutant if there is a plain one.
+    pub changed: Vec<(usize, Option<Expected>)>,
+}
+
+impl Probe {
+    /// The project's own observers that it called.
+    pub(super) fn observers(&self) -> BTreeSet<String> {
+        let accesses = self.observations.iter().filter_map(|it| it.access.as_ref());
+        accesses
+            .filter_map(Access::observer)
+            .map(str::to_owned)
+            .collect()
+    }
+}

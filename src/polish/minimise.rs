@@ -1,0 +1,174 @@
+//! Takes from a sketch all that its proof does not need.
+
+use anyhow::Result;
+
+use super::shrink;
+use crate::mutants::MutantNo;
+use crate::oracle::{Oracle, Proof};
+use crate::sketch::{Expected, Literal, Op, Sketch, Step};
+
+const MOST_TRIALS: usize = 500;
+/// How much one unit of a sketch's weight counts against the cost of its checks.
+const WEIGHT_FACTOR: usize = 3;
+/// A simpler input is worth a check that is this much harder to read, and no more.
+const SLACK: usize = 6;
+
+/// A sketch with the checks that make it catch mutants.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub sketch: Sketch,
+    pub proof: Proof,
+}
+
+impl Finding {
+    /// Lower reads better.
+    pub fn burden(&self) -> usize {
+        WEIGHT_FACTOR * self.sketch.weight() + self.proof.cost
+    }
+
+    fn thrown(&self) -> Option<&Expected> {
+        let expected = self.proof.checks.iter().map(|check| &check.expected);
+        expected
+            .into_iter()
+            .find(|it| matches!(it, Expected::Thrown(_)))
+    }
+}
+
+/// The smallest form found that catches the first of `targets` and whichever others this one does.
+pub fn minimise(
+    oracle: &mut Oracle,
+    sketch: &Sketch,
+    targets: &[MutantNo],
+) -> Result<Option<Finding>> {
+    oracle.drop_disturbing_observers(sketch)?;
+    let Some(proof) = oracle.prove(sketch, targets)? else {
+        return Ok(None);
+    };
+    let mut minimiser = Minimiser {
+        limit: oracle.trials + MOST_TRIALS,
+        oracle,
+        best: Finding {
+            sketch: sketch.clone(),
+            proof,
+        },
+    };
+    while minimiser.simplify_once()? {}
+    minimiser.shrink_values()?;
+    while minimiser.simplify_once()? {}
+    Ok(Some(minimiser.best))
+}
+
+struct Minimiser<'a, 'r> {
+    oracle: &'a mut Oracle<'r>,
+    best: Finding,
+    limit: usize,
+}
+
+impl Minimiser<'_, '_> {
+    /// Adopts a sketch if it catches as much, reads no worse, and has not begun to throw.
+    fn offer(&mut self, sketch: Sketch) -> Result<bool> {
+        if self.oracle.trials >= self.limit {
+            return Ok(false);
+        }
+        let Some(proof) = self.oracle.prove(&sketch, &self.best.proof.kills)? else {
+            return Ok(false);
+        };
+        let other = Finding { sketch, proof };
+        let better = other.proof.kills == self.best.proof.kills
+            && other.burden() <= self.best.burden() + SLACK
+            && other
+                .thrown()
+                .is_none_or(|it| Some(it) == self.best.thrown());
+        if better {
+            self.best = other;
+        }
+        Ok(better)
+    }
+
+    fn simplify_once(&mut self) -> Result<bool> {
+        for sketch in simpler_forms(&self.best.sketch) {
+            if self.offer(sketch)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn shrink_values(&mut self) -> Result<()> {
+        for at in 0..self.best.sketch.steps.len() {
+            let mut tried = 0;
+            loop {
+                let step = &self.best.sketch.steps[at];
+                let Op::Value { literal } = &step.op else {
+                    break;
+                };
+                let simpler = shrink::simpler(literal, step.amplified);
+                // After a success, what failed before it is unlikely to succeed now.
+                let start = tried.min(simpler.len());
+                let mut adopted = false;
+                for (position, literal) in simpler.into_iter().enumerate().skip(start) {
+                    tried = position;
+                    adopted = self.offer(with_literal(&self.best.sketch, at, literal))?;
+                    if adopted {
+                        break;
+                    }
+                }
+                if !adopted && start == 0 {
+                    break;
+                }
+                tried *= usize::from(adopted);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn with_literal(sketch: &Sketch, at: usize, literal: Literal) -> Sketch {
+    let mut changed = sketch.clone();
+    changed.steps[at].op = Op::Value { literal };
+    changed
+}
+
+/// Each has fewer steps, or fewer that an amplifier changed. The boldest come first.
+fn simpler_forms(sketch: &Sketch) -> Vec<Sketch> {
+    let steps = || sketch.steps.iter().enumerate();
+    let earlier = || steps().take(sketch.last());
+    let is_project_call =
+        |step: &Step| step.is_call() && step.member().is_some_and(|it| !it.owner.is_from_jdk());
+    let mut forms: Vec<Sketch> = Vec::new();
+
+    let effects = sketch.effects();
+    if effects.len() > 1 {
+        forms.push(sketch.keeping([sketch.last()]));
+    }
+    forms.extend(
+        earlier()
+            .filter(|(_, step)| is_project_call(step))
+            .map(|(at, _)| sketch.ending_at(at)),
+    );
+    forms.extend(effects.iter().rev().filter_map(|at| sketch.without(*at)));
+    for (at, step) in earlier() {
+        // A link of a builder's chain, or a widening that nothing needs.
+        let passes_on = step.is_call() || matches!(step.op, Op::Cast { .. });
+        let same_type = step
+            .inputs
+            .iter()
+            .filter(|input| passes_on && sketch.steps[**input].ty == step.ty);
+        forms.extend(same_type.map(|input| sketch.bypassing(at, *input)));
+    }
+    for (at, step) in steps() {
+        forms.extend(
+            step.replaced
+                .iter()
+                .map(|own| sketch.replacing(at, Step::clone(own))),
+        );
+        if matches!(step.op, Op::Array { .. }) {
+            forms.extend((0..step.inputs.len()).map(|element| {
+                let mut inputs = step.inputs.clone();
+                inputs.remove(element);
+                sketch.with_inputs(at, inputs)
+            }));
+        }
+    }
+    forms
+}

@@ -1,0 +1,9 @@
+//! Makes a sketch that catches a mutant into one that reads well: small, simple and named.
+
+mod minimise;
+mod name;
+mod shrink;
+mod words;
+
+pub use minimise::{Finding, minimise};
+pub use name::name;

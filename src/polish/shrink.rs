@@ -1,0 +1,145 @@
+//! Simpler values for a literal. Each is strictly simpler, so shrinking always ends.
+
+use std::ops::Range;
+
+use crate::sketch::Literal;
+use crate::values::tokens;
+
+/// The user's own strings stay as they are up to this length.
+const LONGEST_UNTOUCHED: usize = 32;
+const LONGEST_CUT_AT_EVERY_PLACE: usize = 8;
+const SIMPLE_NUMBERS: [i64; 7] = [1, 0, 2, -1, 3, 10, 100];
+const SIMPLE_DECIMALS: [f64; 5] = [1.0, 0.0, 1.5, -1.0, 2.5];
+const PAIRS: [(char, char); 4] = [('(', ')'), ('[', ']'), ('{', '}'), ('<', '>')];
+
+/// The boldest first.
+pub fn simpler(literal: &Literal, amplified: bool) -> Vec<Literal> {
+    match literal {
+        Literal::String(text) if amplified || text.len() > LONGEST_UNTOUCHED => {
+            texts(text, amplified)
+                .into_iter()
+                .map(Literal::String)
+                .collect()
+        }
+        _ if !amplified => Vec::new(),
+        Literal::Char(unit) if *unit != u16::from(b'a') => vec![Literal::Char(b'a'.into())],
+        Literal::Float(_) | Literal::Double(_) => {
+            let before = SIMPLE_DECIMALS
+                .iter()
+                .take_while(|it| literal.decimal() != Some(**it));
+            before.filter_map(|it| literal.with_decimal(*it)).collect()
+        }
+        _ if literal.integer().is_some() => {
+            let before = SIMPLE_NUMBERS
+                .iter()
+                .take_while(|it| literal.integer() != Some(**it));
+            before.filter_map(|it| literal.with_integer(*it)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn texts(text: &str, amplified: bool) -> Vec<String> {
+    let letters: Vec<char> = text.chars().collect();
+    let tokens = tokens(&letters);
+    let replaced = |place: Range<usize>, new: &str| -> String {
+        let (before, after) = (&letters[..place.start], &letters[place.end..]);
+        before
+            .iter()
+            .copied()
+            .chain(new.chars())
+            .chain(after.iter().copied())
+            .collect()
+    };
+    let mut simpler = Vec::new();
+    if amplified && text != "a" && !text.is_empty() {
+        simpler.push("a".to_owned());
+    }
+    let halves = std::iter::successors(Some(tokens.len() / 2), |it| Some(it * 2 / 3));
+    let lengths = halves.take_while(|it| *it > LONGEST_CUT_AT_EVERY_PLACE);
+    for length in lengths
+        .chain((1..=LONGEST_CUT_AT_EVERY_PLACE).rev())
+        .filter(|it| *it < tokens.len())
+    {
+        let stride = (length / LONGEST_CUT_AT_EVERY_PLACE).max(1);
+        for cut in tokens.windows(length).step_by(stride) {
+            let shorter = replaced(cut[0].start..cut[length - 1].end, "");
+            if untidiness(&shorter) <= untidiness(text) && !simpler.contains(&shorter) {
+                simpler.push(shorter);
+            }
+        }
+    }
+    if amplified {
+        let odd = (0..letters.len()).filter(|at| !(' '..='~').contains(&letters[*at]));
+        simpler.extend(odd.map(|at| replaced(at..at + 1, "a")));
+    }
+    simpler
+}
+
+/// Counts what makes a cut text look damaged: unmatched brackets, quotes and tags, pairs with
+/// nothing between them, and separators with nothing to separate.
+fn untidiness(text: &str) -> usize {
+    let mut open = Vec::new();
+    let mut unmatched = 0;
+    for letter in text.chars() {
+        if PAIRS.iter().any(|(opening, _)| *opening == letter) {
+            open.push(letter);
+        } else if let Some((opening, _)) = PAIRS.iter().find(|(_, closing)| *closing == letter) {
+            unmatched += usize::from(open.pop_if(|it| it == opening).is_none());
+        }
+    }
+    let dense: String = text.chars().filter(|it| !it.is_whitespace()).collect();
+    let hollow = [
+        "\"\"", "''", "<>", "</>", ",,", ",]", ",}", "[,", "{,", ":,", ":}", "{:", "=>",
+    ];
+    let quoted = text.split('"').skip(1).step_by(2);
+    let swallowed = quoted
+        .filter(|it| it.contains(['{', '}', '[', ']', ',', ':']))
+        .count();
+    let dangling = usize::from(dense.starts_with(',')) + usize::from(dense.ends_with(','));
+    open.len()
+        + unmatched
+        + text.matches('"').count() % 2
+        + swallowed
+        + dangling
+        + hollow
+            .iter()
+            .map(|it| dense.matches(it).count())
+            .sum::<usize>()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Shrinks for as long as `keeps` holds.
+    fn shrunk(text: &str, keeps: fn(&str) -> bool) -> String {
+        let mut text = text.to_owned();
+        while let Some(simpler) = texts(&text, true).into_iter().find(|it| keeps(it)) {
+            text = simpler;
+        }
+        text
+    }
+
+    #[test]
+    fn structured_text_stays_whole_as_it_shrinks() {
+        let text = r#"{"one":[1,2,3],"two":{"deep":true},"three":null}"#;
+        assert_eq!(
+            shrunk(text, |it| it.starts_with('{')
+                && it.contains("\"deep\":true")),
+            r#"{"deep":true}"#
+        );
+    }
+
+    #[test]
+    fn shrinking_ends_even_when_all_is_accepted() {
+        assert_eq!(shrunk("é\0 (x", |_| true), "a");
+        assert!(simpler(&Literal::Int(1), true).is_empty());
+    }
+
+    #[test]
+    fn short_values_of_the_user_stay() {
+        assert!(simpler(&Literal::String("GBP 2.34".into()), false).is_empty());
+        assert!(simpler(&Literal::Int(42), false).is_empty());
+    }
+}

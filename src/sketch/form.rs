@@ -1,0 +1,239 @@
+//! A sketch, and the edits that keep one well formed.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use super::{Host, Literal, Op, Step, Subject, Type};
+
+const MOST_STEP_SUBJECTS: usize = 4;
+const MOST_FIXTURE_SUBJECTS: usize = 4;
+
+/// A test as data. Its last step is the call that it is about; the others lead up to that.
+#[derive(Clone, Debug)]
+pub struct Sketch {
+    pub host: Arc<Host>,
+    /// The test of the suite that it came from.
+    pub parent: Arc<str>,
+    pub steps: Vec<Step>,
+    /// An exception that the suite itself expects of this call.
+    pub expected_exception: Option<Type>,
+}
+
+impl Sketch {
+    pub fn last(&self) -> usize {
+        self.steps.len() - 1
+    }
+
+    pub fn last_step(&self) -> &Step {
+        &self.steps[self.last()]
+    }
+
+    /// How many steps take each step as an input.
+    pub fn uses(&self) -> Vec<usize> {
+        let mut uses = vec![0; self.steps.len()];
+        for input in self.steps.iter().flat_map(|step| &step.inputs) {
+            uses[*input] += 1;
+        }
+        uses
+    }
+
+    /// The steps before the last that are there for their effect alone.
+    pub fn effects(&self) -> Vec<usize> {
+        let uses = self.uses();
+        (0..self.last()).filter(|at| uses[*at] == 0).collect()
+    }
+
+    /// The first step that takes this one.
+    pub fn user_of(&self, at: usize) -> Option<usize> {
+        (at + 1..self.steps.len()).find(|user| self.steps[*user].inputs.contains(&at))
+    }
+
+    /// Equal for sketches that do the same in the same host.
+    pub fn digest(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.host.runs_in.hash(&mut hasher);
+        for step in &self.steps {
+            (&step.op, &step.inputs).hash(&mut hasher);
+        }
+        hasher.finish()
+    }
+
+    /// Roughly how much there is to read.
+    pub fn weight(&self) -> usize {
+        let of_step = |step: &Step| match &step.op {
+            Op::Value {
+                literal: Literal::String(text),
+            } => 1 + text.len() / 12,
+            Op::Verbatim(verbatim) => 6 + verbatim.parts.concat().len() / 6,
+            Op::New { member, .. } | Op::Call { member, .. } => {
+                4 + usize::from(member.is_deprecated)
+            }
+            Op::Write { .. } => 4,
+            Op::Host => 0,
+            _ => 1,
+        };
+        self.steps.iter().map(of_step).sum()
+    }
+
+    /// What is looked at once it has run. The last step comes first.
+    pub fn subjects(&self) -> Vec<Subject> {
+        let last = self.last_step();
+        let held_later = |at: usize| {
+            let user = self.user_of(at).map(|user| &self.steps[user].op);
+            matches!(user, Some(Op::Cast { implicit: true }))
+        };
+        let is_object = |at: &usize| {
+            let step = &self.steps[*at];
+            let made = matches!(
+                step.op,
+                Op::New { .. } | Op::Call { .. } | Op::Cast { .. } | Op::Array { spread: false }
+            );
+            let read = matches!(step.op, Op::Read { .. }) && !step.is_constant();
+            (made || read) && step.ty.may_change() && !held_later(*at)
+        };
+        let uses = self.uses();
+        let others = (0..self.last()).rev().filter(|at| {
+            !last.inputs.contains(at)
+                && uses[*at] > 0
+                && (self.steps[*at].name.is_some() || uses[*at] > 1)
+        });
+        let steps: Vec<usize> = (last.inputs.iter().copied().chain(others))
+            .filter(is_object)
+            .take(MOST_STEP_SUBJECTS)
+            .collect();
+        let fixtures = (self.host.declaring.fixtures.iter())
+            .filter(|it| it.ty.may_change())
+            .filter(|it| {
+                !steps
+                    .iter()
+                    .any(|at| self.steps[*at].member() == Some(&it.member))
+            })
+            .take(MOST_FIXTURE_SUBJECTS);
+        let mut subjects = vec![Subject::Step(self.last())];
+        subjects.extend(steps.iter().copied().map(Subject::Step));
+        subjects.extend(fixtures.cloned().map(Subject::Fixture));
+        subjects
+    }
+
+    /// Only the given steps and those that they need. The latest of them becomes the last.
+    pub fn keeping(&self, roots: impl IntoIterator<Item = usize>) -> Self {
+        Self {
+            steps: keep(&self.steps, roots),
+            ..self.with_no_steps()
+        }
+    }
+
+    fn with_no_steps(&self) -> Self {
+        Self {
+            host: Arc::clone(&self.host),
+            parent: Arc::clone(&self.parent),
+            steps: Vec::new(),
+            expected_exception: self.expected_exception.clone(),
+        }
+    }
+
+    /// Without a step, the steps that need it, and those that only they needed. None if the last
+    /// step needs it.
+    pub fn without(&self, at: usize) -> Option<Self> {
+        let mut gone = vec![false; self.steps.len()];
+        for (position, step) in self.steps.iter().enumerate() {
+            gone[position] = position == at || step.inputs.iter().any(|input| gone[*input]);
+        }
+        let roots = self.effects().into_iter().chain([self.last()]);
+        (!gone[self.last()]).then(|| self.keeping(roots.filter(|root| !gone[*root])))
+    }
+
+    /// Cut off after an earlier step, which becomes the last.
+    pub fn ending_at(&self, at: usize) -> Self {
+        let effects = self.effects().into_iter().filter(|effect| *effect < at);
+        Self {
+            expected_exception: None,
+            ..self.keeping(effects.chain([at]))
+        }
+    }
+
+    /// With other inputs for one step, and without what is then no longer needed.
+    pub fn with_inputs(&self, at: usize, inputs: Vec<usize>) -> Self {
+        let roots = self.effects().into_iter().chain([self.last()]);
+        let mut changed = self.clone();
+        changed.steps[at].inputs = inputs;
+        changed.keeping(roots)
+    }
+
+    /// With every use of one step turned to an earlier one.
+    pub fn bypassing(&self, at: usize, earlier: usize) -> Self {
+        let effects = self.effects().into_iter();
+        let roots = effects.map(|it| if it == at { earlier } else { it });
+        let mut changed = self.clone();
+        for input in changed.steps.iter_mut().flat_map(|step| &mut step.inputs) {
+            if *input == at {
+                *input = earlier;
+            }
+        }
+        if changed.steps[earlier].name.is_none() {
+            changed.steps[earlier].name = self.steps[at].name.clone();
+        }
+        let roots: Vec<usize> = roots.filter(|root| self.steps[*root].may_act()).collect();
+        changed.keeping(roots.into_iter().chain([self.last()]))
+    }
+
+    /// With a step that takes no inputs in the place of another.
+    pub fn replacing(&self, at: usize, mut step: Step) -> Self {
+        let old = &self.steps[at];
+        if step.amplified && old.inputs.is_empty() {
+            step.replaced = match old.amplified {
+                true => old.replaced.clone(),
+                false => Some(Arc::new(old.clone())),
+            };
+        }
+        step.guarded = old.guarded;
+        let roots = self.effects().into_iter().chain([self.last()]);
+        let mut changed = self.clone();
+        changed.steps[at] = step;
+        changed.keeping(roots)
+    }
+
+    /// Puts a step before the one at `at`, and returns its position, which is `at`.
+    pub fn insert(&mut self, at: usize, step: Step) -> usize {
+        for input in self.steps.iter_mut().flat_map(|step| &mut step.inputs) {
+            *input += usize::from(*input >= at);
+        }
+        self.steps.insert(at, step);
+        at
+    }
+}
+
+impl Step {
+    /// Whether running it can do more than give a value.
+    pub fn may_act(&self) -> bool {
+        matches!(
+            self.op,
+            Op::Call { .. } | Op::Write { .. } | Op::Verbatim(_)
+        )
+    }
+}
+
+pub(super) fn keep(steps: &[Step], roots: impl IntoIterator<Item = usize>) -> Vec<Step> {
+    let mut needed = vec![false; steps.len()];
+    for root in roots {
+        needed[root] = true;
+    }
+    for at in (0..steps.len()).rev() {
+        if needed[at] {
+            for input in &steps[at].inputs {
+                needed[*input] = true;
+            }
+        }
+    }
+    let mut moved_to = vec![0; steps.len()];
+    let mut kept = Vec::new();
+    for (at, step) in steps.iter().enumerate().filter(|(at, _)| needed[*at]) {
+        moved_to[at] = kept.len();
+        let mut step = step.clone();
+        step.inputs
+            .iter_mut()
+            .for_each(|input| *input = moved_to[*input]);
+        kept.push(step);
+    }
+    kept
+}

@@ -1,0 +1,18 @@
+//! The one form of a test that generators, the oracle and polish edit, and its printer.
+
+mod check;
+mod form;
+mod host;
+mod literal;
+mod print;
+mod slice;
+mod step;
+mod types;
+
+pub use check::{Access, Check, Expected, Subject};
+pub use form::Sketch;
+pub use host::{Fixture, Framework, Host, HostClass, Script};
+pub use literal::Literal;
+pub use print::Page;
+pub use step::{Member, Op, Qualifier, Step};
+pub use types::Type;

@@ -1,0 +1,261 @@
+//! Steps as Java expressions and statements.
+
+use super::names::Names;
+use super::variables::{Variables, wishes};
+use crate::sketch::{
+    Access, Check, Expected, Literal, Member, Op, Qualifier, Sketch, Step, Subject, Type,
+};
+use crate::syntax::HouseStyle;
+
+pub struct Expressions<'a, 'n> {
+    pub sketch: &'a Sketch,
+    pub names: &'a mut Names<'n>,
+    pub style: &'a HouseStyle,
+    pub variables: Variables,
+}
+
+impl<'a, 'n> Expressions<'a, 'n> {
+    pub fn new(
+        sketch: &'a Sketch,
+        checks: &[Check],
+        names: &'a mut Names<'n>,
+        style: &'a HouseStyle,
+    ) -> Self {
+        Self {
+            sketch,
+            names,
+            style,
+            variables: Variables::of(sketch, checks),
+        }
+    }
+
+    /// The statements that lead up to the last step.
+    pub fn arrangement(&mut self) -> Vec<String> {
+        let mut statements = Vec::new();
+        for at in 0..self.sketch.last() {
+            if self.variables.is_statement[at] {
+                statements.push(self.statement(at));
+            }
+        }
+        statements
+    }
+
+    /// Gives the last step a variable.
+    pub fn name_the_result(&mut self) {
+        let last = self.sketch.last();
+        let step = self.sketch.last_step();
+        let mut wishes = wishes(self.sketch, last);
+        if !matches!(step.op, Op::New { .. }) {
+            wishes.insert(
+                usize::from(step.name.is_some() && wishes.len() > 1),
+                "result".to_owned(),
+            );
+        }
+        self.variables.names[last] = Some(self.variables.fresh(&wishes));
+    }
+
+    pub fn statement(&mut self, at: usize) -> String {
+        let step = &self.sketch.steps[at];
+        let Some(name) = self.variables.names[at].clone() else {
+            let is_whole = matches!(&step.op, Op::Verbatim(it) if it.statement);
+            return self.written_out(at) + if is_whole { "" } else { ";" };
+        };
+        let value = match step.op {
+            Op::Cast { implicit: true } if self.variables.names[step.inputs[0]].is_none() => {
+                step.inputs[0]
+            }
+            _ => at,
+        };
+        let inferred = self.style.var_locals && value == at && step.is_call();
+        let text = match &self.sketch.steps[value].op {
+            Op::New { diamond: true, .. } if !inferred => self.construction(value, true),
+            Op::Array { .. } if value == at && step.ty == step.ty.erased() => {
+                self.braces(&step.inputs)
+            }
+            _ => self.written_out(value),
+        };
+        self.declaration(&step.ty, inferred, &name, &text)
+    }
+
+    pub fn declaration(&mut self, ty: &Type, inferred: bool, name: &str, value: &str) -> String {
+        let modifier = if self.style.final_locals {
+            "final "
+        } else {
+            ""
+        };
+        let ty = if inferred {
+            "var".to_owned()
+        } else {
+            self.names.of(ty)
+        };
+        format!("{modifier}{ty} {name} = {value};")
+    }
+
+    /// A step where its value is needed.
+    pub fn value(&mut self, at: usize) -> String {
+        self.variables.names[at]
+            .clone()
+            .unwrap_or_else(|| self.written_out(at))
+    }
+
+    /// The same before a dot, or beside an operator.
+    fn operand(&mut self, at: usize) -> String {
+        let binds_loosely = match &self.sketch.steps[at].op {
+            Op::Cast { .. } => true,
+            Op::Verbatim(it) => {
+                it.parts
+                    .last()
+                    .is_some_and(|part| !part.ends_with([']', ')', 'h']))
+                    || it.parts.len() > 2 && it.parts[2].is_empty()
+            }
+            _ => false,
+        };
+        match binds_loosely && self.variables.names[at].is_none() {
+            true => format!("({})", self.value(at)),
+            false => self.value(at),
+        }
+    }
+
+    pub fn written_out(&mut self, at: usize) -> String {
+        let step = &self.sketch.steps[at];
+        match &step.op {
+            Op::Value { literal } => self.literal(literal),
+            Op::Host => "this".to_owned(),
+            Op::New { .. } => self.construction(at, false),
+            Op::Call { member, qualifier } => {
+                format!(
+                    "{}({})",
+                    self.selection(step, member, qualifier),
+                    self.arguments(step)
+                )
+            }
+            Op::Read {
+                member, qualifier, ..
+            } => self.selection(step, member, qualifier),
+            Op::Write { member, qualifier } => {
+                format!(
+                    "{} = {}",
+                    self.selection(step, member, qualifier),
+                    self.value(step.arguments()[0])
+                )
+            }
+            Op::Array { .. } => format!(
+                "new {} {}",
+                self.names.of(&step.ty.erased()),
+                self.braces(&step.inputs)
+            ),
+            Op::Cast { implicit: true } => self.value(step.inputs[0]),
+            Op::Cast { implicit: false } => format!(
+                "({}) {}",
+                self.names.of(&step.ty),
+                self.operand(step.inputs[0])
+            ),
+            Op::Verbatim(verbatim) => {
+                let mut text = verbatim.parts[0].clone();
+                for (input, part) in step.inputs.iter().zip(&verbatim.parts[1..]) {
+                    text += &self.operand(*input);
+                    text += part;
+                }
+                text
+            }
+        }
+    }
+
+    fn braces(&mut self, elements: &[usize]) -> String {
+        let elements: Vec<String> = elements.iter().map(|it| self.value(*it)).collect();
+        format!("{{{}}}", elements.join(", "))
+    }
+
+    fn construction(&mut self, at: usize, diamond: bool) -> String {
+        let step = &self.sketch.steps[at];
+        let ty = match diamond || step.ty.text().contains('?') {
+            true => self.names.of(&step.ty.erased()) + "<>",
+            false => self.names.of(&step.ty),
+        };
+        format!("new {ty}({})", self.arguments(step))
+    }
+
+    fn selection(&mut self, step: &Step, member: &Member, qualifier: &Qualifier) -> String {
+        let name = &member.name;
+        match (step.receiver(), qualifier) {
+            (Some(receiver), _) if self.sketch.steps[receiver].op == Op::Host => name.clone(),
+            (Some(receiver), _) => format!("{}.{name}", self.operand(receiver)),
+            (None, Qualifier::Class(class)) => format!("{}.{name}", self.names.of(class)),
+            (None, Qualifier::Imported) if !self.names.is_known(name) => {
+                self.names.member(member.owner.text(), name)
+            }
+            (None, _) => name.clone(),
+        }
+    }
+
+    fn arguments(&mut self, call: &Step) -> String {
+        let overloaded = call.member().is_some_and(|it| it.is_overloaded);
+        let mut written = Vec::new();
+        for argument in call.arguments() {
+            let step = &self.sketch.steps[*argument];
+            if step.op == (Op::Array { spread: true }) {
+                let alone = step.inputs.len() == 1;
+                written.extend(step.inputs.iter().map(|it| self.argument(*it, alone)));
+            } else {
+                written.push(self.argument(*argument, overloaded));
+            }
+        }
+        written.join(", ")
+    }
+
+    fn argument(&mut self, at: usize, null_needs_cast: bool) -> String {
+        let step = &self.sketch.steps[at];
+        match null_needs_cast
+            && step.op
+                == (Op::Value {
+                    literal: Literal::Null,
+                }) {
+            true => format!("({}) null", self.names.of(&step.ty)),
+            false => self.value(at),
+        }
+    }
+
+    fn literal(&mut self, literal: &Literal) -> String {
+        literal.source(&mut |ty| self.names.of(ty))
+    }
+
+    /// What a check compares, up to the first `links` accesses of its path.
+    pub fn actual(&mut self, check: &Check, links: usize) -> String {
+        let mut text = match &check.subject {
+            Subject::Step(at) if links == 0 => self.value(*at),
+            Subject::Step(at) => self.operand(*at),
+            Subject::Fixture(fixture) => fixture.member.name.clone(),
+        };
+        for access in &check.path[..links] {
+            text += &match access {
+                Access::Call { name, argument, .. } => {
+                    let argument = argument.as_ref().map(|it| self.expected(it));
+                    format!(".{name}({})", argument.unwrap_or_default())
+                }
+                Access::Field(name) => format!(".{name}"),
+                Access::Index(index) => format!("[{index}]"),
+            };
+        }
+        text
+    }
+
+    /// An expected value as an expression; several elements as a list of arguments.
+    pub fn expected(&mut self, expected: &Expected) -> String {
+        match expected {
+            Expected::Literal(literal) => self.literal(literal),
+            Expected::Constant { ty, name } => format!("{}.{name}", self.names.of(ty)),
+            Expected::Number { ty, text } => match text.as_str() {
+                "0" => format!("{}.ZERO", self.names.of(ty)),
+                "1" => format!("{}.ONE", self.names.of(ty)),
+                _ => format!("new {}(\"{text}\")", self.names.of(ty)),
+            },
+            Expected::Elements(elements) => {
+                let written: Vec<String> = elements.iter().map(|it| self.expected(it)).collect();
+                written.join(", ")
+            }
+            Expected::Same(at) => self.value(*at),
+            Expected::Thrown(ty) => format!("{}.class", self.names.of(ty)),
+            Expected::Present => String::new(),
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! The one printer: a sketch and its checks as a Java method in the style of the class it joins.
+
+mod assertions;
+mod dialect;
+mod expressions;
+mod names;
+mod variables;
+mod wrap;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use self::assertions::Assertions;
+use self::dialect::Dialect;
+use self::expressions::Expressions;
+use self::names::{FileNames, Names};
+use super::{Access, Check, Expected, Framework, HostClass, Sketch, Type};
+use crate::syntax::{HouseStyle, Import, Source};
+
+/// A test source that is gaining tests. It remembers the imports that they took, so that any
+/// subset of them can be added together.
+pub struct Page {
+    names: FileNames,
+    /// The language level.
+    release: u32,
+    delta: f64,
+}
+
+pub struct Printed {
+    pub text: String,
+    pub imports: Vec<Import>,
+    pub statements: usize,
+}
+
+impl Page {
+    pub fn new(source: &Source, release: u32, delta: f64) -> Self {
+        Self {
+            names: FileNames::of(source),
+            release,
+            delta,
+        }
+    }
+
+    pub fn print(
+        &mut self,
+        sketch: &Sketch,
+        checks: &[Check],
+        name: &str,
+        target: &Arc<HostClass>,
+        style: &HouseStyle,
+    ) -> Printed {
+        let dialect = Dialect::of(target, &sketch.host.declaring, self.release);
+        let mut names = Names::new(&mut self.names, &target.class);
+        let (paragraphs, catches) = {
+            let expressions = Expressions::new(sketch, checks, &mut names, style);
+            Assertions::new(expressions, &dialect, self.delta).body(checks)
+        };
+        let throws = throws_clause(sketch, checks, catches.as_ref(), &mut names);
+
+        let mut lines = Vec::new();
+        let annotation = match target.framework {
+            Framework::Junit3 => None,
+            Framework::Junit4 => Some("org.junit.Test"),
+            Framework::Jupiter => Some("org.junit.jupiter.api.Test"),
+        };
+        lines.extend(annotation.map(|it| format!("@{}", names.of(&Type::new(it)))));
+        let modifiers = match target.framework {
+            Framework::Jupiter => &style.test_modifiers,
+            _ => "public ",
+        };
+        let header = format!("{modifiers}void {name}(){throws}");
+        match style.brace_on_own_line {
+            true => lines.extend([header, "{".to_owned()]),
+            false => lines.push(format!("{header} {{")),
+        }
+        let statements = paragraphs.iter().map(Vec::len).sum();
+        for (position, paragraph) in paragraphs.iter().enumerate() {
+            if position > 0 && statements > 2 {
+                lines.push(String::new());
+            }
+            let nesting = 2 + target.class.matches('$').count();
+            for line in paragraph.iter().flat_map(|statement| statement.lines()) {
+                lines.extend(
+                    wrap::wrapped(line, nesting, style).map(|it| format!("{}{it}", style.indent)),
+                );
+            }
+        }
+        lines.push("}".to_owned());
+        Printed {
+            text: lines.join("\n"),
+            imports: names.into_imports(),
+            statements,
+        }
+    }
+}
+
+/// The checked exceptions that can leave the method. `catches` is what the last step is wrapped in.
+fn throws_clause(
+    sketch: &Sketch,
+    checks: &[Check],
+    catches: Option<&assertions::Catches>,
+    names: &mut Names,
+) -> String {
+    let mut thrown: BTreeSet<&Type> = BTreeSet::new();
+    for step in &sketch.steps[..sketch.last()] {
+        thrown.extend(step.checked_exceptions());
+    }
+    let is_caught = |ty: &&Type| match catches {
+        Some(assertions::Catches::Everything) => true,
+        Some(assertions::Catches::Expected) => checks
+            .iter()
+            .any(|it| it.expected == Expected::Thrown((*ty).clone())),
+        None => false,
+    };
+    thrown.extend(
+        sketch
+            .last_step()
+            .checked_exceptions()
+            .iter()
+            .filter(|ty| !is_caught(ty)),
+    );
+    for access in checks.iter().flat_map(|check| &check.path) {
+        if let Access::Call { throws, .. } = access {
+            thrown.extend(throws);
+        }
+    }
+    let throwable = thrown.iter().find(|ty| ty.is("java.lang.Throwable"));
+    match (thrown.first(), thrown.len(), throwable) {
+        (None, ..) => String::new(),
+        (_, _, Some(only)) | (Some(only), 1, _) => format!(" throws {}", names.of(only)),
+        _ => " throws Exception".to_owned(),
+    }
+}

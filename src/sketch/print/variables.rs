@@ -1,0 +1,226 @@
+//! Which steps get a local variable, and what it is called. The others are written in place.
+
+use std::collections::BTreeSet;
+
+use crate::sketch::{Check, Expected, Literal, Op, Sketch, Step, Subject};
+
+/// A longer string reads better on a line of its own.
+const LONGEST_INLINE_TEXT: usize = 48;
+
+const KEYWORDS: &str = "abstract assert boolean break byte case catch char class const continue default do \
+    double else enum extends false final finally float for goto if implements import instanceof int interface \
+    long native new null package private protected public record return short static strictfp super switch \
+    synchronized this throw throws transient true try var void volatile while yield";
+
+pub struct Variables {
+    /// By step. The last step's is decided with the checks.
+    pub names: Vec<Option<String>>,
+    /// By step, whether it begins a statement: it has a variable, or is there for its effect.
+    pub is_statement: Vec<bool>,
+    taken: BTreeSet<String>,
+}
+
+impl Variables {
+    pub fn of(sketch: &Sketch, checks: &[Check]) -> Self {
+        let uses = sketch.uses();
+        let mut needed = needed(sketch, checks, &uses);
+        keep_the_order(sketch, &uses, &mut needed);
+
+        let mut taken: BTreeSet<String> = KEYWORDS.split_whitespace().map(str::to_owned).collect();
+        let fields = sketch
+            .steps
+            .iter()
+            .filter(|it| !it.is_call())
+            .filter_map(Step::member);
+        taken.extend(fields.map(|member| member.name.clone()));
+        taken.extend(
+            sketch
+                .host
+                .declaring
+                .fixtures
+                .iter()
+                .map(|it| it.member.name.clone()),
+        );
+        let mut variables = Self {
+            names: vec![None; sketch.steps.len()],
+            is_statement: (0..sketch.steps.len())
+                .map(|at| needed[at] || uses[at] == 0)
+                .collect(),
+            taken,
+        };
+        for at in (0..sketch.last()).filter(|at| needed[*at]) {
+            variables.names[at] = Some(variables.fresh(&wishes(sketch, at)));
+        }
+        variables
+    }
+
+    /// The first of these names that is free, or else the first with a number.
+    pub fn fresh(&mut self, wishes: &[String]) -> String {
+        let others = wishes
+            .iter()
+            .map(|wish| format!("other{}", capitalised(wish)));
+        let numbered = (2..).map(|number| format!("{}{number}", wishes[0]));
+        let mut all = wishes.iter().cloned().chain(others).chain(numbered);
+        let name = all
+            .find(|name| !self.taken.contains(name))
+            .unwrap_or_default();
+        self.taken.insert(name.clone());
+        name
+    }
+}
+
+/// Whether a step gives the same at any time and is short, so that it can be written wherever it is used.
+pub fn is_trivial(sketch: &Sketch, at: usize) -> bool {
+    let step = &sketch.steps[at];
+    let is_written =
+        |other: &Step| matches!(other.op, Op::Write { .. }) && other.member() == step.member();
+    match step.op {
+        Op::Value { .. } | Op::Host => true,
+        Op::Read { .. } => {
+            step.inputs
+                .iter()
+                .all(|it| sketch.steps[*it].op == Op::Host)
+                && !sketch.steps[at..].iter().any(is_written)
+        }
+        _ => false,
+    }
+}
+
+/// Whether evaluating it runs none of the user's code.
+fn is_inert(sketch: &Sketch, at: usize) -> bool {
+    let step = &sketch.steps[at];
+    let wraps = match &step.op {
+        Op::Array { .. } | Op::Cast { .. } => true,
+        Op::New { member, .. } | Op::Call { member, .. } => {
+            member.owner.is_from_jdk() && step.receiver().is_none()
+        }
+        _ => false,
+    };
+    is_trivial(sketch, at) || (wraps && step.inputs.iter().all(|input| is_inert(sketch, *input)))
+}
+
+fn needed(sketch: &Sketch, checks: &[Check], uses: &[usize]) -> Vec<bool> {
+    let throws = checks
+        .iter()
+        .any(|it| matches!(it.expected, Expected::Thrown(_)));
+    let is_checked = |at: usize| {
+        checks
+            .iter()
+            .any(|it| it.subject == Subject::Step(at) || it.expected == Expected::Same(at))
+    };
+    let is_captured = |at: usize| {
+        let captures = |step: &Step| matches!(&step.op, Op::Verbatim(it) if it.captures);
+        sketch
+            .steps
+            .iter()
+            .any(|step| captures(step) && step.inputs.contains(&at))
+    };
+    // Only the call under test may stand where an exception is expected.
+    let feeds_last = |at: usize| {
+        let last = sketch.last_step();
+        let in_spread = |input: &usize| {
+            sketch.steps[*input].op == (Op::Array { spread: true })
+                && sketch.steps[*input].inputs.contains(&at)
+        };
+        last.inputs.contains(&at) || last.inputs.iter().any(in_spread)
+    };
+    let decide = |(at, step): (usize, &Step)| match &step.op {
+        _ if at == sketch.last() || step.ty.is_void() || (uses[at] == 0 && !is_checked(at)) => {
+            false
+        }
+        Op::Value {
+            literal: Literal::String(text),
+        } => text.len() > LONGEST_INLINE_TEXT,
+        Op::Array { spread: true } => false,
+        Op::Cast { implicit: true } => true,
+        _ if is_trivial(sketch, at) => false,
+        _ => {
+            let hoisted = throws
+                && feeds_last(at)
+                && !is_inert(sketch, at)
+                && !matches!(step.op, Op::Verbatim(_));
+            let declared_wider = sketch
+                .user_of(at)
+                .is_some_and(|it| sketch.steps[it].op == Op::Cast { implicit: true });
+            let named = step.name.is_some() && !declared_wider;
+            uses[at] > 1 || named || is_checked(at) || is_captured(at) || hoisted
+        }
+    };
+    sketch.steps.iter().enumerate().map(decide).collect()
+}
+
+/// Writing a step in place moves it to its user. That must not carry it past a statement.
+fn keep_the_order(sketch: &Sketch, uses: &[usize], needed: &mut [bool]) {
+    for at in (0..sketch.last()).rev() {
+        let Some(mut user) = sketch
+            .user_of(at)
+            .filter(|_| !needed[at] && !is_inert(sketch, at))
+        else {
+            continue;
+        };
+        while let Some(outer) = sketch.user_of(user).filter(|_| !needed[user]) {
+            user = outer;
+        }
+        let passes_statement =
+            (at + 1..user).any(|it| uses[it] == 0 || (needed[it] && !is_inert(sketch, it)));
+        needed[at] = passes_statement && sketch.steps[at].op != Op::Array { spread: true };
+    }
+}
+
+/// Names for a step's variable, the best first.
+pub fn wishes(sketch: &Sketch, at: usize) -> Vec<String> {
+    let step = &sketch.steps[at];
+    let parameter = sketch
+        .user_of(at)
+        .and_then(|user| sketch.steps[user].parameter_for(at));
+    let from_parameter = parameter
+        .and_then(|it| it.telling_name())
+        .map(str::to_owned);
+    // The user's name told of the user's value: `expectedArray`, `nullText`.
+    let still_true =
+        |name: &&str| !name.starts_with("expected") && (!step.amplified || !step.inputs.is_empty());
+    let own = step.name.as_deref().filter(still_true).map(str::to_owned);
+    let from_type = match step.ty.simple_name() {
+        _ if step.ty.is_array() => "values".to_owned(),
+        "String" => "text".to_owned(),
+        _ if step.ty.primitive().is_some() => "value".to_owned(),
+        name => decapitalised(name),
+    };
+    own.into_iter()
+        .chain(from_parameter)
+        .chain([from_type])
+        .collect()
+}
+
+pub fn capitalised(word: &str) -> String {
+    let mut letters = word.chars();
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect()
+}
+
+/// `JSONObject` becomes `jsonObject`, and `URL` becomes `url`.
+fn decapitalised(name: &str) -> String {
+    let capitals = name.chars().take_while(|it| it.is_uppercase()).count();
+    let lowered = match capitals {
+        0 | 1 => 1,
+        all if all == name.chars().count() => all,
+        more => more - 1,
+    };
+    let head = name.chars().take(lowered).flat_map(char::to_lowercase);
+    head.chain(name.chars().skip(lowered)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn acronyms_are_lowered_whole() {
+        let lowered = ["JSONObject", "URL", "Money", "x"].map(decapitalised);
+        assert_eq!(lowered, ["jsonObject", "url", "money", "x"]);
+    }
+}

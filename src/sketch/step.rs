@@ -1,0 +1,206 @@
+//! One step of a sketch: an operation, the earlier steps that it takes, and the type of its value.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::{Literal, Type};
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Step {
+    pub op: Op,
+    #[serde(rename = "type")]
+    pub ty: Type,
+    /// Positions of earlier steps. A receiver comes first.
+    pub inputs: Vec<usize>,
+    /// The local variable that held it in the user's test.
+    #[serde(default)]
+    pub name: Option<Arc<str>>,
+    /// It stood inside an assertion.
+    pub checked: bool,
+    /// The user's test was prepared for it to throw.
+    pub guarded: bool,
+    /// An amplifier made or changed it.
+    #[serde(skip)]
+    pub amplified: bool,
+    /// The user's own value, where an amplifier put another in its place.
+    #[serde(skip)]
+    pub replaced: Option<Arc<Step>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Op {
+    Value {
+        literal: Literal,
+    },
+    /// The instance of the test class.
+    Host,
+    New {
+        member: Arc<Member>,
+        diamond: bool,
+    },
+    Call {
+        member: Arc<Member>,
+        qualifier: Qualifier,
+    },
+    Read {
+        member: Arc<Member>,
+        qualifier: Qualifier,
+        /// The field's value, if it is a compile-time constant.
+        constant: Option<Literal>,
+    },
+    Write {
+        member: Arc<Member>,
+        qualifier: Qualifier,
+    },
+    Array {
+        /// It is the trailing arguments of a call, written without braces.
+        spread: bool,
+    },
+    Cast {
+        /// It is the assignment to a variable of a wider type.
+        implicit: bool,
+    },
+    /// The user's own text, with a step between each two of its parts.
+    Verbatim(Arc<Verbatim>),
+}
+
+#[derive(Debug, PartialEq, Eq, Hash, Deserialize)]
+pub struct Verbatim {
+    /// The class and method of the host's copy into which it was compiled.
+    pub owner: String,
+    pub method: String,
+    pub parts: Vec<String>,
+    /// Its inputs are variables that it may read at any time, not operands.
+    pub captures: bool,
+    pub statement: bool,
+    pub throws: Vec<Type>,
+}
+
+/// What stands before a static member's name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Qualifier {
+    None,
+    /// Nothing, thanks to a static import.
+    Imported,
+    Class(Type),
+}
+
+/// A method, constructor or field, as javac resolved it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+pub struct Member {
+    pub owner: Type,
+    pub name: String,
+    pub is_static: bool,
+    pub is_private: bool,
+    pub is_final: bool,
+    pub is_deprecated: bool,
+    /// A field has none.
+    pub parameters: Option<Vec<Parameter>>,
+    /// Its checked exceptions.
+    #[serde(default)]
+    pub throws: Vec<Type>,
+    /// A bare `null` among its arguments might not pick it.
+    #[serde(default)]
+    pub is_overloaded: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+pub struct Parameter {
+    pub name: String,
+    /// Erased.
+    #[serde(rename = "type")]
+    pub ty: Type,
+}
+
+impl Parameter {
+    /// None where the class file did not record one, or it says nothing.
+    pub fn telling_name(&self) -> Option<&str> {
+        let numbered = self.name.trim_end_matches(|c: char| c.is_ascii_digit());
+        (numbered != "arg" && numbered.len() > 1).then_some(&self.name)
+    }
+}
+
+impl Member {
+    /// The name by which a runner finds it.
+    pub fn key(&self) -> String {
+        let mut key = format!("{}#{}", self.owner.text(), self.name);
+        if let Some(parameters) = &self.parameters {
+            let types: Vec<&str> = parameters.iter().map(|it| it.ty.text()).collect();
+            key = format!("{key}({})", types.join(","));
+        }
+        key
+    }
+}
+
+impl Step {
+    /// A step that an amplifier makes.
+    pub fn new(op: Op, ty: Type, inputs: Vec<usize>) -> Self {
+        Self {
+            op,
+            ty,
+            inputs,
+            name: None,
+            checked: false,
+            guarded: false,
+            amplified: true,
+            replaced: None,
+        }
+    }
+
+    pub fn value(literal: Literal, ty: Type) -> Self {
+        Self::new(Op::Value { literal }, ty, Vec::new())
+    }
+
+    pub fn member(&self) -> Option<&Arc<Member>> {
+        match &self.op {
+            Op::New { member, .. }
+            | Op::Call { member, .. }
+            | Op::Read { member, .. }
+            | Op::Write { member, .. } => Some(member),
+            _ => None,
+        }
+    }
+
+    /// Its value, if that is known without running it.
+    pub fn literal(&self) -> Option<&Literal> {
+        match &self.op {
+            Op::Value { literal } => Some(literal),
+            Op::Read { constant, .. } => constant.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn is_call(&self) -> bool {
+        matches!(self.op, Op::New { .. } | Op::Call { .. })
+    }
+
+    /// Whether it reads a `static final` field.
+    pub fn is_constant(&self) -> bool {
+        matches!(&self.op, Op::Read { member, .. } if member.is_static && member.is_final)
+    }
+
+    pub fn receiver(&self) -> Option<usize> {
+        let has_one = !matches!(self.op, Op::New { .. }) && !self.member()?.is_static;
+        has_one.then(|| self.inputs[0])
+    }
+
+    pub fn arguments(&self) -> &[usize] {
+        &self.inputs[usize::from(self.receiver().is_some())..]
+    }
+
+    /// The parameter for which this call takes the step at `input`.
+    pub fn parameter_for(&self, input: usize) -> Option<&Parameter> {
+        let position = self.arguments().iter().position(|it| *it == input)?;
+        self.member()?.parameters.as_ref()?.get(position)
+    }
+
+    pub fn checked_exceptions(&self) -> &[Type] {
+        match &self.op {
+            Op::Verbatim(verbatim) => &verbatim.throws,
+            _ => self.member().map_or(&[], |member| &member.throws),
+        }
+    }
+}

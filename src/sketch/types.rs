@@ -1,0 +1,117 @@
+//! Java types, as javac reported them. Nothing here infers one.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+const PRIMITIVES: [(&str, &str); 8] = [
+    ("boolean", "java.lang.Boolean"),
+    ("byte", "java.lang.Byte"),
+    ("char", "java.lang.Character"),
+    ("double", "java.lang.Double"),
+    ("float", "java.lang.Float"),
+    ("int", "java.lang.Integer"),
+    ("long", "java.lang.Long"),
+    ("short", "java.lang.Short"),
+];
+
+const IMMUTABLE: [&str; 7] = [
+    "java.lang.String",
+    "java.lang.Class",
+    "java.math.BigDecimal",
+    "java.math.BigInteger",
+    "java.math.RoundingMode",
+    "java.util.Locale",
+    "void",
+];
+
+/// A type as Java writes it, but with binary class names: `java.util.List<a.B$C>[]`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Type(Arc<str>);
+
+impl Type {
+    pub fn new(text: &str) -> Self {
+        Self(text.into())
+    }
+
+    pub fn text(&self) -> &str {
+        &self.0
+    }
+
+    /// The class or primitive type alone, without type arguments or brackets.
+    pub fn class(&self) -> &str {
+        self.0.split(['<', '[']).next().unwrap_or_default()
+    }
+
+    pub fn simple_name(&self) -> &str {
+        self.class().rsplit(['.', '$']).next().unwrap_or_default()
+    }
+
+    pub fn erased(&self) -> Self {
+        let brackets = self.0.len() - self.0.trim_end_matches("[]").len();
+        Self::new(&format!("{}{}", self.class(), "[]".repeat(brackets / 2)))
+    }
+
+    pub fn component(&self) -> Option<Self> {
+        self.0.strip_suffix("[]").map(Self::new)
+    }
+
+    pub fn is(&self, name: &str) -> bool {
+        !self.is_array() && self.class() == name
+    }
+
+    pub fn is_array(&self) -> bool {
+        self.0.ends_with("[]")
+    }
+
+    pub fn is_void(&self) -> bool {
+        self.is("void")
+    }
+
+    pub fn is_primitive(&self) -> bool {
+        PRIMITIVES.iter().any(|(name, _)| self.is(name))
+    }
+
+    pub fn is_boxed(&self) -> bool {
+        PRIMITIVES.iter().any(|(_, name)| self.is(name))
+    }
+
+    /// The primitive type that this is, or boxes.
+    pub fn primitive(&self) -> Option<&'static str> {
+        PRIMITIVES
+            .iter()
+            .find(|(name, boxed)| self.is(name) || self.is(boxed))
+            .map(|(name, _)| *name)
+    }
+
+    pub fn is_from_jdk(&self) -> bool {
+        self.primitive().is_some() || self.0.starts_with("java.") || self.0.starts_with("javax.")
+    }
+
+    /// Whether a call can change a value of this type, for all that its name tells.
+    pub fn may_change(&self) -> bool {
+        self.primitive().is_none() && !IMMUTABLE.iter().any(|name| self.is(name))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_generic_array_comes_apart() {
+        let ty = Type::new("java.util.Map$Entry<a.B[], ? extends a.C>[][]");
+        assert_eq!(ty.class(), "java.util.Map$Entry");
+        assert_eq!(ty.simple_name(), "Entry");
+        assert_eq!(ty.erased().text(), "java.util.Map$Entry[][]");
+        assert!(ty.component().unwrap().is_array());
+    }
+
+    #[test]
+    fn an_array_of_primitives_is_not_primitive() {
+        assert!(Type::new("int[]").may_change());
+        assert_eq!(Type::new("int[]").primitive(), None);
+        assert_eq!(Type::new("java.lang.Character").primitive(), Some("char"));
+    }
+}

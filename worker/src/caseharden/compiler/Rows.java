@@ -1,0 +1,184 @@
+package caseharden.compiler;
+
+import com.sun.source.tree.ExpressionTree;
+import com.sun.source.tree.MethodInvocationTree;
+import com.sun.source.tree.MethodTree;
+import com.sun.source.tree.NewArrayTree;
+import com.sun.source.util.TreeScanner;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.lang.model.element.AnnotationMirror;
+import javax.lang.model.element.AnnotationValue;
+import javax.lang.model.element.Element;
+import javax.lang.model.element.ExecutableElement;
+import javax.lang.model.element.VariableElement;
+import javax.lang.model.type.TypeMirror;
+
+/** The rows of a parameterised test that stand in its source. Each gives the parameters their values as steps. */
+final class Rows {
+    private static final int MOST = 32;
+    private static final String PROVIDERS = "org.junit.jupiter.params.provider.";
+
+    private final Symbols symbols;
+    private final ExecutableElement test;
+    private final List<? extends VariableElement> parameters;
+    private final List<Consumer<Statements>> rows = new ArrayList<>();
+
+    private Rows(Symbols symbols, ExecutableElement test) {
+        this.symbols = symbols;
+        this.test = test;
+        this.parameters = test.getParameters();
+    }
+
+    /** At least one row; where none can be read, it leaves the parameters without values. */
+    static List<Consumer<Statements>> of(Symbols symbols, ExecutableElement test, Map<Element, MethodTree> methods) {
+        Rows reader = new Rows(symbols, test);
+        if (!reader.parameters.isEmpty()) {
+            reader.readValues();
+            reader.readCsv();
+            reader.readProviders(methods);
+        }
+        List<Consumer<Statements>> rows = reader.rows;
+        if (rows.isEmpty()) {
+            return Collections.singletonList(statements -> {});
+        }
+        List<Consumer<Statements>> spread = new ArrayList<>();
+        int count = Math.min(rows.size(), MOST);
+        for (int i = 0; i < count; i++) {
+            spread.add(rows.get(i * rows.size() / count));
+        }
+        return spread;
+    }
+
+    private List<Object> attribute(String annotation, String name) {
+        List<Object> values = new ArrayList<>();
+        AnnotationMirror mirror = Symbols.annotation(test, PROVIDERS + annotation);
+        if (mirror != null) {
+            mirror.getElementValues().forEach((key, value) -> {
+                if (name == null || key.getSimpleName().contentEquals(name)) {
+                    Object held = value.getValue();
+                    for (Object item : held instanceof List ? (List<?>) held : Collections.singletonList(value)) {
+                        values.add(((AnnotationValue) item).getValue());
+                    }
+                }
+            });
+        }
+        return values;
+    }
+
+    private void readValues() {
+        for (Object value : attribute("ValueSource", null)) {
+            addTexts(Collections.singletonList(value.toString()));
+        }
+    }
+
+    private void readCsv() {
+        List<Object> delimiters = attribute("CsvSource", "delimiter");
+        String delimiter = Pattern.quote(delimiters.isEmpty() ? "," : delimiters.get(0).toString());
+        Pattern cell = Pattern.compile("\\G\\s*(?:'((?:[^']|'')*+)'|(.*?))\\s*(" + delimiter + "|$)");
+        List<Object> lines = attribute("CsvSource", "value");
+        for (Object block : attribute("CsvSource", "textBlock")) {
+            Collections.addAll(lines, (Object[]) block.toString().split("\\R"));
+        }
+        for (Object line : lines) {
+            List<String> texts = new ArrayList<>();
+            Matcher match = cell.matcher(line.toString());
+            while (texts.size() < parameters.size() && match.find()) {
+                texts.add(match.group(1) != null ? match.group(1).replace("''", "'") : match.group(2).isEmpty() ? null : match.group(2));
+            }
+            addTexts(texts);
+        }
+    }
+
+    private void addTexts(List<String> texts) {
+        rows.add(statements -> {
+            for (int i = 0; i < texts.size(); i++) {
+                VariableElement parameter = parameters.get(i);
+                String text = texts.get(i);
+                statements.steps.attempt(() -> statements.bind(
+                        parameter, statements.expressions.literal(parsed(text, parameter.asType()), parameter.asType())));
+            }
+        });
+    }
+
+    private Object parsed(String text, TypeMirror type) {
+        if (symbols.isSubtype(type, "java.lang.String") || text == null && !type.getKind().isPrimitive()) {
+            return text;
+        }
+        if (text == null || text.isEmpty()) {
+            throw new Unmodelled();
+        }
+        try {
+            switch (type.getKind()) {
+                case BOOLEAN:
+                    return Boolean.valueOf(text);
+                case CHAR:
+                    return text.charAt(0);
+                case FLOAT:
+                case DOUBLE:
+                    return Constants.as(Double.valueOf(text), type);
+                case BYTE:
+                case SHORT:
+                case INT:
+                case LONG:
+                    return Constants.as(Long.decode(text), type);
+                default:
+                    throw new Unmodelled();
+            }
+        } catch (NumberFormatException e) {
+            throw new Unmodelled();
+        }
+    }
+
+    private void readProviders(Map<Element, MethodTree> methods) {
+        if (Symbols.annotation(test, PROVIDERS + "MethodSource") == null) {
+            return;
+        }
+        List<Object> names = attribute("MethodSource", "value");
+        if (names.isEmpty()) {
+            names.add(test.getSimpleName().toString());
+        }
+        for (MethodTree provider : methods.values()) {
+            if (names.contains(provider.getName().toString()) && provider.getParameters().isEmpty()) {
+                new ProviderScan().scan(provider.getBody(), null);
+            }
+        }
+    }
+
+    /** Takes each {@code Arguments.of(...)} and each innermost array of the right length as a row. */
+    private final class ProviderScan extends TreeScanner<Void, Void> {
+        @Override
+        public Void visitMethodInvocation(MethodInvocationTree call, Void unused) {
+            Element method = symbols.element(call);
+            if (method != null && symbols.binaryName(method.getEnclosingElement()).equals(PROVIDERS + "Arguments")) {
+                addTrees(call.getArguments());
+                return null;
+            }
+            return super.visitMethodInvocation(call, unused);
+        }
+
+        @Override
+        public Void visitNewArray(NewArrayTree array, Void unused) {
+            if (array.getInitializers() != null && symbols.type(array).toString().equals("java.lang.Object[]")) {
+                addTrees(array.getInitializers());
+                return null;
+            }
+            return super.visitNewArray(array, unused);
+        }
+    }
+
+    private void addTrees(List<? extends ExpressionTree> values) {
+        rows.add(statements -> {
+            for (int i = 0; i < Math.min(values.size(), parameters.size()); i++) {
+                if (symbols.types.isAssignable(symbols.type(values.get(i)), parameters.get(i).asType())) {
+                    statements.assign(parameters.get(i), values.get(i));
+                }
+            }
+        });
+    }
+}

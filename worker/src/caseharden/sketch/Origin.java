@@ -1,0 +1,27 @@
+package caseharden.sketch;
+
+/** Where an exception came from, which tells a {@code throw} in the user's code from a crash. */
+final class Origin {
+    /** The class that made it; for {@code Objects.requireNonNull}, the class that asked. */
+    final String thrower;
+    /** The JVM raised it on an instruction: a null reference, a bad index or cast, a division by zero. */
+    final boolean byJvm;
+    final boolean inJdk;
+
+    Origin(Throwable thrown) {
+        StackTraceElement[] frames = thrown.getStackTrace();
+        boolean required = frames.length > 1
+                && frames[0].getClassName().equals("java.util.Objects")
+                && frames[0].getMethodName().equals("requireNonNull");
+        thrower = frames.length == 0 ? "" : frames[required ? 1 : 0].getClassName();
+        inJdk = thrower.matches("(java|javax|jdk|sun|com\\.sun)\\..*");
+        String message = thrown.getMessage();
+        Class<?> type = thrown.getClass();
+        byJvm = type == NullPointerException.class && !required && (message == null || message.matches("(?s)Cannot (invoke|read|load|store|assign|enter|throw) .*"))
+                || type == ArithmeticException.class && "/ by zero".equals(message)
+                || type == ArrayIndexOutOfBoundsException.class
+                || type == ClassCastException.class
+                || type == ArrayStoreException.class
+                || type == NegativeArraySizeException.class;
+    }
+}

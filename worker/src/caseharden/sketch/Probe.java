@@ -1,0 +1,257 @@
+package caseharden.sketch;
+
+import static caseharden.protocol.JsonObjects.object;
+
+import caseharden.runner.Bench;
+import caseharden.runner.TestHandle;
+import caseharden.runtime.Driver;
+import caseharden.runtime.Fuel;
+import caseharden.runtime.Reach;
+import caseharden.runtime.Switch;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TimeZone;
+import java.util.function.Consumer;
+
+/**
+ * One request: a sketch is run and surveyed on the original code, and then again under each watched mutant that it
+ * infects. The answer says what differed. What is worth asserting is for the oracle to say.
+ */
+final class Probe {
+    private static final long MUTANT_FUEL_FACTOR = 10;
+    private static final long MUTANT_FUEL_FLOOR = 20_000;
+    /** Far from most developers' settings in letter case, digits, separators and date. */
+    private static final Locale OTHER_LOCALE = Locale.forLanguageTag("tr-TR");
+    private static final String OTHER_ZONE = "Pacific/Chatham";
+
+    private final Bench bench;
+    private final TestHandle driver;
+    private final Sketch sketch;
+    private final Subjects subjects;
+    private final Survey survey;
+    private final Map<String, Object> request;
+    private final int steps;
+    private Sketch.Run original;
+    private long fuel;
+
+    Probe(Bench bench, TestHandle driver, Sketch sketch, Subjects subjects, Survey survey, Map<String, Object> request) {
+        this.bench = bench;
+        this.driver = driver;
+        this.sketch = sketch;
+        this.subjects = subjects;
+        this.survey = survey;
+        this.request = request;
+        this.steps = sketch.size() - (asked("without_last") ? 1 : 0);
+        this.fuel = (Long) request.get("fuel");
+    }
+
+    private boolean asked(String flag) {
+        return Boolean.TRUE.equals(request.get(flag));
+    }
+
+    Map<String, Object> run() {
+        Reach.start();
+        Throwable hostFailure;
+        Reach.Snapshot reach;
+        try {
+            hostFailure = drive(host -> {
+                original = sketch.run(host, steps);
+                if (original.thrown == null || endsInException(original)) {
+                    subjects.survey(original, steps == sketch.size(), survey);
+                }
+            });
+        } finally {
+            reach = Reach.stop();
+        }
+        long used = Fuel.used();
+        if (Fuel.ranOut() || isExhaustion(hostFailure) || original != null && isExhaustion(original.thrown)) {
+            return object("ending", "exhausted");
+        }
+        if (original != null && original.thrown != null && !endsInException(original)) {
+            return object("ending", object("broke_at", original.thrownAt));
+        }
+        if (hostFailure != null || original == null) {
+            return object("ending", object("host_failed", String.valueOf(hostFailure)));
+        }
+        Map<String, Object> answer = object(
+                "ending", ending(), "reached", reach.reached, "infected", reach.infected, "closest", closest(reach), "fuel", used);
+        fuel = used * MUTANT_FUEL_FACTOR + MUTANT_FUEL_FLOOR;
+        compare(reach.infected, answer);
+        return answer;
+    }
+
+    private boolean endsInException(Sketch.Run run) {
+        return run.thrownAt == sketch.size() - 1 && !(run.thrown instanceof Sketch.Misstep || run.thrown instanceof AssertionError);
+    }
+
+    private static boolean isExhaustion(Throwable thrown) {
+        Throwable cause = thrown instanceof Sketch.Misstep ? thrown.getCause() : thrown;
+        return cause instanceof VirtualMachineError || cause instanceof Fuel.Exhausted;
+    }
+
+    private Object ending() {
+        if (original.thrown == null) {
+            return "returned";
+        }
+        Origin origin = new Origin(original.thrown);
+        return object("threw", object("class", original.thrown.getClass().getName(), "thrower", origin.thrower, "by_jvm", origin.byJvm));
+    }
+
+    private List<Object> closest(Reach.Snapshot reach) {
+        int[] focus = Sketch.numbers(request.get("focus"));
+        List<Object> closest = new ArrayList<>();
+        for (int i = 0; i < reach.closest.length; i += 3) {
+            if (reach.closest[i] >= focus[0] && reach.closest[i] < focus[1]) {
+                closest.add(Arrays.copyOfRange(reach.closest, i, i + 3));
+            }
+        }
+        return closest;
+    }
+
+    private void compare(int[] infected, Map<String, Object> answer) {
+        List<Object> differences = new ArrayList<>();
+        for (int mutant : Sketch.numbers(request.get("watch"))) {
+            if (Arrays.binarySearch(infected, mutant) >= 0) {
+                Replay replay = replay(mutant);
+                if (!replay.exhausted && (replay.crashed || !replay.changed.isEmpty())) {
+                    differences.add(object("mutant", mutant, "crashes", replay.crashed, "changed", replay.changed));
+                }
+            }
+        }
+        if (differences.isEmpty() && !asked("report")) {
+            return;
+        }
+        boolean[] varies = new boolean[survey.observations.size()];
+        if (!asked("once")) {
+            markChanges(replay(-1), varies);
+        }
+        if (asked("elsewhere")) {
+            markChanges(replayElsewhere(), varies);
+        }
+        answer.put("differences", differences);
+        answer.put("observations", describe(varies));
+    }
+
+    private static void markChanges(Replay replay, boolean[] varies) {
+        if (replay.crashed || replay.exhausted) {
+            Arrays.fill(varies, true);
+        }
+        for (List<Object> change : replay.changed) {
+            varies[(Integer) change.get(0)] = true;
+        }
+    }
+
+    private Replay replayElsewhere() {
+        Locale locale = Locale.getDefault();
+        Locale format = Locale.getDefault(Locale.Category.FORMAT);
+        Locale display = Locale.getDefault(Locale.Category.DISPLAY);
+        TimeZone zone = TimeZone.getDefault();
+        Locale.setDefault(OTHER_LOCALE);
+        TimeZone.setDefault(TimeZone.getTimeZone(OTHER_ZONE));
+        try {
+            return replay(-1);
+        } finally {
+            Locale.setDefault(locale);
+            Locale.setDefault(Locale.Category.FORMAT, format);
+            Locale.setDefault(Locale.Category.DISPLAY, display);
+            TimeZone.setDefault(zone);
+        }
+    }
+
+    /** How another run compares with the original. */
+    private static final class Replay {
+        /** It threw where the original did not, so a test fails whatever it asserts. */
+        boolean crashed = true;
+        boolean exhausted;
+        /** Pairs of an observation's position and its new value, which is null where it has no plain one. */
+        final List<List<Object>> changed = new ArrayList<>();
+    }
+
+    private Replay replay(int mutant) {
+        Replay replay = new Replay();
+        Switch.activate(mutant);
+        try {
+            Throwable hostFailure = drive(host -> {
+                Sketch.Run run = sketch.run(host, steps);
+                replay.exhausted = isExhaustion(run.thrown);
+                replay.crashed = run.thrown != null && (original.thrown == null || run.thrownAt != original.thrownAt);
+                if (!replay.crashed) {
+                    follow(run, replay);
+                }
+            });
+            replay.crashed |= hostFailure != null;
+            replay.exhausted |= Fuel.ranOut() || isExhaustion(hostFailure);
+        } finally {
+            Switch.activate(-1);
+        }
+        return replay;
+    }
+
+    private void follow(Sketch.Run run, Replay replay) {
+        Object[] found = new Object[survey.observations.size()];
+        for (int i = 0; i < found.length && !Fuel.ranOut(); i++) {
+            Observation observation = survey.observations.get(i);
+            Object seen;
+            try {
+                found[i] = observation.parent < 0 ? subjects.object(observation, run) : found[observation.parent];
+                if (observation.access != null && found[i] != Observation.BROKEN) {
+                    found[i] = observation.access.apply(found[i]);
+                }
+                seen = observation.seenAs(found[i], run);
+            } catch (ReflectiveOperationException | RuntimeException e) {
+                replay.exhausted |= isExhaustion(e.getCause());
+                found[i] = Observation.BROKEN;
+                seen = Observation.BROKEN;
+            }
+            if (!Objects.equals(seen, observation.expected)) {
+                replay.changed.add(Arrays.asList(i, seen == Observation.BROKEN ? null : Values.toJson(seen)));
+            }
+        }
+    }
+
+    /** Runs a body as a test of the host, and returns what the host's lifecycle threw. */
+    private Throwable drive(Consumer<Object> body) {
+        Fuel.fill(fuel);
+        Driver.set(body);
+        try {
+            return bench.run(driver);
+        } finally {
+            Driver.set(null);
+        }
+    }
+
+    private List<Object> describe(boolean[] varies) {
+        Fuel.fill(fuel);
+        Doubts doubts = new Doubts(survey.observations, original);
+        List<Object> described = new ArrayList<>();
+        for (Observation observation : survey.observations) {
+            List<Object> found = doubts.about(observation);
+            if (varies[described.size()]) {
+                found.add("varies");
+            }
+            described.add(object(
+                    "subject", observation.subject,
+                    "parent", observation.parent < 0 ? null : observation.parent,
+                    "access", observation.access == null ? null : observation.access.toJson(),
+                    "type", observation.type.getTypeName(),
+                    "expected", expected(observation),
+                    "doubts", found));
+        }
+        return described;
+    }
+
+    private static Object expected(Observation observation) {
+        switch (observation.kind) {
+            case SAME:
+                return object("same", observation.expected);
+            case THROWN:
+                return object("thrown", observation.type.getName());
+            default:
+                return Values.toJson(observation.expected);
+        }
+    }
+}

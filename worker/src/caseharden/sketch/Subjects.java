@@ -1,0 +1,61 @@
+package caseharden.sketch;
+
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What is looked at after a sketch has run: the values of some of its steps, and some of the host's fields. */
+final class Subjects {
+    /** A step's position, or a field. The first subject is the last step. */
+    private final List<Object> sources = new ArrayList<>();
+    private final List<Shape> shapes = new ArrayList<>();
+
+    /** Each subject arrives as a pair: a step's position or a field's key, and its type. */
+    Subjects(List<?> json, Members members) throws ReflectiveOperationException {
+        for (Object item : json) {
+            Object source = ((List<?>) item).get(0);
+            sources.add(source instanceof String ? members.member((String) source) : (Object) ((Number) source).intValue());
+            shapes.add(members.shape((String) ((List<?>) item).get(1)));
+        }
+    }
+
+    void survey(Sketch.Run run, boolean withResult, Survey survey) {
+        List<Object> seen = new ArrayList<>();
+        for (int subject = 1; subject < sources.size(); subject++) {
+            Object value = value(subject, run);
+            if (value != Observation.BROKEN && seen.stream().noneMatch(other -> other == value)) {
+                seen.add(value);
+                if (withResult && value == value(0, run) && !Values.isPlain(value) && sources.get(subject) instanceof Integer) {
+                    survey.same(0, value, shapes.get(0), (Integer) sources.get(subject));
+                }
+                survey.value(subject, value, shapes.get(subject));
+            }
+        }
+        if (run.thrown != null) {
+            survey.thrown(0, run.thrown);
+        } else if (withResult && shapes.get(0).raw != void.class) {
+            survey.value(0, value(0, run), shapes.get(0));
+        }
+    }
+
+    /** The object at which an observation's chain starts in another run. */
+    Object object(Observation observation, Sketch.Run run) {
+        if (observation.kind == Observation.Kind.THROWN) {
+            return observation.type.isInstance(run.thrown) ? run.thrown : Observation.BROKEN;
+        }
+        return value(observation.subject, run);
+    }
+
+    private Object value(int subject, Sketch.Run run) {
+        Object source = sources.get(subject);
+        if (source instanceof Integer) {
+            return run.values[(Integer) source];
+        }
+        try {
+            Field field = (Field) source;
+            return field.get(Sketch.instanceOf(field.getDeclaringClass(), run.host));
+        } catch (ReflectiveOperationException e) {
+            return Observation.BROKEN;
+        }
+    }
+}
