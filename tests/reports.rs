@@ -37,9 +37,9 @@ fn mutate_shows_the_missed_faults_worst_first() {
         .says("Running the suite")
         .stdout;
     let order = [
-        "Account.withdraw\n",
-        "Fees.forTransfer\n",
-        "Fees.forOverdraft\n",
+        "Account.withdraw(int)\n",
+        "Fees.forTransfer(int)\n",
+        "Fees.forOverdraft(int)\n",
     ];
     assert!(
         order.map(|it| shown.find(it).expect(it)).is_sorted(),

@@ -214,3 +214,47 @@ fn stepping_through_on_a_terminal_applies_only_what_is_accepted() {
     assert_eq!(project.read(ACCOUNT_TEST), untouched);
     assert!(project.read(FEES_TEST).contains("transferCostsOnePercent"));
 }
+
+#[test]
+fn the_commands_that_improve_offers_work_and_agree_with_its_patch() {
+    let project = Fixture::new("ledger", &[Library::Junit4]);
+    let sources = || [ACCOUNT_TEST, FEES_TEST].map(|file| project.read(file));
+    let before = sources();
+    let summary = project.run(&["improve"]).succeeds();
+    summary
+        .prints("  catches  ")
+        .prints("40.0% before")
+        .prints("Funnel")
+        .prints("apply --all");
+    assert_eq!(sources(), before);
+    let report = project.report();
+    crate::reports::assert_fits_the_schema(&report);
+
+    // A later `mutate` does not hide the proposals.
+    project.run(&["mutate", "--time=1ms"]).succeeds();
+    let id = report["proposals"][0]["id"].as_str().unwrap();
+    project.run(&["show", id]).succeeds().prints("@Test");
+    project.run(&["list", "proposals"]).succeeds().prints(id);
+    project.run(&["apply", "--all"]).succeeds();
+    assert_ne!(sources(), before);
+
+    let mut undo = std::process::Command::new("git");
+    undo.args(["apply", "--reverse", ".caseharden/runs/1/tests.patch"]);
+    crate::support::run(undo.current_dir(project.root())).succeeds();
+    assert_eq!(sources(), before);
+}
+
+#[test]
+fn a_run_applies_its_own_proposals_on_request_and_then_explains_an_empty_result() {
+    let project = Fixture::new("ledger", &[Library::Junit4]);
+    let words = ["amplify", "--class=Fees", "--apply"];
+    project
+        .run(&words)
+        .succeeds()
+        .prints("Applied    1 test to 1 file");
+    project.compile().succeeds();
+
+    let again = project.run(&words).succeeds();
+    again.prints("No proposals. The missed faults are in code that no test reaches");
+    assert_eq!(project.read(".caseharden/latest/tests.patch"), "");
+}

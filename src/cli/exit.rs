@@ -8,10 +8,11 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::screen::{BAD, BOLD, PLAIN, Screen};
+use crate::events::Events;
 use crate::failure::{Failure, FailureKind};
 use crate::stop::{Stop, StopReason};
 
-/// The command's stop, for telling a failure that an interrupt caused from a real one.
+/// The command's stop. There is one per process, like the signal handler that sets it.
 static STOP: OnceLock<Stop> = OnceLock::new();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,15 +34,21 @@ impl Status {
 }
 
 /// The first Ctrl-C lets the run deliver what it has finished. The second ends it at once.
-pub fn stop_on_interrupt(limit: Option<Duration>) -> Result<Stop> {
+pub fn stop_on_interrupt(limit: Option<Duration>, events: Events) -> Result<Stop> {
     let stop = STOP.get_or_init(|| Stop::after(limit));
-    ctrlc::set_handler(|| {
+    ctrlc::set_handler(move || {
         if Status::after(stop) == Status::Interrupted {
             std::process::exit(Status::Interrupted as i32);
         }
         stop.interrupt();
+        events.warn("stopping; press Ctrl-C again to give up the finished work too");
     })?;
     Ok(stop.clone())
+}
+
+/// How much of `--time` is left.
+pub fn time_allowed() -> Option<Duration> {
+    STOP.get()?.remaining()
 }
 
 /// Runs a command, and turns whatever ends it into a message and an exit status.

@@ -42,7 +42,7 @@ fn execute(words: Vec<OsString>) -> Result<Status> {
         Command::List(flags) => list::run(flags, place, &terminal),
         Command::Show(flags) => show::run(flags, place, &terminal),
         Command::Doctor(flags) => {
-            let stop = exit::stop_on_interrupt(None)?;
+            let stop = exit::stop_on_interrupt(None, terminal.events())?;
             doctor::run(&flags.settings(place), &stop, &terminal)?;
             Ok(Status::after(&stop))
         }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::exit::time_allowed;
 use super::screen::{CAUTION, DIM, GOOD, PLAIN, Screen, disarm};
 use super::views::{count, duration};
 use crate::events::Event;
@@ -140,6 +141,7 @@ impl State {
             parts.push(format!("{}%", done * 100 / total));
             if since.elapsed() >= GUESS_AFTER {
                 let left = since.elapsed().as_secs_f64() * (total - done) as f64 / done as f64;
+                let left = time_allowed().map_or(left, |it| left.min(it.as_secs_f64()));
                 parts.push(format!("about {} left", duration(left.ceil())));
             }
         }

@@ -33,8 +33,8 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
         Job::Generate(command, flags) => (command, &flags.run, flags.settings(place)?),
     };
     let is_generator = matches!(job, Job::Generate(..));
-    let stop = exit::stop_on_interrupt(settings.time)?;
     let events = terminal.events();
+    let stop = exit::stop_on_interrupt(settings.time, events.clone())?;
     let root = project::find_root(&settings.project)?;
     let store = Store::open(&root)?;
     if let Some(out) = flags.out.as_deref().filter(|_| !flags.dry_run) {

@@ -76,7 +76,7 @@ fn matches<'a>(report: &'a Report, prefix: &str) -> Vec<(&'a str, Item<'a>)> {
 fn mutant_in_full(screen: &mut Screen, report: &Report, mutant: &MutantEntry) {
     screen
         .put(ID, &mutant.id)
-        .put(BOLD, format!("  {}", views::method(mutant)))
+        .put(BOLD, format!("  {}", views::signature(mutant)))
         .line(PLAIN, format!("   {}", views::verdict(mutant)))
         .line(DIM, format!("{}:{}", mutant.file, mutant.line))
         .end();

@@ -111,7 +111,7 @@ fn gaps_by_method(screen: &mut Screen, gaps: &[&MutantEntry]) {
     }
     for mut method in methods {
         method.sort_by_key(|gap| gap.line);
-        screen.end().line(BOLD, views::method(method[0]));
+        screen.end().line(BOLD, views::signature(method[0]));
         for gap in method {
             screen.text("  ").put(ID, &gap.id).text("  ");
             screen.text(views::location(gap));
@@ -212,6 +212,10 @@ fn why_no_proposals(report: &Report) -> String {
     if mutants.survived + mutants.uncovered == 0 {
         return why_no_gaps(report).to_owned();
     }
+    if mutants.survived == 0 {
+        return "The missed faults are in code that no test reaches, so there was none to start from."
+                .to_owned();
+    }
     let wall = report
         .funnel
         .iter()
@@ -221,10 +225,6 @@ fn why_no_proposals(report: &Report) -> String {
             let reason = stage.commonest_reason.as_deref();
             let reason = reason.map_or(String::new(), |it| format!(", most often: {}", brief(it)));
             format!("Nothing passed the stage \"{}\"{reason}.", stage.stage)
-        }
-        None if mutants.survived == 0 => {
-            "The missed faults are in code that no test reaches, so there was none to start from."
-                .to_owned()
         }
         None => "No variation of the suite's tests caught a missed fault.".to_owned(),
     }
@@ -274,6 +274,9 @@ fn tests(screen: &mut Screen, report: &Report) {
         (name, test.reason.clone())
     });
     names_with_reasons(screen, "Set aside", set_aside.collect());
+    let skipped = report.skipped_modules.iter();
+    let skipped = skipped.map(|it| (format!("module {}", it.module), it.reason.clone()));
+    names_with_reasons(screen, "Skipped", skipped.collect());
 }
 
 fn names_with_reasons(screen: &mut Screen, mut label: &str, names: Vec<(String, String)>) {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::flags::Place;
 use super::screen::{BAD, BOLD, DIM, GOOD, ID, PLAIN, Screen};
+use crate::bytecode::descriptor;
 use crate::report::{MutantEntry, MutantVerdict, Proposal, Report, simple_name};
 
 const MAX_CODE_WIDTH: usize = 110;
@@ -42,6 +43,32 @@ pub fn method(mutant: &MutantEntry) -> String {
         "<init>" => format!("new {class}"),
         method => format!("{class}.{method}"),
     }
+}
+
+/// With the types of its parameters, which tell overloads apart.
+pub fn signature(mutant: &MutantEntry) -> String {
+    let parameters = descriptor::parameters(&mutant.descriptor).unwrap_or_default();
+    let names: Vec<String> = parameters.into_iter().map(type_name).collect();
+    format!("{}({})", method(mutant), names.join(", "))
+}
+
+fn type_name(descriptor: &str) -> String {
+    let element = descriptor.trim_start_matches('[');
+    let name = match element {
+        "Z" => "boolean",
+        "B" => "byte",
+        "C" => "char",
+        "S" => "short",
+        "I" => "int",
+        "J" => "long",
+        "F" => "float",
+        "D" => "double",
+        _ => {
+            let class = descriptor::class_name(element).unwrap_or(element);
+            class.rsplit('/').next().unwrap_or(class)
+        }
+    };
+    name.to_owned() + &"[]".repeat(descriptor.len() - element.len())
 }
 
 pub fn verdict(mutant: &MutantEntry) -> String {

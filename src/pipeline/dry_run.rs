@@ -12,8 +12,8 @@ use crate::project::Project;
 use crate::report::{Ending, Estimate, Report};
 use crate::stop::Stop;
 
-/// A mutant's tests run in a warm JVM, and most mutants fall to one of the first few.
-const SHARE_OF_COVERING_TESTS_RUN: f64 = 0.05;
+/// Against running all its tests cold: most mutants fall to one of the first few, in a warm JVM.
+const COST_OF_A_VERDICT: f64 = 0.01;
 const RUNNER_SECONDS_PER_MUTANT: f64 = 0.005;
 /// A generator's search and gate, spread over all reached mutants, as the gaps are not known yet.
 const GENERATOR_RUNNER_SECONDS_PER_MUTANT: f64 = 0.04;
@@ -56,8 +56,8 @@ fn likely_seconds(session: &Session, is_generator: bool) -> f64 {
     let pairs = session.targets.iter().map(covering).sum::<usize>() as f64;
     let per_test = suite / session.baseline.tests().len().max(1) as f64;
 
-    let verdicts = pairs * SHARE_OF_COVERING_TESTS_RUN * per_test
-        + reached * RUNNER_SECONDS_PER_MUTANT / runners;
+    let verdicts =
+        pairs * COST_OF_A_VERDICT * per_test + reached * RUNNER_SECONDS_PER_MUTANT / runners;
     let generating = match is_generator {
         true => {
             reached * GENERATOR_RUNNER_SECONDS_PER_MUTANT / runners + suite * GATE_IN_SUITE_RUNS

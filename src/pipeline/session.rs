@@ -15,7 +15,8 @@ use crate::lab::{Lab, LabSettings};
 use crate::mutants::{Catalog, Differ, MutantNo};
 use crate::project::{Module, Project};
 use crate::report::{
-    Diff, Killer, MutantEntry, MutantVerdict, PitIdentity, Report, SetAsideTest, relative_path,
+    Diff, Killer, MutantEntry, MutantVerdict, PitIdentity, Report, SetAsideTest, SkippedModule,
+    relative_path,
 };
 use crate::stop::Stop;
 
@@ -69,6 +70,10 @@ pub fn each_session(
             Err(error) if is_project_failure(&error) && stop.reason().is_some() => {}
             Err(error) if is_project_failure(&error) && modules.len() > 1 => {
                 events.warn(format!("module {} is skipped: {error:#}", module.name));
+                report.skipped_modules.push(SkippedModule {
+                    module: module.name.clone(),
+                    reason: format!("{error:#}"),
+                });
                 skipped.push(error);
             }
             Err(error) => return Err(error),
@@ -233,6 +238,7 @@ impl Session<'_> {
     }
 
     fn record(&self, root: &Path, report: &mut Report) {
+        report.confinement = self.lab.protection().describe();
         report.tests.found += self.baseline.found();
         report.tests.ran += self.baseline.tests().len();
         let set_aside = self.baseline.set_aside().iter().map(|test| SetAsideTest {

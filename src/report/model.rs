@@ -20,6 +20,12 @@ pub struct Report {
     /// False if the run was cut short or was a dry run, so that its figures are partial.
     pub complete: bool,
     pub stop_reason: Ending,
+    /// Modules in scope whose suites could not run. Their mutants are in no figure.
+    #[serde(default)]
+    pub skipped_modules: Vec<SkippedModule>,
+    /// What kept the tests from changing the machine, in sentences that are not stable.
+    #[serde(default)]
+    pub confinement: Vec<String>,
     pub tests: Tests,
     pub mutants: Mutants,
     pub score: Score,
@@ -52,7 +58,8 @@ pub struct Run {
 }
 
 /// The settings that decide what a run finds. JVM options and properties may hold secrets and are
-/// left out.
+/// left out. `effort`, `max_proposals`, `delta`, `assert_paths` and `build_check` mean something
+/// only for a generator.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct RunSettings {
     pub module: Vec<String>,
@@ -96,6 +103,12 @@ impl From<StopReason> for Ending {
             StopReason::Interrupted => Self::Interrupted,
         }
     }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SkippedModule {
+    pub module: String,
+    pub reason: String,
 }
 
 /// The suite. Each parameter row counts as a test.
