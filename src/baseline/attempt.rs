@@ -14,6 +14,8 @@ use crate::mutants::MutantNo;
 const BASE_TIMEOUT: Duration = Duration::from_secs(2);
 /// Over what the tests took in their first run, which was cold and recorded.
 const TIMEOUT_MULTIPLE: u32 = 8;
+/// Less, since the first run's set-up included loading and discovering the whole class.
+const SET_UP_MULTIPLE: u32 = 3;
 /// Nothing is gained by doubting tests that run with no fault, so they get much longer.
 const CONTROL_ALLOWANCE: Duration = Duration::from_secs(30);
 
@@ -36,6 +38,8 @@ pub struct Attempt<'a> {
     pub tests: &'a [usize],
     /// Whether even the tests that could do without their framework go through it.
     pub through_framework: bool,
+    /// How long the latest control took, which tells how busy the machine is now.
+    pub control_took: Duration,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -177,9 +181,14 @@ impl Attempt<'_> {
     }
 
     fn timeout(&self, suite: &Suite, test_timeout: Option<Duration>) -> Duration {
-        let of_tests: Duration = (self.tests.iter())
-            .map(|&test| test_timeout.unwrap_or(suite.tests[test].duration * TIMEOUT_MULTIPLE))
+        let tests: Vec<_> = self.tests.iter().map(|&it| &suite.tests[it]).collect();
+        let set_up: Duration = (tests.chunk_by(|left, right| left.root == right.root))
+            .filter_map(|of_class| of_class.iter().map(|test| test.set_up_duration).max())
             .sum();
+        let own = tests
+            .iter()
+            .map(|test| test_timeout.unwrap_or(test.duration * TIMEOUT_MULTIPLE));
+        let of_tests = own.sum::<Duration>() + (set_up + self.control_took) * SET_UP_MULTIPLE;
         match self.fault {
             Fault::None => of_tests + CONTROL_ALLOWANCE,
             Fault::Switched(_) | Fault::InVariant => of_tests + BASE_TIMEOUT,

@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
@@ -43,6 +44,7 @@ struct Case<'a> {
     /// What a fresh loader must hold for the fault to be there.
     variant: &'a Variant,
     tests_run: u32,
+    control_took: Duration,
     /// Some tests that might have killed it fail without it too.
     is_in_doubt: bool,
 }
@@ -79,6 +81,7 @@ impl<'a> Judge<'a> {
             fault,
             variant: &variant,
             tests_run: 0,
+            control_took: Duration::ZERO,
             is_in_doubt: false,
         };
         let mut detected = case.try_warm(self.runner, &batches(&warm))?;
@@ -118,45 +121,48 @@ fn split_by_loader(suite: &Suite, coverage: &Coverage, fault: Fault) -> (Vec<usi
 impl Case<'_> {
     fn try_warm(&mut self, runner: &mut Runner, batches: &[Vec<usize>]) -> Result<Option<Verdict>> {
         for batch in batches {
-            let mut open = batch.clone();
-            while !open.is_empty() {
-                let detected = match self
-                    .attempt(runner, Loader::Warm, self.fault, &open)?
-                    .ending
-                {
-                    Ending::Passed => break,
-                    Ending::Failed {
-                        test,
-                        outcome,
-                        confirmed: true,
-                    } => Some(verdict(test, &outcome)),
-                    Ending::Failed { test, .. } => {
-                        open.retain(|&other| other != test);
-                        // The cause may have been another runner.
-                        runner.alone_if(true, |runner| self.try_one_by_one(runner, &[test]))?
-                    }
-                    Ending::Lost(_) => self.try_one_by_one(runner, &std::mem::take(&mut open))?,
-                };
-                if detected.is_some() {
-                    return Ok(detected);
+            let detected = match self
+                .attempt(runner, Loader::Warm, self.fault, batch)?
+                .ending
+            {
+                Ending::Passed => None,
+                Ending::Failed {
+                    test,
+                    outcome,
+                    confirmed: true,
+                } => Some(verdict(test, &outcome)),
+                // The cause may have been another runner.
+                Ending::Failed { .. } => {
+                    runner.alone_if(true, |runner| self.try_afresh(runner, batch, batch.len()))?
                 }
+                // One test per request shows which one ends the JVM.
+                Ending::Lost(_) => self.try_afresh(runner, batch, 1)?,
+            };
+            if detected.is_some() {
+                return Ok(detected);
             }
         }
         Ok(None)
     }
 
-    /// In a fresh loader, after a control. One test per request shows who ends the JVM, if any does.
-    fn try_one_by_one(&mut self, runner: &mut Runner, tests: &[usize]) -> Result<Option<Verdict>> {
+    /// In a fresh loader, after a control in another.
+    fn try_afresh(
+        &mut self,
+        runner: &mut Runner,
+        tests: &[usize],
+        per_request: usize,
+    ) -> Result<Option<Verdict>> {
         if !self.passes_without_fault(runner, Loader::Fresh(&SCHEMATA), tests)? {
             return self.try_whole_classes(runner, tests);
         }
         let mut loader = Loader::Fresh(self.variant);
-        for &test in tests {
-            let attempted = self.attempt(runner, loader, self.fault, &[test])?;
+        for batch in tests.chunks(per_request) {
+            let attempted = self.attempt(runner, loader, self.fault, batch)?;
             match attempted.ending {
                 Ending::Passed if attempted.loader_is_gone => loader = Loader::Fresh(self.variant),
                 Ending::Passed => loader = Loader::Same,
-                Ending::Failed { outcome, .. } | Ending::Lost(outcome) => {
+                Ending::Lost(outcome) => return Ok(Some(verdict(batch[0], &outcome))),
+                Ending::Failed { test, outcome, .. } => {
                     self.clean_up_after(runner, test)?;
                     return Ok(Some(verdict(test, &outcome)));
                 }
@@ -232,6 +238,7 @@ impl Case<'_> {
             fault: Fault::None,
             tests: &tests,
             through_framework: true,
+            control_took: Duration::ZERO,
         };
         if !matches!(self.send(runner, control)?.ending, Ending::Passed) {
             // What is left in the JDK, a library or a file goes only with the JVM.
@@ -244,6 +251,7 @@ impl Case<'_> {
         let faulty = Attempt {
             loader: Loader::Fresh(self.variant),
             fault: self.fault,
+            control_took: self.control_took,
             ..control
         };
         Ok(match self.send(runner, faulty)?.ending {
@@ -288,13 +296,17 @@ impl Case<'_> {
             fault,
             tests,
             through_framework: false,
+            control_took: self.control_took,
         };
         self.send(runner, attempt)
     }
 
     fn send(&mut self, runner: &mut Runner, attempt: Attempt) -> Result<Attempted> {
+        let started = Instant::now();
         let attempted = attempt.run(self.suite, runner, self.lab.test_timeout())?;
-        if attempt.fault != Fault::None {
+        if attempt.fault == Fault::None {
+            self.control_took = started.elapsed();
+        } else {
             self.tests_run += attempted.tests_run;
         }
         Ok(attempted)

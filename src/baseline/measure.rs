@@ -73,7 +73,12 @@ pub fn measure(lab: &Lab, filter: &SuiteFilter, stop: &Stop, events: &Events) ->
         one_at_a_time: (suite.tests.iter().filter(|test| test.one_at_a_time))
             .map(|test| test.class.clone())
             .collect(),
-        slowest_test: (suite.tests.iter().map(|test| test.duration).max()).unwrap_or_default(),
+        slowest_test: (suite
+            .tests
+            .iter()
+            .map(|test| test.duration + test.set_up_duration)
+            .max())
+        .unwrap_or_default(),
         excluded_tags,
     });
     report(&suite, events);
@@ -161,11 +166,16 @@ impl<'a> Hearing<'a> {
             }
             may_be_innocent = false;
         };
-        if let Some(round) = &self.round {
-            self.history.add(round);
-            let failed = (round.second.tests.iter()).filter(|test| test.outcome.is_failure());
-            (self.needs_framework).extend(failed.map(|test| test.id.clone()));
+        let Some(round) = &self.round else {
+            return Ok(());
+        };
+        let mismatches: Vec<String> = round.mismatches().cloned().collect();
+        let is_incomplete = !mismatches.is_empty() && !round.has_failure();
+        self.needs_framework.extend(mismatches);
+        if is_incomplete {
+            return self.run_round(runner);
         }
+        self.history.add(round);
         Ok(())
     }
 

@@ -2,6 +2,8 @@
 //!
 //! It rests on counts alone, never on a clock, so that every run names the same killer.
 
+use std::collections::BTreeMap;
+
 use super::suite::Suite;
 
 /// What starting a test costs, in units of fuel, without and with its framework.
@@ -9,6 +11,7 @@ const BYPASS_COST: u64 = 500;
 const FRAMEWORK_COST: u64 = 50_000;
 /// A test of the mutated class is taken to be this many times likelier to kill.
 const NAMESAKE_ODDS: u64 = 30;
+const GROWTH: usize = 3;
 const LARGEST_BATCH: usize = 512;
 
 /// `tests` are in the suite's order. `killers` killed this mutant's neighbours, the latest last.
@@ -24,7 +27,7 @@ pub fn likeliest_first(
         .map(|index| {
             let test = &suite.tests[index];
             // The rows of one method are much alike, so each is worth less than the one before.
-            let method = Some((&test.class, &test.method));
+            let method = Some(test.first_row);
             row = if method == previous { row + 1 } else { 1 };
             previous = method;
 
@@ -49,16 +52,29 @@ pub fn likeliest_first(
 
 /// Most mutants die on the first few tests, and the rest need them all. So batches grow. Within
 /// one, tests return to the suite's order, which lets those of a class share their set-up.
-pub fn batches(suite: &Suite, mut tests: &[usize]) -> Vec<Vec<usize>> {
-    let mut batches = Vec::new();
-    let mut size = 1;
-    while !tests.is_empty() {
-        let (batch, rest) = tests.split_at(size.min(tests.len()));
-        let mut batch = batch.to_vec();
+///
+/// Rows may hand objects on to each other, so after the first batch a method's rows stay together.
+pub fn batches(suite: &Suite, likeliest_first: &[usize]) -> Vec<Vec<usize>> {
+    let method = |index: usize| suite.tests[index].first_row;
+    let mut rows: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for &index in likeliest_first {
+        rows.entry(method(index)).or_default().push(index);
+    }
+    let Some((&first, rest)) = likeliest_first.split_first() else {
+        return Vec::new();
+    };
+    let mut batches = vec![vec![first]];
+    let (mut batch, mut size) = (Vec::new(), GROWTH);
+    for &index in rest {
+        batch.extend(rows.remove(&method(index)).unwrap_or_default());
+        if batch.len() >= size {
+            batches.push(std::mem::take(&mut batch));
+            size = (size * GROWTH).min(LARGEST_BATCH);
+        }
+    }
+    batches.extend((!batch.is_empty()).then_some(batch));
+    for batch in &mut batches {
         batch.sort_by_key(|&index| (!suite.tests[index].bypass, index));
-        batches.push(batch);
-        tests = rest;
-        size = (size * 3).min(LARGEST_BATCH);
     }
     batches
 }

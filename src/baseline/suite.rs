@@ -41,14 +41,18 @@ pub struct Test {
     pub one_at_a_time: bool,
     /// False if it passes only the first time in a loader.
     pub repeatable: bool,
-    /// Of its first run, with the set-up around it. Fit for timeouts, not for choices.
+    /// Of its first run. Fit for timeouts, not for choices.
     pub duration: Duration,
+    /// The same for the set-up around it, which it shares with other tests.
+    pub(super) set_up_duration: Duration,
     /// What it burns on the unmutated schemata, with the set-up around it.
     pub fuel: u64,
     pub(super) fuel_limit: u64,
     pub(super) key: u32,
     /// An index into the suite's roots.
     pub(super) root: usize,
+    /// The index of its method's first row; its own if it has no rows.
+    pub(super) first_row: usize,
     pub(super) bypass: bool,
     /// Whether its first run in a loader does more work than later ones.
     pub(super) fills_caches: bool,
@@ -233,6 +237,10 @@ impl Suite {
         let fuel: u64 = round.first.spans_of(test).map(|span| span.fuel).sum();
         // Run out of its order, the test may have to do the once-only work of its whole class.
         let once_only_fuel = round.caching_fuel + round.initialiser_fuel;
+        let duration = |span: usize| Duration::from_micros(round.first.spans[span].micros);
+        let first_row = (self.tests.last())
+            .filter(|last| last.class == test.class && last.method == test.method)
+            .map_or(index, |last| last.first_row);
         self.tests.push(Test {
             class: test.class.clone(),
             declared_in: test.declared_in.clone(),
@@ -241,11 +249,13 @@ impl Suite {
             framework: test.framework,
             one_at_a_time: *standing == Standing::OnlyAlone || round.first.uses_ports_or_locks,
             repeatable: *standing != Standing::OncePerLoader,
-            duration: Duration::from_micros(round.first.spans_of(test).map(|it| it.micros).sum()),
+            duration: duration(test.own),
+            set_up_duration: test.groups.iter().copied().map(duration).sum(),
             fuel,
             fuel_limit: BASE_FUEL + FUEL_MULTIPLE * (fuel + once_only_fuel),
             key: NEXT_KEY.fetch_add(1, Ordering::Relaxed),
             root: self.roots.len(),
+            first_row,
             bypass: round.bypassed.contains(&test.id)
                 && again.is_some_and(|again| again.outcome == Outcome::Passed)
                 && reached.len() == reached_first.len(),

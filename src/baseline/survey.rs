@@ -121,7 +121,7 @@ impl Run {
 }
 
 impl Round {
-    /// `needs_framework` names tests that must not be bypassed, although they look plain.
+    /// `needs_framework` names methods that must not be bypassed, although they look plain.
     pub fn run(
         runner: &mut Runner,
         scope: &Scope,
@@ -141,9 +141,13 @@ impl Round {
         };
         let ran = || (first.tests.iter()).filter(|test| test.outcome != Outcome::Skipped);
         // A test of another class runs inside whatever this one sets up for it.
+        let unfit: BTreeSet<&String> = (first.tests.iter())
+            .filter(|test| test.outcome != Outcome::Passed)
+            .map(|test| &test.method)
+            .chain(needs_framework)
+            .collect();
         let bypass: Vec<&TestRun> = ran()
-            .filter(|test| test.plain && test.class == scope.class)
-            .filter(|test| test.outcome == Outcome::Passed && !needs_framework.contains(&test.id))
+            .filter(|test| test.plain && test.class == scope.class && !unfit.contains(&test.method))
             .collect();
         request.fresh = false;
         request.bypass = &bypass;
@@ -158,6 +162,17 @@ impl Round {
             second,
             bypassed,
         }))
+    }
+
+    /// The methods of which a test passed through its framework and did not without it.
+    pub fn mismatches(&self) -> impl Iterator<Item = &String> {
+        let passed: BTreeSet<&String> = (self.second.tests.iter())
+            .filter(|test| test.outcome == Outcome::Passed)
+            .map(|test| &test.id)
+            .collect();
+        (self.first.tests.iter())
+            .filter(move |test| self.bypassed.contains(&test.id) && !passed.contains(&test.id))
+            .map(|test| &test.method)
     }
 
     pub fn has_failure(&self) -> bool {

@@ -20,6 +20,8 @@ pub fn tuning(build_options: &[String]) -> Vec<String> {
         "-XX:-OmitStackTraceInFastThrow",
         // The schemata make methods half as long again.
         "-XX:-DontCompileHugeMethods",
+        // Their frames are larger too, and a suite's deepest recursion must still fit.
+        "-Xss4m",
         "-XX:-UsePerfData",
         // Each fresh loader would otherwise bring on a full collection sooner.
         "-XX:MetaspaceSize=96m",

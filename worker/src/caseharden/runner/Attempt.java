@@ -14,6 +14,9 @@ final class Attempt implements Listener {
     /** Null where it failed only by running out of fuel. */
     Throwable failure;
 
+    /** How long the test that failed had run. */
+    long failureNanos;
+
     boolean ranOutOfFuel;
     boolean hitUnderInitialiser;
     int testsRun;
@@ -23,7 +26,9 @@ final class Attempt implements Listener {
     /** The test to blame for a failure between tests. */
     private SuiteTest nearest;
 
+    private boolean needsFramework;
     private long fuel;
+    private long startedAt = System.nanoTime();
 
     /**
      * @param mutant -1 for none
@@ -69,7 +74,10 @@ final class Attempt implements Listener {
         Fuel.fill(fuel);
         if (bypass) {
             Bypass.run(realm, names, this);
-        } else {
+        }
+        if (!bypass || needsFramework) {
+            needsFramework = false;
+            Fuel.fill(fuel);
             Selection selection = new Selection(nearest.root);
             selection.ids = group.keySet();
             realm.run(selection, this);
@@ -79,6 +87,11 @@ final class Attempt implements Listener {
 
     @Override
     public synchronized void groupFinished(String className, String method, Throwable thrown) {
+        if (thrown instanceof Rows.Unsupported) {
+            // The mutant has made a provider return something else, which Jupiter may yet accept.
+            needsFramework = failed == null;
+            return;
+        }
         if (thrown != null) {
             blameTestOf(className, method);
         }
@@ -90,6 +103,7 @@ final class Attempt implements Listener {
         nearest = group.getOrDefault(test.id, nearest);
         check(null);
         if (failed == null) {
+            startedAt = System.nanoTime();
             testsRun++;
         }
     }
@@ -117,6 +131,7 @@ final class Attempt implements Listener {
         if (failed == null && (thrown != null || Fuel.ranOut())) {
             failed = nearest;
             failure = thrown;
+            failureNanos = System.nanoTime() - startedAt;
             ranOutOfFuel = Fuel.ranOut();
             testsRun = Math.max(1, testsRun);
             // Tear-down, and any test that the framework insists on running, can do no more harm.

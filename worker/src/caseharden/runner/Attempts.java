@@ -1,5 +1,6 @@
 package caseharden.runner;
 
+import caseharden.protocol.Server;
 import caseharden.runner.Realms.Slot;
 import caseharden.runtime.Initialisers;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.Map;
 /** Serves requests to try the suite's tests on a mutant. */
 final class Attempts {
     private static final int NO_MUTANT = -1;
+    private static final long SLOW_FAILURE_NANOS = 200_000_000;
 
     private final Realms realms;
     private final Map<Long, SuiteTest> known = new HashMap<>();
@@ -46,7 +48,7 @@ final class Attempts {
         boolean tainted = attempt.hitUnderInitialiser;
         if (attempt.failed != null) {
             tainted |= Initialisers.failed() != failedInitialisers;
-            boolean confirmed = !tainted && request.flag("confirm") && isConfirmed(realm, mutant, attempt);
+            boolean confirmed = !tainted && request.flag("confirm") && isConfirmed(realm, mutant, attempt, tests);
             tainted |= !confirmed;
             Map<String, Object> failure = new LinkedHashMap<>();
             failure.put("key", attempt.failed.key);
@@ -75,17 +77,27 @@ final class Attempts {
      * Whether the mutant alone is to blame, and left no trace: its killer passes without it.
      *
      * <p>A test can also fail on what an earlier mutant left behind, and clear that up as it ends.
-     * So an ordinary failure must then happen once more.
+     * So a failure that is quick to repeat must then happen once more. If it needs the tests that
+     * ran before it, as rows that share an argument do, it is repeated with them.
      */
-    private static boolean isConfirmed(Realm realm, int mutant, Attempt first) {
+    private static boolean isConfirmed(Realm realm, int mutant, Attempt first, List<SuiteTest> tests) {
         List<SuiteTest> killer = Collections.singletonList(first.failed);
         if (first.failure instanceof OutOfMemoryError
                 || Failures.smellsOfClash(first.failure)
-                || new Attempt(realm, NO_MUTANT, killer, true).failed != null) {
+                || fails(realm, NO_MUTANT, killer)) {
             return false;
         }
-        return first.ranOutOfFuel
-                || (new Attempt(realm, mutant, killer, true).failed != null
-                        && new Attempt(realm, NO_MUTANT, killer, true).failed == null);
+        if (first.ranOutOfFuel || first.failureNanos > SLOW_FAILURE_NANOS) {
+            return true;
+        }
+        if (fails(realm, mutant, killer)) {
+            return !fails(realm, NO_MUTANT, killer);
+        }
+        return tests.size() > 1 && fails(realm, mutant, tests) && !fails(realm, NO_MUTANT, tests);
+    }
+
+    private static boolean fails(Realm realm, int mutant, List<SuiteTest> tests) {
+        Server.progress(null);
+        return new Attempt(realm, mutant, tests, true).failed != null;
     }
 }

@@ -76,9 +76,14 @@ final class PlainClass {
         return tests.get(name);
     }
 
-    /** Null unless the name means one method, which may override others. */
-    Method onlyMethod(String name) {
-        List<Method> named = methods.getOrDefault(name, Collections.<Method>emptyList());
+    List<Method> methodsNamed(String name) {
+        return methods.getOrDefault(name, Collections.<Method>emptyList());
+    }
+
+    /** Null unless the name means one method, which may override others or be named like its factory. */
+    private Method onlyMethod(String name) {
+        List<Method> named = new ArrayList<>(methodsNamed(name));
+        named.removeIf(method -> Modifier.isStatic(method.getModifiers()));
         for (Method method : named) {
             if (method != named.get(0) && !overrides(named.get(0), method)) {
                 return null;

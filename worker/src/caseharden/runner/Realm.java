@@ -49,6 +49,12 @@ final class Realm {
         }
     }
 
+    /** The same, but null for a parameterised test too: only the baseline can vouch for its rows. */
+    PlainTest plainTestWithoutRows(String className, String methodName) {
+        PlainTest test = plainTest(className, methodName);
+        return test == null || test.rows != null ? null : test;
+    }
+
     /** Offers the class to each framework. Whatever keeps it from running is a failure of the class. */
     void run(Selection selection, Listener listener) {
         try {

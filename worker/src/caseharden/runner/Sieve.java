@@ -61,7 +61,7 @@ final class Sieve {
 
     private Throwable runUnder(int mutant) {
         Realm realm = realms.enter(Slot.LOADED);
-        PlainTest plain = realm.plainTest(className, method);
+        PlainTest plain = realm.plainTestWithoutRows(className, method);
         Switch.activate(mutant);
         Fuel.fill(fuel);
         if (plain != null) {

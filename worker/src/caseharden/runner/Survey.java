@@ -137,7 +137,8 @@ final class Survey implements Listener {
 
     @Override
     public synchronized void groupFinished(String className, String method, Throwable failure) {
-        if (failure != null) {
+        // Rows that cannot be bypassed are simply missing from the record.
+        if (failure != null && !(failure instanceof Rows.Unsupported)) {
             failGroup(className, method, failure);
         }
         openGroups.pop();

@@ -10,7 +10,7 @@ public final class TestHandle {
 
     TestHandle(Realm realm, String className, String methodName) {
         this.realm = realm;
-        plain = realm.plainTest(className, methodName);
+        plain = realm.plainTestWithoutRows(className, methodName);
         selection = new Selection(className);
         selection.method = methodName;
         selection.firstRowOnly = true;

@@ -20,6 +20,11 @@ public final class TestName {
         this.display = display;
     }
 
+    /** The number, from 1, with which the id of a Jupiter parameter row ends. */
+    int row() {
+        return Integer.parseInt(id.substring(id.lastIndexOf('#') + 1, id.length() - 1));
+    }
+
     /** The id of a JUnit 3 or 4 test. Their names for rows can hold anything, so rows are counted. */
     public static String countedId(String className, String method, int row) {
         return className + "." + method + (row == 0 ? "" : "[" + row + "]") + "(" + className + ")";
