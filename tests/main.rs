@@ -3,6 +3,8 @@
 
 mod command_line;
 mod layers;
+mod maven;
+mod projects;
 mod reports;
 mod review;
 mod support;

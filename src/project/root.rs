@@ -16,7 +16,13 @@ pub(super) const POM: &str = "pom.xml";
 /// The folder that the user named, or else the project around the current folder.
 pub fn find_root(settings: &ProjectSettings) -> Result<PathBuf> {
     if let Some(dir) = &settings.dir {
-        return existing_folder("--project", dir);
+        let root = existing_folder("--project", dir)?;
+        let is_project = settings.tool() == BuildTool::None || is_marked(&root);
+        return if is_project {
+            Ok(root)
+        } else {
+            Err(no_project(&root, false))
+        };
     }
     let here = existing_folder("the current folder", Path::new("."))?;
     match settings.tool() {
@@ -54,6 +60,10 @@ pub(super) fn no_project(dir: &Path, searched_upwards: bool) -> anyhow::Error {
     )
 }
 
+fn is_marked(dir: &Path) -> bool {
+    dir.join(POM).is_file() || is_configured(dir) || dir.join(STATE).is_dir()
+}
+
 fn is_configured(dir: &Path) -> bool {
     dir.join(CONFIGURATION).is_file()
 }
@@ -61,9 +71,7 @@ fn is_configured(dir: &Path) -> bool {
 /// A module cannot be built without its siblings, so the search goes on to the outermost POM that
 /// aggregates it, unless a configuration file says that the project starts further in.
 fn project_around(start: &Path) -> Option<PathBuf> {
-    let mut root = start
-        .ancestors()
-        .find(|dir| dir.join(POM).is_file() || is_configured(dir) || dir.join(STATE).is_dir())?;
+    let mut root = start.ancestors().find(|dir| is_marked(dir))?;
     for outer in root.ancestors().skip(1) {
         if is_configured(root) {
             break;

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::copy::Copy;
 use super::description::{Description, MavenModule};
+use super::inputs::halves;
 use super::launch::{self, Launch, Request};
 use super::log::{self, SourceProblem};
 use super::modules::name_of;
@@ -99,6 +100,12 @@ impl Job<'_> {
         for (file, bytes) in self.edits {
             copy.write(file, bytes)?;
         }
+        for half in halves(&build) {
+            let is_source = |file: &PathBuf| half.set.roots.iter().any(|it| file.starts_with(it));
+            if !self.edits.iter().any(|(file, _)| is_source(file)) {
+                copy.carry_over(half)?;
+            }
+        }
 
         let is_chosen = |it: &&MavenModule| {
             self.module
@@ -185,3 +192,6 @@ fn surefire_patterns(classes: &[String]) -> String {
         .collect();
     patterns.join(",")
 }
+
+#[cfg(test)]
+mod tests;

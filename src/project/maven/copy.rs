@@ -11,12 +11,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
-use super::description::{Description, MavenModule};
+use super::description::Description;
+use super::inputs::Half;
 use crate::platform;
 use crate::project::files::files_below;
 
 /// Where the compiler plugin lists, by absolute path, the sources that it last compiled.
-const COMPILER_STATUS: &str = "maven-status/maven-compiler-plugin/compile";
+const COMPILER_STATUS: &str = "maven-status/maven-compiler-plugin";
 /// What git needs of a repository besides its objects, which the copy borrows.
 const GIT_ENTRIES: [&str; 6] = ["HEAD", "config", "index", "packed-refs", "refs", "shallow"];
 
@@ -69,13 +70,6 @@ impl Copy {
         }
         for tree in &self.trees {
             self.copy_tree(tree, &left_out)?;
-        }
-        for module in build
-            .modules
-            .iter()
-            .filter(|it| self.is_copied(&it.build_dir))
-        {
-            self.carry_over_main_classes(module)?;
         }
         if let Some(repository) = repository {
             self.borrow_repository(&repository.join(".git"))?;
@@ -155,14 +149,20 @@ impl Copy {
         Ok(())
     }
 
-    /// The main classes are known to be current, so the compiler plugin is shown that they are.
-    fn carry_over_main_classes(&self, module: &MavenModule) -> Result<()> {
-        if !module.main.output.starts_with(&module.build_dir) {
+    /// Brings along classes that are known to be current, with what shows the compiler plugin so.
+    pub fn carry_over(&self, half: Half) -> Result<()> {
+        let build_dir = &half.module.build_dir;
+        if !self.is_copied(build_dir) || !half.set.output.starts_with(build_dir) {
             return Ok(());
         }
-        self.copy_tree(&module.main.output, &BTreeSet::new())?;
+        self.copy_tree(&half.set.output, &BTreeSet::new())?;
+        let goal = if half.is_test {
+            "testCompile"
+        } else {
+            "compile"
+        };
         let (real_top, top) = (self.real_top.to_string_lossy(), self.top.to_string_lossy());
-        for list in files_below(&module.build_dir.join(COMPILER_STATUS)) {
+        for list in files_below(&build_dir.join(COMPILER_STATUS).join(goal)) {
             if let Ok(text) = fs::read_to_string(&list) {
                 let moved = |line: &str| match line.strip_prefix(&*real_top) {
                     Some(rest) => format!("{top}{rest}\n"),
@@ -250,4 +250,77 @@ fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
 
 fn create_parent(path: &Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+    use crate::project::files::tests::tree;
+
+    fn copy_of(root: &Path, poms: Vec<PathBuf>) -> Copy {
+        let state_dir = root.join(".caseharden");
+        fs::create_dir_all(&state_dir).unwrap();
+        let build = Description {
+            top_folder: root.to_path_buf(),
+            poms,
+            ..Description::default()
+        };
+        Copy::make(root, &build, &state_dir, &state_dir.join("copy")).unwrap()
+    }
+
+    fn git(dir: &Path, args: &[&str]) -> String {
+        let mut git = Command::new("git");
+        git.current_dir(dir)
+            .args(["-c", "user.name=A", "-c", "user.email=a@example.invalid"]);
+        let output = git.args(args).output().expect("this test needs git");
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[test]
+    fn paths_out_of_the_project_still_lead_to_its_parent() {
+        let (_guard, top) = tree(&[("parent/pom.xml", "parent"), ("app/pom.xml", "app")]);
+        let copy = copy_of(&top.join("app"), vec![top.join("parent/pom.xml")]);
+
+        let parent = copy.of(&top.join("app")).join("../parent/pom.xml");
+        assert_eq!(fs::read_to_string(parent).unwrap(), "parent");
+        assert!(copy.write(&top.join("parent/pom.xml"), b"").is_err());
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn an_edit_does_not_pass_through_a_link_and_a_loop_of_links_ends() {
+        let (_guard, top) = tree(&[("shared/A.java", "original"), ("app/pom.xml", "")]);
+        let root = top.join("app");
+        platform::link(&top.join("shared"), &root.join("src")).unwrap();
+        platform::link(&top, &root.join("up")).unwrap();
+
+        let copy = copy_of(&root, Vec::new());
+        copy.write(&root.join("src/A.java"), b"edited").unwrap();
+
+        assert_eq!(
+            fs::read_to_string(top.join("shared/A.java")).unwrap(),
+            "original"
+        );
+    }
+
+    #[test]
+    fn git_knows_the_copys_history_and_cannot_change_the_original() {
+        let (_guard, top) = tree(&[("main/app/pom.xml", "")]);
+        let main = top.join("main");
+        git(&main, &["init"]);
+        git(&main, &["add", "."]);
+        git(&main, &["commit", "--no-gpg-sign", "-m", "First"]);
+        git(&main, &["worktree", "add", "../second"]);
+
+        for root in [main.join("app"), top.join("second/app")] {
+            let copied = copy_of(&root, Vec::new()).of(&root);
+            assert_eq!(git(&copied, &["log", "--format=%s"]), "First\n");
+            assert_eq!(git(&copied, &["status", "--short"]), "");
+            git(&copied, &["tag", "made-by-the-build"]);
+            assert_eq!(git(&root, &["tag"]), "");
+        }
+    }
 }

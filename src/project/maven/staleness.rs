@@ -212,3 +212,6 @@ impl<'a> Judge<'a> {
         is_stale.then_some(Self::CHANGED)
     }
 }
+
+#[cfg(test)]
+mod tests;
