@@ -12,7 +12,7 @@ use super::pool::{Pool, PoolWriter};
 use super::reader::{Put, Reader};
 
 /// Frames are stored as differences, so a small table can stand for a vast number of slots.
-const MAX_SLOTS_PER_METHOD: usize = 1 << 22;
+pub(super) const MAX_SLOTS_PER_METHOD: usize = 1 << 22;
 
 const SAME_WITH_ONE_VALUE: u8 = 64;
 const SAME_WITH_ONE_VALUE_FAR: u8 = 247;
@@ -106,7 +106,7 @@ pub(super) fn read(
         };
         let mut stack = Vec::new();
         match kind {
-            SAME_WITH_ONE_VALUE..=SAME_WITH_ONE_VALUE_FAR => {
+            SAME_WITH_ONE_VALUE..128 | SAME_WITH_ONE_VALUE_FAR => {
                 read_type(reader, code, pool)?.push_onto(&mut stack)
             }
             FULL => {
@@ -117,12 +117,12 @@ pub(super) fn read(
                     }
                 }
             }
-            SAME_FAR.. => {
+            _ if kind > SAME_FAR => {
                 for _ in SAME_FAR..kind {
                     read_type(reader, code, pool)?.push_onto(&mut locals);
                 }
             }
-            SAME_WITH_ONE_VALUE_FAR.. => {
+            _ if kind > SAME_WITH_ONE_VALUE_FAR => {
                 for _ in kind..SAME_FAR {
                     ensure!(
                         locals.pop().is_some(),

@@ -10,7 +10,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use super::class::ClassFile;
 use super::code::Code;
 use super::descriptor;
-use super::frames::{Frame, Type};
+use super::frames::{Frame, MAX_SLOTS_PER_METHOD, Type};
 use super::instruction::{Instruction, Operand};
 use super::opcode::*;
 
@@ -20,7 +20,7 @@ pub fn frames_before(
     code: &Code,
     positions: &BTreeSet<usize>,
 ) -> Result<BTreeMap<usize, Frame>> {
-    let mut found = BTreeMap::new();
+    let (mut found, mut slots) = (BTreeMap::new(), 0);
     let (mut frame, mut reached) = (code.entry_frame.clone(), 0);
     for &position in positions {
         ensure!(
@@ -34,6 +34,11 @@ pub fn frames_before(
             frame.step(class, code, passed)?;
         }
         reached = position;
+        slots += frame.locals.len() + frame.stack.len();
+        ensure!(
+            slots <= MAX_SLOTS_PER_METHOD,
+            "its frames would hold more than {MAX_SLOTS_PER_METHOD} slots"
+        );
         found.insert(position, frame.clone());
     }
     Ok(found)

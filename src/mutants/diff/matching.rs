@@ -217,9 +217,7 @@ fn family_of(kind: &Kind) -> Family {
 
 fn suits(operation: &Operation, body: &Body, at: usize) -> bool {
     let opcode = body.opcode(at);
-    let is_in_time =
-        body.line(at) <= operation.last_line && operation.statement.contains(&body.line(at));
-    is_in_time
+    operation.statement.contains(&body.line(at))
         && match &operation.kind {
             // A compiler may jump on the opposite of the condition.
             Kind::Comparison("<" | ">=") => matches!(opcode, IFLT | IFGE | IF_ICMPLT | IF_ICMPGE),

@@ -13,7 +13,7 @@ pub fn describe(fault: Fault, body: &Body, at: usize) -> String {
         Fault::SwapOperator(opcode) => {
             let [from, to] =
                 [body.opcode(at), opcode].map(|opcode| symbol_of(opcode).unwrap_or_default());
-            format!("a {from} becomes {to}")
+            format!("one {from} becomes {to}")
         }
         Fault::ReverseIncrement { by, .. } => {
             let variable = body.variable(at).map_or("a counter", |(name, _)| name);

@@ -40,9 +40,8 @@ pub struct Operation {
     /// The node that an edit starts from.
     pub bytes: Range<usize>,
     /// The lines of the statement around it, less any nested statements. A compiler may give the
-    /// instruction any of them, up to `last_line`.
+    /// instruction any of them.
     pub statement: Lines,
-    pub last_line: u32,
     pub is_in_finally: bool,
 }
 
@@ -291,7 +290,6 @@ impl Walker<'_> {
             kind,
             bytes: node.byte_range(),
             statement: place.statement.clone(),
-            last_line: *lines(node).end(),
             is_in_finally: place.is_in_finally,
         });
     }
