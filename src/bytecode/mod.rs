@@ -16,6 +16,8 @@ mod pool;
 mod reader;
 mod simulate;
 mod splice;
+#[cfg(test)]
+pub mod tests;
 
 pub use class::{ClassFile, Method};
 pub use code::Code;

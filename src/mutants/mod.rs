@@ -15,6 +15,8 @@ mod mutant;
 mod operators;
 mod pit_numbering;
 mod schemata;
+#[cfg(test)]
+mod tests;
 mod uses;
 
 pub use catalog::{Catalog, ClassBytes};

@@ -1,0 +1,63 @@
+//! Tests of the catalog on real class files, most of them from `tests/fixtures/bytecode`.
+
+mod behaviour;
+mod catalog;
+mod diffs;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use super::Catalog;
+use crate::bytecode::tests::{compile, sample};
+use crate::events::Events;
+
+/// A folder that holds one source file, and its classes under `classes`.
+struct Compiled {
+    folder: TempDir,
+}
+
+impl Compiled {
+    fn sample(name: &str, options: &[&str]) -> Self {
+        Self::source(name, &fs::read_to_string(sample(name)).unwrap(), options)
+    }
+
+    fn source(name: &str, text: &str, options: &[&str]) -> Self {
+        let compiled = Self::empty();
+        let file = compiled.root().join(format!("{name}.java"));
+        fs::write(&file, text).unwrap();
+        compile(&file, &compiled.classes(), options);
+        compiled
+    }
+
+    fn class_file(name: &str, bytes: &[u8]) -> Self {
+        let compiled = Self::empty();
+        fs::write(compiled.classes().join(format!("{name}.class")), bytes).unwrap();
+        compiled
+    }
+
+    fn empty() -> Self {
+        let compiled = Self {
+            folder: tempfile::tempdir().unwrap(),
+        };
+        fs::create_dir(compiled.classes()).unwrap();
+        compiled
+    }
+
+    fn root(&self) -> &Path {
+        self.folder.path()
+    }
+
+    fn classes(&self) -> PathBuf {
+        self.root().join("classes")
+    }
+
+    fn try_catalog(&self) -> anyhow::Result<Catalog> {
+        Catalog::build(&[self.classes()], &|_| true, &Events::new(drop))
+    }
+
+    fn catalog(&self) -> Catalog {
+        self.try_catalog().unwrap()
+    }
+}
