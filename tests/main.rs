@@ -4,6 +4,7 @@
 mod command_line;
 mod layers;
 mod maven;
+mod modules;
 mod projects;
 mod reports;
 mod review;

@@ -303,7 +303,8 @@ fn funnel(screen: &mut Screen, report: &Report) {
         .unwrap_or(0);
     let most = report.funnel.iter().map(|it| it.entered).max().unwrap_or(0);
     let digits = most.to_string().len();
-    for (index, stage) in report.funnel.iter().enumerate() {
+    let reached = report.funnel.iter().filter(|stage| stage.entered > 0);
+    for (index, stage) in reached.enumerate() {
         let (name, passed, entered) = (&stage.stage, stage.passed, stage.entered);
         start_row(screen, if index == 0 { "Funnel" } else { "" }).text(format!(
             "{name:width$}  {passed:digits$} of {entered:digits$}"

@@ -1,0 +1,61 @@
+//! One run over several Maven modules, and filters that only some of them match.
+
+use std::fs;
+
+use crate::support::Fixture;
+
+const PARENT: &str = "<project><modelVersion>4.0.0</modelVersion>
+  <groupId>bank</groupId><artifactId>bank</artifactId><version>1</version>
+  <packaging>pom</packaging>
+  <modules><module>Account</module><module>Untested</module><module>Fees</module></modules>
+  <properties>
+    <maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target>
+  </properties>
+  <dependencies><dependency>
+    <groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version>
+  </dependency></dependencies>
+</project>";
+
+/// The ledger with a module per class, and one more that has no tests.
+fn reactor() -> Fixture {
+    let project = Fixture::uncompiled("ledger", &[]);
+    fs::remove_file(project.path("caseharden.toml")).unwrap();
+    project.write("pom.xml", PARENT);
+    for name in ["Account", "Untested", "Fees"] {
+        let pom = format!(
+            "<project><modelVersion>4.0.0</modelVersion><parent><groupId>bank</groupId>\
+             <artifactId>bank</artifactId><version>1</version></parent>\
+             <artifactId>{}</artifactId></project>",
+            name.to_lowercase()
+        );
+        project.write(&format!("{name}/pom.xml"), pom);
+    }
+    for name in ["Account", "Fees"] {
+        for (part, file) in [("main", name.to_owned()), ("test", format!("{name}Test"))] {
+            let text = project.read(&format!("{part}/bank/{file}.java"));
+            project.write(&format!("{name}/src/{part}/java/bank/{file}.java"), text);
+        }
+    }
+    let untested = "class Untested { int one() { return 1; } }";
+    project.write("Untested/src/main/java/Untested.java", untested);
+    project
+}
+
+#[test]
+fn every_module_is_judged_by_its_own_suite_and_one_without_tests_is_named() {
+    let project = reactor();
+    let mutate = |flag| project.run(&["mutate", "--json", flag]);
+
+    let whole = mutate("--quiet").succeeds().json();
+    assert_eq!(whole["tests"]["ran"], 3);
+    assert_eq!(whole["mutants"]["total"], 10);
+    assert_eq!(whole["skipped_modules"][0]["module"], "untested");
+
+    for flag in ["--module=fees", "--module=./Fees/", "--test=*#transfer*"] {
+        let report = mutate(flag).succeeds().json();
+        let first = &report["mutants"]["items"][0];
+        assert_eq!(first["file"], "Fees/src/main/java/bank/Fees.java", "{flag}");
+    }
+    mutate("--class=*#nowhere").exits(2).says("matches no");
+    mutate("--module=untested").exits(3).says("no tests");
+}
