@@ -20,7 +20,7 @@ mod tests;
 mod uses;
 
 pub use catalog::{Catalog, ClassBytes};
-pub use diff::{Differ, LineDiff};
+pub use diff::Differ;
 pub use mutant::{Mutant, MutantNo};
 pub use operators::Operator;
 pub use uses::{Constant, MethodRef};

@@ -3,7 +3,8 @@
 use std::fs;
 
 use super::Compiled;
-use crate::mutants::{Catalog, Differ, LineDiff};
+use crate::mutants::diff::LineDiff;
+use crate::mutants::{Catalog, Differ};
 
 fn diffs(compiled: &Compiled, catalog: &Catalog, encoding: &str) -> Vec<Option<LineDiff>> {
     let mut differ = Differ::new(&[compiled.root().to_owned()], encoding);
