@@ -2,6 +2,8 @@
 //! once and keeps all cores busy.
 
 mod command_line;
+mod confinement;
+mod engine;
 mod layers;
 mod maven;
 mod modules;

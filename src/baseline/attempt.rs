@@ -64,7 +64,6 @@ pub enum Ending {
 
 pub struct Attempted {
     pub ending: Ending,
-    pub tests_run: u32,
     /// The JVM was retired, and the fresh loader with it.
     pub loader_is_gone: bool,
 }
@@ -96,7 +95,6 @@ struct Definition<'a> {
 
 #[derive(Deserialize)]
 struct Answer {
-    tests_run: u32,
     failure: Option<TestFailure>,
     /// Threads were left running, or loaders cannot be collected.
     spoiled: bool,
@@ -140,7 +138,6 @@ impl Attempt<'_> {
         };
         Ok(Attempted {
             ending,
-            tests_run: answer.tests_run,
             loader_is_gone: answer.spoiled,
         })
     }
@@ -200,7 +197,6 @@ impl Attempted {
     fn lost(outcome: Outcome) -> Self {
         Self {
             ending: Ending::Lost(outcome),
-            tests_run: 1,
             loader_is_gone: true,
         }
     }

@@ -4,6 +4,7 @@
 //! fault. When there is none, the question moves to a cleaner and dearer place: from the warm
 //! loader to a fresh one, and from single tests to their whole class in a new JVM.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
@@ -27,6 +28,13 @@ pub struct Judgement {
     pub tests_run: u32,
 }
 
+/// A test's notice of a mutant.
+#[derive(Clone, Copy)]
+struct Detection {
+    by: usize,
+    verdict: Verdict,
+}
+
 /// Judges the mutants of one unit, in turn.
 pub struct Judge<'a> {
     suite: &'a Suite,
@@ -36,14 +44,13 @@ pub struct Judge<'a> {
     killers: Vec<usize>,
 }
 
-/// The work on one mutant. Each step gives a verdict if it found that the suite detects it.
+/// The work on one mutant. Each step gives the test that detects it, if it finds one.
 struct Case<'a> {
     suite: &'a Suite,
     lab: &'a Lab,
     fault: Fault,
     /// What a fresh loader must hold for the fault to be there.
     variant: &'a Variant,
-    tests_run: u32,
     control_took: Duration,
     /// Some tests that might have killed it fail without it too.
     is_in_doubt: bool,
@@ -75,20 +82,22 @@ impl<'a> Judge<'a> {
                 &order::likeliest_first(suite, tests, class, &self.killers),
             )
         };
+        let (warm, cold) = (batches(&warm), batches(&cold));
         let mut case = Case {
             suite,
             lab: self.lab,
             fault,
             variant: &variant,
-            tests_run: 0,
             control_took: Duration::ZERO,
             is_in_doubt: false,
         };
-        let mut detected = case.try_warm(self.runner, &batches(&warm))?;
+        let mut detected = case.try_warm(self.runner, &warm)?;
+        let mut tried = warm.concat();
         if detected.is_none() {
-            detected = case.try_cold(self.runner, &batches(&cold))?;
+            tried.extend(cold.concat());
+            detected = case.try_cold(self.runner, &cold)?;
         }
-        if let Some(Verdict::Killed { by }) = detected {
+        if let Some(Verdict::Killed { by }) = detected.map(|it| it.verdict) {
             self.killers.push(by);
         }
         let undetected = match (coverage.reaching.is_empty(), coverage.reached_by_set_aside) {
@@ -98,8 +107,8 @@ impl<'a> Judge<'a> {
             (true, false) => Verdict::Uncovered,
         };
         Ok(Judgement {
-            verdict: detected.unwrap_or(undetected),
-            tests_run: case.tests_run,
+            verdict: detected.map_or(undetected, |it| it.verdict),
+            tests_run: tests_needed(&tried, detected),
         })
     }
 }
@@ -119,7 +128,11 @@ fn split_by_loader(suite: &Suite, coverage: &Coverage, fault: Fault) -> (Vec<usi
 }
 
 impl Case<'_> {
-    fn try_warm(&mut self, runner: &mut Runner, batches: &[Vec<usize>]) -> Result<Option<Verdict>> {
+    fn try_warm(
+        &mut self,
+        runner: &mut Runner,
+        batches: &[Vec<usize>],
+    ) -> Result<Option<Detection>> {
         for batch in batches {
             let detected = match self
                 .attempt(runner, Loader::Warm, self.fault, batch)?
@@ -130,7 +143,7 @@ impl Case<'_> {
                     test,
                     outcome,
                     confirmed: true,
-                } => Some(verdict(test, &outcome)),
+                } => Some(Detection::new(test, &outcome)),
                 // The cause may have been another runner.
                 Ending::Failed { .. } => {
                     runner.alone_if(true, |runner| self.try_afresh(runner, batch, batch.len()))?
@@ -151,7 +164,7 @@ impl Case<'_> {
         runner: &mut Runner,
         tests: &[usize],
         per_request: usize,
-    ) -> Result<Option<Verdict>> {
+    ) -> Result<Option<Detection>> {
         if !self.passes_without_fault(runner, Loader::Fresh(&SCHEMATA), tests)? {
             return self.try_whole_classes(runner, tests);
         }
@@ -161,10 +174,10 @@ impl Case<'_> {
             match attempted.ending {
                 Ending::Passed if attempted.loader_is_gone => loader = Loader::Fresh(self.variant),
                 Ending::Passed => loader = Loader::Same,
-                Ending::Lost(outcome) => return Ok(Some(verdict(batch[0], &outcome))),
+                Ending::Lost(outcome) => return Ok(Some(Detection::new(batch[0], &outcome))),
                 Ending::Failed { test, outcome, .. } => {
                     self.clean_up_after(runner, test)?;
-                    return Ok(Some(verdict(test, &outcome)));
+                    return Ok(Some(Detection::new(test, &outcome)));
                 }
             }
         }
@@ -172,7 +185,11 @@ impl Case<'_> {
     }
 
     /// In one fresh loader, with the fault there from the first initialiser on.
-    fn try_cold(&mut self, runner: &mut Runner, batches: &[Vec<usize>]) -> Result<Option<Verdict>> {
+    fn try_cold(
+        &mut self,
+        runner: &mut Runner,
+        batches: &[Vec<usize>],
+    ) -> Result<Option<Detection>> {
         let mut loader = Loader::Fresh(self.variant);
         let mut ran: Vec<usize> = Vec::new();
         for batch in batches {
@@ -184,7 +201,7 @@ impl Case<'_> {
                     ran.extend(batch.iter().take_while(|&&other| other != test));
                     ran.push(test);
                     if self.passes_cold_control(runner, &ran)? {
-                        return Ok(Some(verdict(test, &outcome)));
+                        return Ok(Some(Detection::new(test, &outcome)));
                     }
                     return self.try_whole_classes(runner, &batches.concat());
                 }
@@ -217,7 +234,7 @@ impl Case<'_> {
         &mut self,
         runner: &mut Runner,
         tests: &[usize],
-    ) -> Result<Option<Verdict>> {
+    ) -> Result<Option<Detection>> {
         let mut first_of_root: Vec<usize> = tests.to_vec();
         first_of_root.sort_by_key(|&test| self.suite.tests[test].root);
         first_of_root.dedup_by_key(|test| self.suite.tests[*test].root);
@@ -230,7 +247,7 @@ impl Case<'_> {
         Ok(None)
     }
 
-    fn try_class_of(&mut self, runner: &mut Runner, suspect: usize) -> Result<Option<Verdict>> {
+    fn try_class_of(&mut self, runner: &mut Runner, suspect: usize) -> Result<Option<Detection>> {
         let root = &self.suite.roots[self.suite.tests[suspect].root];
         let tests: Vec<usize> = root.tests.clone().collect();
         let control = Attempt {
@@ -256,12 +273,12 @@ impl Case<'_> {
         };
         Ok(match self.send(runner, faulty)?.ending {
             Ending::Passed => None,
-            Ending::Lost(outcome) => Some(verdict(suspect, &outcome)),
+            Ending::Lost(outcome) => Some(Detection::new(suspect, &outcome)),
             Ending::Failed { test, outcome, .. } => {
                 if !matches!(self.send(runner, control)?.ending, Ending::Passed) {
                     runner.retire();
                 }
-                Some(verdict(test, &outcome))
+                Some(Detection::new(test, &outcome))
             }
         })
     }
@@ -306,16 +323,27 @@ impl Case<'_> {
         let attempted = attempt.run(self.suite, runner, self.lab.test_timeout())?;
         if attempt.fault == Fault::None {
             self.control_took = started.elapsed();
-        } else {
-            self.tests_run += attempted.tests_run;
         }
         Ok(attempted)
     }
 }
 
-fn verdict(test: usize, outcome: &Outcome) -> Verdict {
-    match outcome {
-        Outcome::TimedOut => Verdict::TimedOut,
-        _ => Verdict::Killed { by: test },
+impl Detection {
+    fn new(by: usize, outcome: &Outcome) -> Self {
+        let verdict = match outcome {
+            Outcome::TimedOut => Verdict::TimedOut,
+            _ => Verdict::Killed { by },
+        };
+        Self { by, verdict }
     }
+}
+
+/// Retries are not counted, since they depend on what the runner did before.
+fn tests_needed(tried: &[usize], detected: Option<Detection>) -> u32 {
+    let last = detected.and_then(|it| tried.iter().position(|&test| test == it.by));
+    let needed: BTreeSet<_> = tried
+        .iter()
+        .take(last.map_or(usize::MAX, |it| it + 1))
+        .collect();
+    u32::try_from(needed.len()).unwrap_or(u32::MAX)
 }

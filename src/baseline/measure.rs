@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -12,7 +13,7 @@ use super::standing::History;
 use super::suite::{Measured, Suite};
 use super::survey::{Lost, Round, Scope};
 use super::{SetAside, SuiteFilter};
-use crate::events::Events;
+use crate::events::{Event, Events};
 use crate::failure::Failure;
 use crate::jvm::Reply;
 use crate::lab::{Lab, Outcome, Runner, SuiteRules};
@@ -45,6 +46,9 @@ pub fn measure(lab: &Lab, filter: &SuiteFilter, stop: &Stop, events: &Events) ->
     let excluded_tags = [settings.exclude_tags.as_slice(), &filter.excluded_tags].concat();
     let timeout = (lab.test_timeout()).map_or(DEFAULT_TIMEOUT, |it| it + START_UP_ALLOWANCE);
     let classes = largest_first(lab);
+    let (done, total) = (AtomicU64::new(0), classes.len() as u64);
+    let progress = |done| events.emit(Event::Progress { done, total });
+    progress(0);
     let hearings = lab.run(&classes, stop, |runner, class| {
         let scope = Scope {
             class,
@@ -52,7 +56,9 @@ pub fn measure(lab: &Lab, filter: &SuiteFilter, stop: &Stop, events: &Events) ->
             included_tags: &settings.include_tags,
             excluded_tags: &excluded_tags,
         };
-        Hearing::open(runner, scope, filter, timeout)
+        let hearing = Hearing::open(runner, scope, filter, timeout);
+        progress(done.fetch_add(1, Ordering::Relaxed) + 1);
+        hearing
     })?;
     let mut is_complete = hearings.iter().all(Option::is_some);
     let mut hearings: Vec<Hearing> = hearings.into_iter().flatten().collect();
@@ -154,8 +160,15 @@ impl<'a> Hearing<'a> {
     fn run_round(&mut self, runner: &mut Runner) -> Result<()> {
         // In a used JVM, a thread that an earlier class left behind may be what ends it.
         let mut may_be_innocent = true;
+        let is_suspect = !self.history.is_empty();
         self.round = loop {
-            match Round::run(runner, &self.scope, &self.needs_framework, self.timeout)? {
+            match Round::run(
+                runner,
+                &self.scope,
+                &self.needs_framework,
+                is_suspect,
+                self.timeout,
+            )? {
                 Ok(round) => break Some(round),
                 Err(lost) if may_be_innocent && lost.outcome != Outcome::TimedOut => {}
                 Err(lost) => {

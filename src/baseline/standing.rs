@@ -21,6 +21,8 @@ pub enum Standing {
 struct Failures {
     first: Option<Outcome>,
     second: Option<Outcome>,
+    /// It then passed in the same loader.
+    recovered: bool,
 }
 
 /// The record of one class: a round beside the other runners, then any rounds alone.
@@ -40,6 +42,7 @@ impl History {
                 rounds.resize(self.rounds, Failures::default());
                 let failures = &mut rounds[self.rounds - 1];
                 let failure = Some(test.outcome.clone());
+                failures.recovered |= test.recovered;
                 if is_first {
                     failures.first = failure;
                 } else {
@@ -50,6 +53,10 @@ impl History {
         for rounds in self.by_test.values_mut() {
             rounds.resize(self.rounds, Failures::default());
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rounds == 0
     }
 
     /// Whether a test that has failed would be trusted, so that more rounds are worth their time.
@@ -80,7 +87,9 @@ fn standing(rounds: &[Failures]) -> Standing {
                 (round.first.is_some(), round.second.is_some()) == (first_fails, second_fails)
             })
     };
-    if always_alone(false, false) {
+    if rounds[1..].iter().any(|round| round.recovered) {
+        Standing::Flaky(failure)
+    } else if always_alone(false, false) {
         Standing::OnlyAlone
     } else if always_alone(false, true) && rounds[0].first.is_none() {
         Standing::OncePerLoader
@@ -95,13 +104,14 @@ fn standing(rounds: &[Failures]) -> Standing {
 mod tests {
     use super::*;
 
-    /// Each round is two letters: `p` for a pass, `F` for a failure.
+    /// Each round is a letter per run: `p` for a pass, `F` for a failure.
     fn standing_after(rounds: &str) -> Standing {
         let failure = |round: &str, run| (&round[run..=run] == "F").then_some(Outcome::Exited);
         let rounds: Vec<_> = (rounds.split(' '))
             .map(|round| Failures {
                 first: failure(round, 0),
                 second: failure(round, 1),
+                recovered: round.ends_with("Fp"),
             })
             .collect();
         standing(&rounds)
@@ -113,7 +123,7 @@ mod tests {
         assert_eq!(standing_after("FF pp pp pp"), Standing::OnlyAlone);
         assert_eq!(standing_after("pF pF pF pF"), Standing::OncePerLoader);
         assert_eq!(standing_after("FF FF"), Standing::Red(Outcome::Exited));
-        for rounds in ["pp pF", "pF pp Fp", "pF pF pp", "FF pF pF"] {
+        for rounds in ["pp pF", "pF pp FF", "pF pFp", "pF pF pp", "FF pF pF"] {
             assert_eq!(standing_after(rounds), Standing::Flaky(Outcome::Exited));
         }
     }

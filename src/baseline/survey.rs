@@ -67,6 +67,9 @@ pub struct TestRun {
     pub plain: bool,
     #[serde(skip_serializing)]
     pub outcome: Outcome,
+    /// Whether it failed, and then passed when the class was repeated.
+    #[serde(skip_serializing)]
+    pub recovered: bool,
     /// Indexes into the run's spans: of the test itself, and of the set-up and providers around it.
     #[serde(skip_serializing)]
     pub own: usize,
@@ -96,7 +99,8 @@ struct Request<'a> {
     bypass: &'a [&'a TestRun],
     /// Whether any test is left for the framework.
     framework: bool,
-    repeats: u32,
+    least_repeats: u32,
+    most_repeats: u32,
 }
 
 impl Run {
@@ -121,11 +125,13 @@ impl Run {
 }
 
 impl Round {
-    /// `needs_framework` names methods that must not be bypassed, although they look plain.
+    /// `needs_framework` names methods that must not be bypassed, although they look plain. A
+    /// class that `is_suspect` runs a third time however slow it is.
     pub fn run(
         runner: &mut Runner,
         scope: &Scope,
         needs_framework: &BTreeSet<String>,
+        is_suspect: bool,
         timeout: Duration,
     ) -> Result<Result<Self, Lost>> {
         let mut request = Request {
@@ -133,7 +139,8 @@ impl Round {
             fresh: true,
             bypass: &[],
             framework: true,
-            repeats: 0,
+            least_repeats: 0,
+            most_repeats: 0,
         };
         let first = match survey(runner, &request, timeout)? {
             Ok(run) => run,
@@ -152,7 +159,8 @@ impl Round {
         request.fresh = false;
         request.bypass = &bypass;
         request.framework = bypass.len() < ran().count();
-        request.repeats = REPEATS;
+        request.least_repeats = u32::from(is_suspect);
+        request.most_repeats = REPEATS;
         let second = survey(runner, &request, timeout)?;
         let bypassed = bypass.iter().map(|test| test.id.clone()).collect();
         Ok(second.map(|second| Self {

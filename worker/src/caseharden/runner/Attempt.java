@@ -19,7 +19,6 @@ final class Attempt implements Listener {
 
     boolean ranOutOfFuel;
     boolean hitUnderInitialiser;
-    int testsRun;
 
     /** By id, the tests that are being run together. */
     private final Map<String, SuiteTest> group = new LinkedHashMap<>();
@@ -104,7 +103,6 @@ final class Attempt implements Listener {
         check(null);
         if (failed == null) {
             startedAt = System.nanoTime();
-            testsRun++;
         }
     }
 
@@ -133,7 +131,6 @@ final class Attempt implements Listener {
             failure = thrown;
             failureNanos = System.nanoTime() - startedAt;
             ranOutOfFuel = Fuel.ranOut();
-            testsRun = Math.max(1, testsRun);
             // Tear-down, and any test that the framework insists on running, can do no more harm.
             switchOff();
         }

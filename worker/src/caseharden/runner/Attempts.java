@@ -44,7 +44,6 @@ final class Attempts {
 
         Attempt attempt = new Attempt(realm, mutant, tests, request.flag("bypass"));
         Map<String, Object> answer = new LinkedHashMap<>();
-        answer.put("tests_run", attempt.testsRun);
         boolean tainted = attempt.hitUnderInitialiser;
         if (attempt.failed != null) {
             tainted |= Initialisers.failed() != failedInitialisers;

@@ -28,6 +28,7 @@ final class Survey implements Listener {
         final List<Span> groups;
         Map<String, Object> outcome = Failures.outcome("skipped");
         Throwable failure;
+        boolean recovered;
 
         Result(TestName name, Span own, List<Span> groups) {
             this.name = name;
@@ -36,7 +37,7 @@ final class Survey implements Listener {
         }
     }
 
-    /** A class is repeated only while all its runs together have taken less than this. */
+    /** A class is repeated more than it must be only while all its runs together have taken less than this. */
     private static final long REPEAT_NANOS = 15_000_000;
 
     private final Realm realm;
@@ -109,7 +110,10 @@ final class Survey implements Listener {
         long start = System.nanoTime();
         runClass.accept(survey);
         survey.current.pause();
-        for (long left = request.number("repeats"); left > 0 && System.nanoTime() - start < REPEAT_NANOS; left--) {
+        for (int done = 0; done < request.number("most_repeats"); done++) {
+            if (done >= request.number("least_repeats") && System.nanoTime() - start > REPEAT_NANOS) {
+                break;
+            }
             runClass.accept(survey.new Repeat());
         }
         return survey.answer();
@@ -122,8 +126,11 @@ final class Survey implements Listener {
 
         @Override
         public void testFinished(TestName test, Throwable failure) {
-            if (failure != null) {
-                record(resultOf(test), failure);
+            Result result = resultOf(test);
+            if (failure == null) {
+                result.recovered |= result.failure != null;
+            } else {
+                record(result, failure);
             }
         }
     }
@@ -230,6 +237,7 @@ final class Survey implements Listener {
         test.put("framework", name.framework);
         test.put("plain", realm.plainTest(name.className, name.method) != null);
         test.put("outcome", result.outcome);
+        test.put("recovered", result.recovered);
         test.put("own", result.own.index);
         test.put("groups", result.groups.stream().mapToInt(group -> group.index).toArray());
         return test;
