@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::copy::Copy;
+use super::copy::{ProjectCopy, TooLarge};
 use super::description::{Description, MavenModule};
 use super::inputs::halves;
 use super::launch::{self, Launch, Request};
@@ -78,6 +78,20 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
+    /// Writes the edits, and brings along the classes that they leave valid.
+    fn prepare(&self, copy: &ProjectCopy, build: &Description) -> Result<()> {
+        for (file, bytes) in self.edits {
+            copy.write(file, bytes)?;
+        }
+        for half in halves(build) {
+            let is_source = |file: &PathBuf| half.set.roots.iter().any(|it| file.starts_with(it));
+            if !self.edits.iter().any(|(file, _)| is_source(file)) {
+                copy.carry_over(half)?;
+            }
+        }
+        Ok(())
+    }
+
     fn run(
         self,
         project: &Project,
@@ -91,21 +105,17 @@ impl Job<'_> {
         let build = stored_description(&project.root, state_dir)?;
         let folder = own_folder(state_dir)?;
         let scratch = Scratch::new(&folder)?;
-        let copy = Copy::make(
-            &project.root,
-            &build,
-            state_dir,
-            &scratch.path().join("copy"),
-        )?;
-        for (file, bytes) in self.edits {
-            copy.write(file, bytes)?;
-        }
-        for half in halves(&build) {
-            let is_source = |file: &PathBuf| half.set.roots.iter().any(|it| file.starts_with(it));
-            if !self.edits.iter().any(|(file, _)| is_source(file)) {
-                copy.carry_over(half)?;
+        let into = scratch.path().join("copy");
+        let copy = match ProjectCopy::make(&project.root, &build, state_dir, &into) {
+            Err(error) if error.is::<TooLarge>() => {
+                return Ok(CopyBuild::Refused {
+                    problems: Vec::new(),
+                    log_tail: error.root_cause().to_string(),
+                });
             }
-        }
+            copy => copy?,
+        };
+        self.prepare(&copy, &build)?;
 
         let is_chosen = |it: &&MavenModule| {
             self.module

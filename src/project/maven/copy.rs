@@ -19,9 +19,24 @@ use crate::project::files::files_below;
 /// Where the compiler plugin lists, by absolute path, the sources that it last compiled.
 const COMPILER_STATUS: &str = "maven-status/maven-compiler-plugin";
 /// What git needs of a repository besides its objects, which the copy borrows.
-const GIT_ENTRIES: [&str; 6] = ["HEAD", "config", "index", "packed-refs", "refs", "shallow"];
+const GIT_ENTRIES: [&str; 8] = [
+    "HEAD",
+    "config",
+    "index",
+    "info",
+    "packed-refs",
+    "refs",
+    "reftable",
+    "shallow",
+];
+const MOST_GIGABYTES: u64 = 4;
+const MOST_FILES: usize = 500_000;
 
-pub struct Copy {
+#[derive(Debug, thiserror::Error)]
+#[error("{} is too large to copy: the limits are {MOST_GIGABYTES} GB and {MOST_FILES} files", .0.display())]
+pub struct TooLarge(PathBuf);
+
+pub struct ProjectCopy {
     /// The outermost real folder that the build may look into.
     real_top: PathBuf,
     top: PathBuf,
@@ -29,7 +44,7 @@ pub struct Copy {
     trees: BTreeSet<PathBuf>,
 }
 
-impl Copy {
+impl ProjectCopy {
     pub fn make(root: &Path, build: &Description, state_dir: &Path, into: &Path) -> Result<Self> {
         let mut trees = BTreeSet::from([root.to_path_buf()]);
         trees.extend(
@@ -135,7 +150,13 @@ impl Copy {
                 || path.ends_with(".caseharden")
                 || leads_back)
         });
-        for entry in entries.flatten() {
+        let entries: Vec<_> = entries.flatten().take(MOST_FILES + 1).collect();
+        let sizes = entries.iter().filter_map(|entry| entry.metadata().ok());
+        let bytes: u64 = sizes.map(|metadata| metadata.len()).sum();
+        if entries.len() > MOST_FILES || bytes > MOST_GIGABYTES << 30 {
+            return Err(TooLarge(tree.to_path_buf()).into());
+        }
+        for entry in entries {
             let copied = self.of(entry.path());
             if entry.file_type().is_dir() {
                 fs::create_dir_all(copied)?;
@@ -259,7 +280,7 @@ mod tests {
     use super::*;
     use crate::project::files::tests::tree;
 
-    fn copy_of(root: &Path, poms: Vec<PathBuf>) -> Copy {
+    fn copy_of(root: &Path, poms: Vec<PathBuf>) -> ProjectCopy {
         let state_dir = root.join(".caseharden");
         fs::create_dir_all(&state_dir).unwrap();
         let build = Description {
@@ -267,7 +288,7 @@ mod tests {
             poms,
             ..Description::default()
         };
-        Copy::make(root, &build, &state_dir, &state_dir.join("copy")).unwrap()
+        ProjectCopy::make(root, &build, &state_dir, &state_dir.join("copy")).unwrap()
     }
 
     fn git(dir: &Path, args: &[&str]) -> String {
@@ -287,6 +308,22 @@ mod tests {
         let parent = copy.of(&top.join("app")).join("../parent/pom.xml");
         assert_eq!(fs::read_to_string(parent).unwrap(), "parent");
         assert!(copy.write(&top.join("parent/pom.xml"), b"").is_err());
+    }
+
+    /// The large file is sparse, and takes no room.
+    #[cfg(unix)]
+    #[test]
+    fn a_project_past_the_size_limit_is_refused_before_anything_is_copied() {
+        let (_guard, top) = tree(&[("app/pom.xml", "")]);
+        let data = File::create(top.join("app/data")).unwrap();
+        data.set_len((MOST_GIGABYTES << 30) + 1).unwrap();
+        let build = Description {
+            top_folder: top.join("app"),
+            ..Description::default()
+        };
+        let refusal = ProjectCopy::make(&top.join("app"), &build, &top, &top.join("copy"));
+        assert!(refusal.is_err_and(|error| error.is::<TooLarge>()));
+        assert!(!top.join("copy").exists());
     }
 
     #[cfg(unix)]

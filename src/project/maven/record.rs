@@ -15,7 +15,7 @@ use super::launch::EXTENSION;
 use super::snapshot::Snapshot;
 use super::staleness::Contents;
 use crate::project::Jdk;
-use crate::project::files::files_below;
+use crate::project::files::{files_below, modified};
 
 const FILE_NAME: &str = "model.json";
 /// The variables that Maven's start script reads.
@@ -39,7 +39,7 @@ pub struct Record {
 /// Stands for everything about a run of Maven that is known before it starts.
 pub fn invocation(maven: &Path, jdk: &Jdk, build_args: &[String]) -> String {
     let maven = dunce::canonicalize(maven).unwrap_or_else(|_| maven.to_path_buf());
-    let installed = crate::project::files::modified(&maven);
+    let installed = modified(&maven);
     let facts = (env!("CARGO_PKG_VERSION"), maven, installed, jdk, build_args);
     let mut hasher = blake3::Hasher::new();
     hasher.update(format!("{facts:?}").as_bytes());

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
@@ -98,13 +99,8 @@ impl Contents {
                 .collect();
             for output in now.outputs.paths() {
                 let is_made = products.contains(output) || products.contains(&outer_class(output));
-                // A resource folder may be its own target, and then holds the only copy.
-                let is_original = half
-                    .set
-                    .resources
-                    .iter()
-                    .any(|it| it.dir == it.target && output.starts_with(&it.dir));
-                if is_made && !is_original && now.inputs.get(output).is_none() {
+                // A resource folder may lie inside the class folder, and then holds the only copy.
+                if is_made && now.inputs.get(output).is_none() {
                     fs::remove_file(output)
                         .with_context(|| format!("cannot delete {}", output.display()))?;
                 }
@@ -133,7 +129,7 @@ impl Contents {
     }
 }
 
-static EMPTY: std::sync::LazyLock<Folder> = std::sync::LazyLock::new(Folder::default);
+static EMPTY: LazyLock<Folder> = LazyLock::new(Folder::default);
 
 /// `a/B.class` for `a/B$1.class`; any other path as it is.
 fn outer_class(output: &Path) -> PathBuf {

@@ -12,6 +12,7 @@ use super::launch::EXTENSION_PROPERTY;
 use super::properties_file::parse_properties;
 use crate::events::Events;
 use crate::project::TestSettings;
+use crate::project::files::decode_leniently;
 use crate::project::libraries::jars_in;
 use crate::project::patterns::PathFilter;
 
@@ -209,7 +210,7 @@ fn for_first_fork(text: &str) -> String {
 /// Empty for a file that is not named or not there.
 fn text_of_file(module: &MavenModule, name: Option<&str>) -> String {
     let bytes = name.and_then(|name| fs::read(module.dir.join(name)).ok());
-    crate::project::files::decode_leniently(&bytes.unwrap_or_default()).into_owned()
+    decode_leniently(&bytes.unwrap_or_default()).into_owned()
 }
 
 #[cfg(test)]
