@@ -1,9 +1,11 @@
 //! The real binary on real projects, one module per topic. They share one test binary, which links
 //! once and keeps all cores busy.
 
+mod amplify;
 mod command_line;
 mod confinement;
 mod engine;
+mod gate;
 mod layers;
 mod maven;
 mod modules;

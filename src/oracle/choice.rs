@@ -94,10 +94,13 @@ impl<'a> Choice<'a> {
     /// Whether the last call gives nothing new, so that only a look at what it changed can say
     /// what it did.
     pub fn needs_an_effect(&self) -> bool {
-        let returns_old_object = self
-            .trusted()
-            .any(|(_, check)| matches!(check.expected, Expected::Same(_)));
-        !self.has_exact_check() && (self.sketch.last_step().ty.is_void() || returns_old_object)
+        !self.has_exact_check()
+            && (self.sketch.last_step().ty.is_void() || self.returns_an_old_object())
+    }
+
+    fn returns_an_old_object(&self) -> bool {
+        self.trusted()
+            .any(|(_, check)| matches!(check.expected, Expected::Same(_)))
     }
 
     /// `before` is what could be seen just before the last call, if an effect is needed.
@@ -115,7 +118,9 @@ impl<'a> Choice<'a> {
                     .map(|(at, check)| (self.cost(at) + blandness(check, self.sketch), at))
                     .min()
             };
-            match best(&is_effect).or_else(|| best(&|check| check.subject == last)) {
+            // A call that hands back its receiver has said all there is to say of its result.
+            let is_result = |check: &Check| check.subject == last && !self.returns_an_old_object();
+            match best(&is_effect).or_else(|| best(&is_result)) {
                 Some((_, at)) => self.chosen.push(at),
                 // An object that shows nothing of itself can still be shown to be there.
                 None if self.chosen.is_empty() => {

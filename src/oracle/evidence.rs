@@ -65,6 +65,19 @@ impl Evidence {
     pub fn caught(&self) -> Vec<MutantNo> {
         self.effects.keys().copied().collect()
     }
+
+    pub fn caught_by(&self, checks: &[Check]) -> Vec<MutantNo> {
+        let is_kept = |at: &usize| {
+            self.checks[*at]
+                .as_ref()
+                .is_some_and(|it| checks.contains(it))
+        };
+        let caught = self.effects.iter().filter(|(_, effect)| match effect {
+            Effect::Crashes => true,
+            Effect::Fails(failed) => failed.iter().any(is_kept),
+        });
+        caught.map(|(mutant, _)| *mutant).collect()
+    }
 }
 
 fn ends_as_declared(sketch: &Sketch, ending: &Ending, settings: &OracleSettings) -> bool {

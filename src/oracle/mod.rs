@@ -87,6 +87,18 @@ impl<'a> Oracle<'a> {
         Ok(choice.completed(before.as_deref()))
     }
 
+    /// Those of `others` that the checks of a proof catch as they stand.
+    pub fn also_caught(
+        &mut self,
+        sketch: &Sketch,
+        proof: &Proof,
+        others: &[MutantNo],
+    ) -> Result<Vec<MutantNo>> {
+        let probe = self.probe(sketch, others)?;
+        let evidence = Evidence::of(sketch, &probe, self.settings);
+        Ok(evidence.map_or_else(Vec::new, |it| it.caught_by(&proof.checks)))
+    }
+
     fn look(&mut self, sketch: &Sketch, adjust: impl FnOnce(&mut Request)) -> Result<Probe> {
         let mut request = Request::new(sketch, &[]);
         request.report = true;

@@ -1,5 +1,7 @@
 //! Takes from a sketch all that its proof does not need.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 
 use super::shrink;
@@ -53,6 +55,7 @@ pub fn minimise(
         },
     };
     while minimiser.simplify_once()? {}
+    minimiser.shrink_equal_numbers()?;
     minimiser.shrink_values()?;
     while minimiser.simplify_once()? {}
     Ok(Some(minimiser.best))
@@ -92,6 +95,42 @@ impl Minimiser<'_, '_> {
             }
         }
         Ok(false)
+    }
+
+    /// Inputs that lie on a boundary together can only move together, at best back to a value of the user's.
+    fn shrink_equal_numbers(&mut self) -> Result<()> {
+        let sketch = self.best.sketch.clone();
+        let mut equals: BTreeMap<&Literal, Vec<usize>> = BTreeMap::new();
+        for (at, step) in sketch
+            .steps
+            .iter()
+            .enumerate()
+            .filter(|(_, step)| step.amplified)
+        {
+            if let Op::Value { literal } = &step.op {
+                equals.entry(literal).or_default().push(at);
+            }
+        }
+        for (literal, places) in equals
+            .into_iter()
+            .filter(|(it, places)| it.integer().is_some() && places.len() > 1)
+        {
+            let own = places
+                .iter()
+                .filter_map(|at| sketch.steps[*at].replaced.as_ref()?.literal()?.integer());
+            let mut own: Vec<i64> = own.collect();
+            own.sort_unstable_by_key(|it| std::cmp::Reverse(*it));
+            let own = own.into_iter().filter_map(|it| literal.with_integer(it));
+            for simpler in own.chain(shrink::simpler(literal, true)) {
+                let moved = places.iter().fold(self.best.sketch.clone(), |it, at| {
+                    with_literal(&it, *at, simpler.clone())
+                });
+                if self.offer(moved)? {
+                    break;
+                }
+            }
+        }
+        Ok(())
     }
 
     fn shrink_values(&mut self) -> Result<()> {

@@ -118,8 +118,10 @@ fn returns(check: &Check, observer: &str) -> String {
 
 /// What a check says of a property: `size zero`, `no parent`.
 fn property(check: &Check) -> String {
-    let is_generic =
-        |name: &&str| ["get", "toString", "size", "length", "contains", ""].contains(name);
+    let is_generic = |name: &&str| {
+        ["get", "size", "length", "contains", "build", ""].contains(name)
+            || words::of_identifier(name).starts_with("to ")
+    };
     let name = check
         .path
         .iter()
@@ -133,6 +135,7 @@ fn property(check: &Check) -> String {
         (count @ ("size" | "length"), _) => format!("{noun} {count} {value}"),
         ("contains" | "get" | "", _) if name.is_none() => "expected elements".to_owned(),
         ("toString", _) if name.is_none() => "expected text".to_owned(),
+        _ if name.is_none() => "expected value".to_owned(),
         ("contains", _) => noun,
         (_, Expected::Literal(Literal::Null)) => format!("no {noun}"),
         _ => format!("{noun} {value}"),
@@ -170,45 +173,52 @@ fn outcome(sketch: &Sketch, checks: &[Check]) -> String {
 fn conditions(sketch: &Sketch) -> (Vec<String>, usize) {
     let leaves = || (0..sketch.last()).rev();
     let arguments = sketch.last_step().arguments();
-    let is_special = |at: &usize| matches!(&sketch.steps[*at].op, Op::Value { literal } if words::adjective(literal).is_some());
-    let phrases = |steps: Vec<usize>| {
-        steps
-            .into_iter()
-            .filter_map(|at| input(sketch, at))
-            .collect::<Vec<_>>()
+    let is_special = |at: &usize| match &sketch.steps[*at].op {
+        Op::Value { literal } => {
+            words::adjective(literal).is_some() || *literal == Literal::Boolean(true)
+        }
+        _ => false,
+    };
+    let phrases = |steps: &mut dyn Iterator<Item = usize>| {
+        steps.filter_map(|at| input(sketch, at)).collect::<Vec<_>>()
     };
 
-    let mut all = phrases(leaves().filter(|at| sketch.steps[*at].amplified).collect());
+    let mut all = match equal_inputs(sketch) {
+        Some(phrase) => vec![phrase],
+        None => phrases(&mut leaves().filter(|at| sketch.steps[*at].amplified)),
+    };
+    let is_null = |at: &usize| {
+        sketch.steps[*at].literal() == Some(&Literal::Null) && !sketch.steps[*at].amplified
+    };
+    all.splice(
+        ..0,
+        phrases(&mut arguments.iter().copied().filter(is_null).take(1)),
+    );
     if all.is_empty() {
-        all.extend(phrases(
-            arguments
-                .iter()
-                .copied()
-                .filter(is_special)
-                .take(1)
-                .collect(),
-        ));
+        all.extend(
+            phrases(&mut leaves().filter(is_special))
+                .into_iter()
+                .take(1),
+        );
     }
-    let needed = all.len();
     let prepared = sketch
         .effects()
         .into_iter()
         .rev()
-        .filter(|at| sketch.steps[*at].is_call());
+        .find(|at| sketch.steps[*at].is_call());
+    let needed = all.len().max(usize::from(prepared.is_some()));
+    all.extend(prepared.map(|at| format!("after {}", action(&sketch.steps[at]))));
+    let overloaded = sketch.last_step().member().filter(|it| it.is_overloaded);
+    let parameters = overloaded
+        .and_then(|it| it.parameters.as_ref())
+        .into_iter()
+        .flatten();
     all.extend(
-        prepared
+        parameters
             .take(1)
-            .map(|at| format!("after {}", action(&sketch.steps[at]))),
+            .map(|it| format!("for {}", words::of_identifier(it.ty.simple_name()))),
     );
-    let parameters = sketch
-        .last_step()
-        .member()
-        .filter(|it| it.is_overloaded)
-        .and_then(|it| it.parameters.as_ref());
-    let types = parameters.into_iter().flatten().take(1);
-    all.extend(types.map(|it| format!("with {}", words::of_identifier(it.ty.simple_name()))));
-    all.extend(phrases(arguments.to_vec()));
-    all.extend(phrases(leaves().collect()));
+    all.extend(phrases(&mut arguments.iter().copied().chain(leaves())));
     let mut distinct = Vec::new();
     for phrase in all {
         if !distinct.contains(&phrase) {
@@ -216,6 +226,29 @@ fn conditions(sketch: &Sketch) -> (Vec<String>, usize) {
         }
     }
     (distinct, needed)
+}
+
+/// `with amount equal to balance`, where an amplifier made one input meet another.
+fn equal_inputs(sketch: &Sketch) -> Option<String> {
+    let number = |at: usize| {
+        sketch.steps[at]
+            .literal()?
+            .integer()
+            .filter(|it| it.abs_diff(0) > 1)
+    };
+    let pairs = (0..sketch.last())
+        .rev()
+        .flat_map(|later| (0..later).map(move |earlier| (later, earlier)));
+    let (later, earlier) = pairs
+        .filter(|(a, b)| sketch.steps[*a].amplified || sketch.steps[*b].amplified)
+        .find(|(a, b)| {
+            number(*a).is_some() && number(*a) == number(*b) && noun(sketch, *a) != noun(sketch, *b)
+        })?;
+    Some(format!(
+        "with {} equal to {}",
+        noun(sketch, later),
+        noun(sketch, earlier)
+    ))
 }
 
 /// A phrase for one input: `with empty name`, `with amount 100`.
@@ -226,9 +259,20 @@ fn input(sketch: &Sketch, at: usize) -> Option<String> {
         Op::Read { member, .. } if step.is_constant() => words::of_identifier(&member.name),
         Op::Array { .. } if step.inputs.is_empty() => format!("no {noun}"),
         Op::Array { .. } if step.amplified => format!("{} {noun}", step.inputs.len()),
+        Op::Value {
+            literal: Literal::Boolean(false),
+        } => return Some(format!("without {noun}")).filter(|_| noun != "value"),
+        Op::Value {
+            literal: Literal::Boolean(true),
+        } if noun != "value" => noun,
         Op::Value { literal } => match (words::adjective(literal), words::of_literal(literal)) {
             (Some(adjective), _) => format!("{adjective} {noun}"),
-            (None, Some(value)) if matches!(literal, Literal::Char(_) | Literal::Class(_)) => value,
+            (None, Some(value))
+                if matches!(literal, Literal::Class(_))
+                    || noun == "value" && matches!(literal, Literal::Char(_)) =>
+            {
+                value
+            }
             (None, Some(value)) => format!("{noun} {value}"),
             (None, None) => difference(step)?,
         },
@@ -244,16 +288,14 @@ fn noun(sketch: &Sketch, at: usize) -> String {
         return String::new();
     };
     let taker = &sketch.steps[user];
+    // An array, a cast or a conversion such as `new BigDecimal("1")` only carries the input further.
+    let carries = user != sketch.last()
+        && !taker.ty.is_void()
+        && (!taker.is_call() || taker.ty.is_from_jdk());
+    let in_project = taker.member().is_some_and(|it| !it.owner.is_from_jdk());
     match taker.parameter_for(at).and_then(|it| it.telling_name()) {
-        Some(name) if !taker.member().is_some_and(|it| it.owner.is_from_jdk()) => {
-            words::of_identifier(name)
-        }
-        _ if user != sketch.last()
-            && (!taker.is_call() || taker.ty.is_from_jdk())
-            && !taker.ty.is_void() =>
-        {
-            noun(sketch, user)
-        }
+        _ if carries => noun(sketch, user),
+        Some(name) if in_project => words::of_identifier(name),
         _ if step.ty.is_array() => "elements".to_owned(),
         _ if step.ty.primitive().is_some() => "value".to_owned(),
         _ => words::of_identifier(step.ty.simple_name()),

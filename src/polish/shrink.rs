@@ -8,7 +8,8 @@ use crate::values::tokens;
 /// The user's own strings stay as they are up to this length.
 const LONGEST_UNTOUCHED: usize = 32;
 const LONGEST_CUT_AT_EVERY_PLACE: usize = 8;
-const SIMPLE_NUMBERS: [i64; 7] = [1, 0, 2, -1, 3, 10, 100];
+const SIMPLE_NUMBERS: [i64; 8] = [1, 0, 2, 3, 5, 10, 100, -1];
+const SIMPLE_CHARACTERS: &[u8] = b"aA01 .,-";
 const SIMPLE_DECIMALS: [f64; 5] = [1.0, 0.0, 1.5, -1.0, 2.5];
 const PAIRS: [(char, char); 4] = [('(', ')'), ('[', ']'), ('{', '}'), ('<', '>')];
 
@@ -22,21 +23,48 @@ pub fn simpler(literal: &Literal, amplified: bool) -> Vec<Literal> {
                 .collect()
         }
         _ if !amplified => Vec::new(),
-        Literal::Char(unit) if *unit != u16::from(b'a') => vec![Literal::Char(b'a'.into())],
+        Literal::Char(unit) => {
+            let simple = SIMPLE_CHARACTERS.iter().map(|it| u16::from(*it));
+            simple
+                .take_while(|it| it != unit)
+                .map(Literal::Char)
+                .collect()
+        }
         Literal::Float(_) | Literal::Double(_) => {
             let before = SIMPLE_DECIMALS
                 .iter()
                 .take_while(|it| literal.decimal() != Some(**it));
             before.filter_map(|it| literal.with_decimal(*it)).collect()
         }
-        _ if literal.integer().is_some() => {
-            let before = SIMPLE_NUMBERS
-                .iter()
-                .take_while(|it| literal.integer() != Some(**it));
-            before.filter_map(|it| literal.with_integer(*it)).collect()
+        _ => {
+            let numbers = literal.integer().into_iter().flat_map(integers);
+            numbers.filter_map(|it| literal.with_integer(it)).collect()
         }
-        _ => Vec::new(),
     }
+}
+
+/// The everyday numbers, and then the neighbours of `value` that end in more zeros.
+fn integers(value: i64) -> Vec<i64> {
+    let mut simpler: Vec<i64> = SIMPLE_NUMBERS
+        .into_iter()
+        .take_while(|it| *it != value)
+        .collect();
+    let digits = value.unsigned_abs().checked_ilog10().unwrap_or(0).min(17) + 1;
+    if value % 10_i64.pow(digits - 1) != 0 {
+        for unit in (1..=digits)
+            .rev()
+            .map(|zeros| 10_i64.pow(zeros))
+            .filter(|unit| value % unit != 0)
+        {
+            let inward = value / unit * unit;
+            simpler.extend(
+                [Some(inward), inward.checked_add(unit * value.signum())]
+                    .into_iter()
+                    .flatten(),
+            );
+        }
+    }
+    simpler
 }
 
 fn texts(text: &str, amplified: bool) -> Vec<String> {
@@ -70,6 +98,8 @@ fn texts(text: &str, amplified: bool) -> Vec<String> {
         }
     }
     if amplified {
+        // Where only the length matters.
+        simpler.extend(Some("a".repeat(letters.len())).filter(|it| it != text));
         let odd = (0..letters.len()).filter(|at| !(' '..='~').contains(&letters[*at]));
         simpler.extend(odd.map(|at| replaced(at..at + 1, "a")));
     }
@@ -135,6 +165,13 @@ mod tests {
     fn shrinking_ends_even_when_all_is_accepted() {
         assert_eq!(shrunk("é\0 (x", |_| true), "a");
         assert!(simpler(&Literal::Int(1), true).is_empty());
+    }
+
+    #[test]
+    fn numbers_get_rounder() {
+        assert!(integers(511).ends_with(&[0, 1000, 500, 600, 510, 520]));
+        assert_eq!(integers(1000), SIMPLE_NUMBERS);
+        assert!(integers(i64::MIN).len() > SIMPLE_NUMBERS.len());
     }
 
     #[test]

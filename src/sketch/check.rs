@@ -36,6 +36,8 @@ pub enum Access {
     },
     Field(String),
     Index(usize),
+    /// Of an array.
+    Length,
 }
 
 impl Access {
@@ -43,6 +45,7 @@ impl Access {
         match self {
             Self::Call { name, .. } | Self::Field(name) => name,
             Self::Index(_) => "",
+            Self::Length => "length",
         }
     }
 

@@ -102,7 +102,7 @@ pub struct Member {
     /// Its checked exceptions.
     #[serde(default)]
     pub throws: Vec<Type>,
-    /// A bare `null` among its arguments might not pick it.
+    /// Another method of its name takes as many arguments.
     #[serde(default)]
     pub is_overloaded: bool,
 }
@@ -113,6 +113,8 @@ pub struct Parameter {
     /// Erased.
     #[serde(rename = "type")]
     pub ty: Type,
+    /// A bare `null` here might pick another overload.
+    pub is_contested: bool,
 }
 
 impl Parameter {

@@ -19,6 +19,10 @@ pub struct HouseStyle {
     pub test_modifiers: String,
     pub final_locals: bool,
     pub var_locals: bool,
+    /// Blank lines divide its tests into paragraphs.
+    pub blank_lines: bool,
+    /// `{ 1, 2 }` rather than `{1, 2}`.
+    pub spaced_braces: bool,
     pub naming: Naming,
     pub line_width: usize,
     pub test_names: Vec<String>,
@@ -71,6 +75,17 @@ impl HouseStyle {
             // Anything else is alignment with a parenthesis, which says nothing of the habit.
             (step == indent || step == indent.repeat(2)).then_some(step)
         }));
+        let longer_bodies: Vec<Node> = bodies
+            .iter()
+            .copied()
+            .filter(|it| it.named_child_count() > 1)
+            .collect();
+        let arrays: Vec<Node> = (bodies.iter().flat_map(|body| outline::descendants(*body)))
+            .filter(|it| {
+                it.kind() == "array_initializer" && it.start_position().row == it.end_position().row
+            })
+            .filter(|it| it.named_child_count() > 0)
+            .collect();
         let public = most(tests, |test| outline::has_modifier(*test, "public", text));
 
         Self {
@@ -82,6 +97,14 @@ impl HouseStyle {
             var_locals: most(&locals, |local| {
                 let declared = local.child_by_field_name("type");
                 declared.is_some_and(|declared| outline::text_of(declared, text) == "var")
+            }),
+            blank_lines: most(&longer_bodies, |body| {
+                outline::text_of(*body, text)
+                    .lines()
+                    .any(|it| it.trim().is_empty())
+            }),
+            spaced_braces: most(&arrays, |array| {
+                outline::text_of(*array, text).starts_with("{ ")
             }),
             naming: Naming::of(&names),
             line_width: line_width(text),

@@ -3,7 +3,7 @@
 use crate::mutants::Constant;
 use crate::sketch::Literal;
 
-/// A longer constant is a message, not something that an input is compared with.
+/// A longer constant, or one of several words, is a message, not something that an input is compared with.
 const LONGEST_CONSTANT: usize = 24;
 const LONGEST_SUITE_TEXT: usize = 200;
 
@@ -19,7 +19,9 @@ impl Dictionary {
         match constant {
             Constant::Int(value) => add_once(&mut self.integers, *value),
             Constant::Float(value) => add_once(&mut self.decimals, *value),
-            Constant::Text(text) if text.len() <= LONGEST_CONSTANT => {
+            Constant::Text(text)
+                if text.len() <= LONGEST_CONSTANT && text.split_whitespace().count() < 3 =>
+            {
                 add_once(&mut self.texts, text.clone())
             }
             Constant::Text(_) => {}

@@ -263,7 +263,14 @@ impl<'a, 'r> Search<'a, 'r> {
                 .copied()
                 .filter(|no| method(*no) == method(first))
                 .collect();
-            let finding = minimise(&mut self.oracle, sketch, &together)?;
+            let mut finding = minimise(&mut self.oracle, sketch, &together)?;
+            if let Some(Finding { sketch, proof }) = &mut finding {
+                let mut others = self.open_gaps();
+                others.retain(|no| !proof.kills.contains(no));
+                proof
+                    .kills
+                    .extend(self.oracle.also_caught(sketch, proof, &others)?);
+            }
             let kills = finding.as_ref().map_or(&[][..], |it| &it.proof.kills);
             for gap in &mut self.gaps {
                 gap.caught |= kills.contains(&gap.aim.gap);

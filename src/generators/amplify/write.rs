@@ -16,8 +16,9 @@ pub struct Writer {
     delta: f64,
     pages: BTreeMap<PathBuf, Page>,
     styles: BTreeMap<String, HouseStyle>,
-    /// Every name given so far. One set for all classes keeps a test from overriding another.
-    names: BTreeSet<String>,
+    /// The names given so far, by the class whose test they came from. Its subclasses share them,
+    /// which keeps one new test from overriding another.
+    names: BTreeSet<(String, String)>,
 }
 
 impl Writer {
@@ -54,12 +55,21 @@ impl Writer {
 
         let own_methods = file.source.method_names(&target.class);
         let is_free = |name: &str| {
-            !self.names.contains(name)
+            ![&host.declaring.class, &target.class]
+                .iter()
+                .any(|class| self.names.contains(&(class.to_string(), name.to_owned())))
                 && !own_methods.iter().any(|it| it == name)
-                && !baseline.tests().iter().any(|test| test.method == name)
+                && !baseline.tests().iter().any(|test| {
+                    test.method == name
+                        && (test.class == target.class
+                            || test.declared_in == target.class
+                            || target.class != host.runs_in)
+                })
         };
         let name = polish::name(finding, aimed_at, &style.naming, is_free);
-        self.names.insert(name.clone());
+        self.names.extend(
+            [&host.declaring.class, &target.class].map(|class| (class.clone(), name.clone())),
+        );
 
         let page = self.pages.entry(file.path.clone());
         let page = page.or_insert_with(|| Page::new(&file.source, self.release, self.delta));

@@ -2,7 +2,7 @@
 
 use super::dialect::{Dialect, Library};
 use super::expressions::Expressions;
-use crate::sketch::{Check, Expected, Framework, Literal, Op, Subject, Type};
+use crate::sketch::{Access, Check, Expected, Framework, Literal, Op, Subject, Type};
 
 /// A longer call gets a statement of its own rather than a place inside its assertion.
 const LONGEST_INLINE_CALL: usize = 60;
@@ -188,7 +188,11 @@ impl<'a, 'n> Assertions<'a, 'n> {
             return elements;
         };
         if check.ty.is_array() {
-            return format!("new {} {{{elements}}}", self.code.names.of(&check.ty));
+            return format!(
+                "new {} {}",
+                self.code.names.of(&check.ty),
+                self.code.braced(&elements)
+            );
         }
         let (class, method) = match each.len() {
             _ if self.dialect.release >= 9 && !each.contains(&Expected::Literal(Literal::Null)) => {
@@ -261,6 +265,13 @@ impl<'a, 'n> Assertions<'a, 'n> {
             {
                 "isEmpty()".to_owned()
             }
+            Expected::Literal(count) if is_count(check) => {
+                links -= 1;
+                match count.integer() {
+                    Some(0) => "isEmpty()".to_owned(),
+                    _ => format!("hasSize({expected})"),
+                }
+            }
             Expected::Same(_) => format!("isSameAs({expected})"),
             Expected::Elements(_) if is_sequence && expected != "null" => {
                 format!("containsExactly({expected})")
@@ -332,5 +343,18 @@ impl<'a, 'n> Assertions<'a, 'n> {
             "{}({actual}, {matcher}({argument}))",
             self.entry(Library::Hamcrest, "assertThat")
         )
+    }
+}
+
+/// Whether a check is of the size of a collection, map or array, and not of a getter that is called so.
+fn is_count(check: &Check) -> bool {
+    match check.path.last() {
+        Some(Access::Call {
+            name,
+            observer: None,
+            ..
+        }) => name == "size",
+        Some(Access::Length) => true,
+        _ => false,
     }
 }

@@ -163,7 +163,16 @@ impl<'a, 'n> Expressions<'a, 'n> {
 
     fn braces(&mut self, elements: &[usize]) -> String {
         let elements: Vec<String> = elements.iter().map(|it| self.value(*it)).collect();
-        format!("{{{}}}", elements.join(", "))
+        self.braced(&elements.join(", "))
+    }
+
+    pub fn braced(&self, elements: &str) -> String {
+        let space = if self.style.spaced_braces && !elements.is_empty() {
+            " "
+        } else {
+            ""
+        };
+        format!("{{{space}{elements}{space}}}")
     }
 
     fn construction(&mut self, at: usize, diamond: bool) -> String {
@@ -189,15 +198,27 @@ impl<'a, 'n> Expressions<'a, 'n> {
     }
 
     fn arguments(&mut self, call: &Step) -> String {
+        let steps = &self.sketch.steps;
+        let nulls = call
+            .arguments()
+            .iter()
+            .filter(|it| steps[**it].literal() == Some(&Literal::Null));
         let overloaded = call.member().is_some_and(|it| it.is_overloaded);
+        let all_in_doubt = overloaded && nulls.count() > 1;
         let mut written = Vec::new();
         for argument in call.arguments() {
-            let step = &self.sketch.steps[*argument];
+            let step = &steps[*argument];
             if step.op == (Op::Array { spread: true }) {
                 let alone = step.inputs.len() == 1;
                 written.extend(step.inputs.iter().map(|it| self.argument(*it, alone)));
             } else {
-                written.push(self.argument(*argument, overloaded));
+                let contested = call
+                    .parameter_for(*argument)
+                    .is_some_and(|it| it.is_contested);
+                written.push(self.argument(
+                    *argument,
+                    all_in_doubt || contested || (overloaded && step.ty.is_array()),
+                ));
             }
         }
         written.join(", ")
@@ -232,7 +253,7 @@ impl<'a, 'n> Expressions<'a, 'n> {
                     let argument = argument.as_ref().map(|it| self.expected(it));
                     format!(".{name}({})", argument.unwrap_or_default())
                 }
-                Access::Field(name) => format!(".{name}"),
+                Access::Field(_) | Access::Length => format!(".{}", access.name()),
                 Access::Index(index) => format!("[{index}]"),
             };
         }

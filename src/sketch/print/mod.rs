@@ -17,6 +17,9 @@ use self::names::{FileNames, Names};
 use super::{Access, Check, Expected, Framework, HostClass, Sketch, Type};
 use crate::syntax::{HouseStyle, Import, Source};
 
+/// A longer test is set in paragraphs even where the class has no such habit.
+const MOST_STATEMENTS_IN_A_BLOCK: usize = 4;
+
 /// A test source that is gaining tests. It remembers the imports that they took, so that any
 /// subset of them can be added together.
 pub struct Page {
@@ -29,7 +32,6 @@ pub struct Page {
 pub struct Printed {
     pub text: String,
     pub imports: Vec<Import>,
-    pub statements: usize,
 }
 
 impl Page {
@@ -73,9 +75,9 @@ impl Page {
             true => lines.extend([header, "{".to_owned()]),
             false => lines.push(format!("{header} {{")),
         }
-        let statements = paragraphs.iter().map(Vec::len).sum();
+        let statements: usize = paragraphs.iter().map(Vec::len).sum();
         for (position, paragraph) in paragraphs.iter().enumerate() {
-            if position > 0 && statements > 2 {
+            if position > 0 && (style.blank_lines || statements > MOST_STATEMENTS_IN_A_BLOCK) {
                 lines.push(String::new());
             }
             let nesting = 2 + target.class.matches('$').count();
@@ -89,7 +91,6 @@ impl Page {
         Printed {
             text: lines.join("\n"),
             imports: names.into_imports(),
-            statements,
         }
     }
 }

@@ -177,8 +177,11 @@ pub fn wishes(sketch: &Sketch, at: usize) -> Vec<String> {
         .and_then(|it| it.telling_name())
         .map(str::to_owned);
     // The user's name told of the user's value: `expectedArray`, `nullText`.
-    let still_true =
-        |name: &&str| !name.starts_with("expected") && (!step.amplified || !step.inputs.is_empty());
+    let still_true = |name: &&str| {
+        name.len() > 1
+            && !name.starts_with("expected")
+            && (!step.amplified || !step.inputs.is_empty())
+    };
     let own = step.name.as_deref().filter(still_true).map(str::to_owned);
     let from_type = match step.ty.simple_name() {
         _ if step.ty.is_array() => "values".to_owned(),

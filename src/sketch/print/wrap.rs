@@ -84,6 +84,8 @@ mod tests {
             test_modifiers: String::new(),
             final_locals: false,
             var_locals: false,
+            blank_lines: false,
+            spaced_braces: false,
             naming: Naming::default(),
             line_width,
             test_names: Vec::new(),

@@ -160,14 +160,16 @@ final class Symbols {
                 "is_deprecated", elements.isDeprecated(element) || elements.isDeprecated(element.getEnclosingElement()));
         if (element instanceof ExecutableElement) {
             ExecutableElement method = (ExecutableElement) element;
+            List<ExecutableElement> rivals = rivals(method);
             List<Object> parameters = new ArrayList<>();
             for (VariableElement parameter : method.getParameters()) {
                 String type = text(types.erasure(parameter.asType()));
-                parameters.add(object("name", parameter.getSimpleName().toString(), "type", type));
+                boolean contested = rivals.stream().anyMatch(rival -> contests(rival, method, parameters.size()));
+                parameters.add(object("name", parameter.getSimpleName().toString(), "type", type, "is_contested", contested));
             }
             member.put("parameters", parameters);
             member.put("throws", checked(method.getThrownTypes()));
-            member.put("is_overloaded", isOverloaded(method));
+            member.put("is_overloaded", method.isVarArgs() || !rivals.isEmpty());
         }
         members.put(element, member);
         return member;
@@ -185,17 +187,34 @@ final class Symbols {
         return checked;
     }
 
-    private boolean isOverloaded(ExecutableElement method) {
+    /** The other overloads that take as many arguments. */
+    private List<ExecutableElement> rivals(ExecutableElement method) {
         List<? extends Element> all = elements.getAllMembers((TypeElement) method.getEnclosingElement());
         boolean constructor = method.getKind() == ElementKind.CONSTRUCTOR;
+        List<ExecutableElement> rivals = new ArrayList<>();
         for (ExecutableElement other : constructor ? ElementFilter.constructorsIn(all) : ElementFilter.methodsIn(all)) {
             if (other.getSimpleName().equals(method.getSimpleName())
                     && (other.isVarArgs() || other.getParameters().size() == method.getParameters().size())
                     && !types.isSameType(types.erasure(other.asType()), types.erasure(method.asType()))) {
-                return true;
+                rivals.add(other);
             }
         }
-        return method.isVarArgs();
+        return rivals;
+    }
+
+    /** Whether a rival could take a call that has a bare null at this position and is otherwise the method's. */
+    private boolean contests(ExecutableElement rival, ExecutableElement method, int position) {
+        for (int i = 0; !rival.isVarArgs() && i < method.getParameters().size(); i++) {
+            TypeMirror ours = types.erasure(method.getParameters().get(i).asType());
+            TypeMirror theirs = types.erasure(rival.getParameters().get(i).asType());
+            boolean fits = i == position
+                    ? !theirs.getKind().isPrimitive() && !types.isSameType(ours, theirs)
+                    : types.isAssignable(ours, theirs) || types.isAssignable(theirs, ours);
+            if (!fits) {
+                return false;
+            }
+        }
+        return true;
     }
 
     boolean isSubtype(TypeMirror type, String canonicalName) {

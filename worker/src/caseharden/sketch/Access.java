@@ -73,7 +73,7 @@ abstract class Access {
 
             @Override
             Object toJson() {
-                return object("field", "length");
+                return "length";
             }
         };
     }
