@@ -76,6 +76,8 @@ fn check_every_framework(fixture: &Fixture) {
         ("nested", "innerStep"),
         ("jupiterRow", "lastRowSteps"),
         ("csvRow", "convertedRowSteps"),
+        ("handedOn", "rowsShareAnArgument"),
+        ("exoticRow", "onlyJupiterReadsThisRow"),
         ("provider", "providerSteps"),
         ("extension", "failsOnlyThroughItsExtension"),
         ("factory", "madeSteps"),
@@ -92,7 +94,7 @@ fn check_every_framework(fixture: &Fixture) {
     }
     // The suite class lists two tests again, and they count once.
     let tests = &fixture.report()["tests"];
-    assert_eq!((&tests["found"], &tests["ran"]), (&24.into(), &23.into()));
+    assert_eq!((&tests["found"], &tests["ran"]), (&27.into(), &26.into()));
 }
 
 #[test]

@@ -129,11 +129,11 @@ impl Test {
 impl fmt::Display for SetAside {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let separator = if self.method.is_empty() { "" } else { "#" };
-        write!(
-            out,
-            "{}{separator}{} {}",
-            self.class, self.method, self.reason
-        )
+        write!(out, "{}{separator}{}", self.class, self.method)?;
+        if self.name.trim_end_matches("()") != self.method {
+            write!(out, " ({})", self.name.escape_debug())?;
+        }
+        write!(out, " {}", self.reason)
     }
 }
 

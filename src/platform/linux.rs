@@ -8,6 +8,7 @@ use std::fs;
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -16,11 +17,15 @@ use std::ptr;
 use landlock::{
     ABI, AccessFs, CompatLevel, Compatible, PathBeneath, Ruleset, RulesetAttr, RulesetCreatedAttr,
 };
+use walkdir::WalkDir;
 
 use super::unix::check;
 
 /// Devices that programs write to as a matter of course, and that keep nothing.
 const HARMLESS_DEVICES: [&str; 4] = ["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"];
+
+/// How many of a folder's entries are asked for their owner.
+const OWNER_SAMPLE: usize = 2000;
 
 /// In bytes, within the limit of our control group if it has one.
 pub fn free_memory() -> Option<u64> {
@@ -38,12 +43,31 @@ pub fn free_memory() -> Option<u64> {
 
 pub fn can_overlay(folders: &[PathBuf], layers: &Path) -> bool {
     let mut probe = Command::new("/");
-    if mount_overlays(&mut probe, folders, layers, Path::new("/")).is_err() {
+    if !folders.iter().all(|folder| is_ours(folder))
+        || mount_overlays(&mut probe, folders, layers, Path::new("/")).is_err()
+    {
         return false;
     }
     // SAFETY: _exit is async-signal-safe. The child has shown all that is wanted of it by then.
     unsafe { probe.pre_exec(|| libc::_exit(0)) };
     probe.status().is_ok_and(|status| status.success())
+}
+
+/// In a user namespace, an overlay cannot take changes to a file of another user or group. The top
+/// of a folder is enough to show one that is shared.
+fn is_ours(folder: &Path) -> bool {
+    let (user, group) = identity();
+    let top = WalkDir::new(folder)
+        .max_depth(2)
+        .into_iter()
+        .take(OWNER_SAMPLE);
+    let mut owners = top.filter_map(|entry| entry.ok()?.metadata().ok());
+    user == 0 || owners.all(|file| (file.uid(), file.gid()) == (user, group))
+}
+
+fn identity() -> (libc::uid_t, libc::gid_t) {
+    // SAFETY: neither call takes an argument, and neither can fail.
+    unsafe { (libc::geteuid(), libc::getegid()) }
 }
 
 /// The child, and only it, will see each folder through an overlay whose changes go under
@@ -73,8 +97,7 @@ pub fn mount_overlays(
         mounts.push((c_path(folder)?, CString::new(options)?));
     }
     let working_dir = c_path(working_dir)?;
-    // SAFETY: neither call takes an argument, and neither can fail.
-    let (user, group) = unsafe { (libc::geteuid(), libc::getegid()) };
+    let (user, group) = identity();
     let (user_map, group_map) = (format!("{user} {user} 1"), format!("{group} {group} 1"));
     // SAFETY: the closure makes only system calls, on strings that it owns.
     unsafe {

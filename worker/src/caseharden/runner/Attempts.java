@@ -58,7 +58,8 @@ final class Attempts {
         if (tainted && slot == Slot.WARM) {
             realms.renew(slot, Variant.SCHEMATA);
         }
-        answer.put("spoiled", (mutant != NO_MUTANT && strays.areRunning()) || (request.has("fresh") && realms.areLeaking()));
+        boolean leftThreads = mutant != NO_MUTANT && strays.areRunning();
+        answer.put("spoiled", leftThreads || (request.has("fresh") && realms.areLeaking()));
         return answer;
     }
 

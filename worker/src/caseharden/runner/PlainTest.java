@@ -33,7 +33,8 @@ final class PlainTest {
 
     /** Null for a method that needs its framework. */
     static PlainTest of(PlainClass owner, Method method) {
-        if (method.getReturnType() != void.class || (method.getModifiers() & (Modifier.STATIC | Modifier.PRIVATE)) != 0) {
+        if (method.getReturnType() != void.class
+                || (method.getModifiers() & (Modifier.STATIC | Modifier.PRIVATE)) != 0) {
             return null;
         }
         Map<String, Annotation> annotations = Annotations.significant(method);
@@ -49,7 +50,9 @@ final class PlainTest {
             return owner.suitsJupiter() ? new PlainTest(owner, method, null, null, true) : null;
         }
         Annotation junit4 = annotations.get("org.junit.Test");
-        if (junit4 == null || !owner.suitsJunit4() || !Long.valueOf(0).equals(Annotations.attribute(junit4, "timeout"))) {
+        if (junit4 == null
+                || !owner.suitsJunit4()
+                || !Long.valueOf(0).equals(Annotations.attribute(junit4, "timeout"))) {
             return null;
         }
         Class<?> expected = (Class<?>) Annotations.attribute(junit4, "expected");

@@ -44,7 +44,8 @@ final class Rows {
     /** Null for a source that needs Jupiter. */
     static Rows of(PlainClass owner, Method test, Annotation source) {
         for (Parameter parameter : test.getParameters()) {
-            if (!Annotations.significant(parameter).isEmpty() || parameter.getType().getName().startsWith("org.junit.")) {
+            if (!Annotations.significant(parameter).isEmpty()
+                    || parameter.getType().getName().startsWith("org.junit.")) {
                 return null;
             }
         }

@@ -86,7 +86,8 @@ public final class Junit3Adapter implements Framework {
             String className = test.getClass().getName();
             String method = String.valueOf(test.getName());
             int row = rows.merge(className + "#" + method, 1, Integer::sum) - 1;
-            TestName name = new TestName("junit3", TestName.countedId(className, method, row), className, method, method);
+            String id = TestName.countedId(className, method, row);
+            TestName name = new TestName("junit3", id, className, method, method);
             if (!selection.admits(name) || (row > 0 && selection.firstRowOnly) || listener.hasSeenEnough()) {
                 return;
             }

@@ -142,7 +142,8 @@ public final class Junit4Adapter implements Framework {
                     className,
                     method,
                     test.getMethodName());
-            if (selection.admits(name) && selection.admitsCategories(categories) && (row == 0 || !selection.firstRowOnly)) {
+            boolean isWantedRow = row == 0 || !selection.firstRowOnly;
+            if (isWantedRow && selection.admits(name) && selection.admitsCategories(categories)) {
                 chosen.put(test, name);
             }
         }
@@ -186,7 +187,8 @@ public final class Junit4Adapter implements Framework {
         List<Class<?>> categories = new ArrayList<>();
         for (Annotation annotation : annotations) {
             if (annotation.annotationType().getName().equals("org.junit.experimental.categories.Category")) {
-                Collections.addAll(categories, (Class<?>[]) annotation.annotationType().getMethod("value").invoke(annotation));
+                Object value = annotation.annotationType().getMethod("value").invoke(annotation);
+                Collections.addAll(categories, (Class<?>[]) value);
             }
         }
         for (Class<?> category : categories) {

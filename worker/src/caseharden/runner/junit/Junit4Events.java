@@ -20,7 +20,8 @@ final class Junit4Events extends RunListener {
     private Throwable failure;
     private boolean skipped;
 
-    Junit4Events(Map<Description, TestName> chosen, Set<Description> allTests, RunNotifier notifier, Listener listener) {
+    Junit4Events(
+            Map<Description, TestName> chosen, Set<Description> allTests, RunNotifier notifier, Listener listener) {
         this.chosen = chosen;
         this.allTests = allTests;
         this.notifier = notifier;

@@ -99,8 +99,8 @@ public final class PlatformAdapter implements Framework {
                 if (selectors.isEmpty() && found.getSource().orElse(null) instanceof MethodSource) {
                     String id = found.getUniqueId()
                             .replaceAll("\\[(nested-)?class-template:[^\\]]*\\]", "$0/[class-template-invocation:#1]");
-                    boolean hasRows = id.contains("/[test-template:");
-                    selectors.add(DiscoverySelectors.selectUniqueId(hasRows ? id + "/[test-template-invocation:#1]" : id));
+                    String row = id.contains("/[test-template:") ? "/[test-template-invocation:#1]" : "";
+                    selectors.add(DiscoverySelectors.selectUniqueId(id + row));
                 }
             }
         }
