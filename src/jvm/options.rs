@@ -26,6 +26,8 @@ pub fn tuning(build_options: &[String]) -> Vec<String> {
         // Each fresh loader would otherwise bring on a full collection sooner.
         "-XX:MetaspaceSize=96m",
         "-XX:TieredStopAtLevel=1",
+        // Before JDK 18, a method called 15 times by reflection gets a class of its own, in every loader.
+        "-Dsun.reflect.inflationThreshold=2000",
     ];
     if !build_sets(|option| option.starts_with("-XX:+Use") && option.ends_with("GC")) {
         // Each core has a runner of its own, so a collector's threads would only get in the way.

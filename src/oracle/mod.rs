@@ -49,9 +49,12 @@ impl<'a> Oracle<'a> {
         }
     }
 
-    /// Runs a sketch on the original code, and under each of `watch` that it infects.
+    /// Runs a sketch on the original code, and under each of `watch` that it infects. This is the
+    /// quick look of a search: a sketch that uses nothing of its host may run without it.
     pub fn probe(&mut self, sketch: &Sketch, watch: &[MutantNo]) -> Result<Probe> {
-        self.send(sketch, Request::new(sketch, watch))
+        let mut request = Request::new(sketch, watch);
+        request.bare = !sketch.uses_its_host();
+        self.send(sketch, request)
     }
 
     fn send(&mut self, sketch: &Sketch, mut request: Request) -> Result<Probe> {

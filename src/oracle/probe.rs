@@ -36,6 +36,8 @@ pub(super) struct Request<'a> {
     pub without_last: bool,
     /// Also run in another locale and time zone, to find what varies with them.
     pub elsewhere: bool,
+    /// The host may be left out, where its framework would cost more than the sketch.
+    pub bare: bool,
 }
 
 #[derive(Serialize)]
@@ -67,6 +69,7 @@ impl<'a> Request<'a> {
             reversed: false,
             without_last: false,
             elsewhere: false,
+            bare: false,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Host, Literal, Op, Step, Subject, Type};
+use super::{Host, Literal, Op, Qualifier, Step, Subject, Type};
 
 const MOST_STEP_SUBJECTS: usize = 4;
 const MOST_FIXTURE_SUBJECTS: usize = 4;
@@ -48,12 +48,28 @@ impl Sketch {
         (at + 1..self.steps.len()).find(|user| self.steps[*user].inputs.contains(&at))
     }
 
+    pub fn uses_its_host(&self) -> bool {
+        let is_own = |step: &Step| match &step.op {
+            Op::Host | Op::Verbatim(_) => true,
+            // A static field that set-up assigns, or a helper that may read one.
+            Op::Read { qualifier, .. } | Op::Call { qualifier, .. } => {
+                *qualifier == Qualifier::None && step.receiver().is_none() && !step.is_constant()
+            }
+            _ => false,
+        };
+        self.host.uses_mocks || self.steps.iter().any(is_own)
+    }
+
     /// Equal for sketches that do the same in the same host.
     pub fn digest(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         self.host.runs_in.hash(&mut hasher);
         for step in &self.steps {
-            (&step.op, &step.inputs).hash(&mut hasher);
+            step.inputs.hash(&mut hasher);
+            match step.member() {
+                Some(member) => member.key().hash(&mut hasher),
+                None => step.op.hash(&mut hasher),
+            }
         }
         hasher.finish()
     }

@@ -9,6 +9,7 @@ mod unit;
 mod write;
 
 use std::collections::BTreeMap;
+use std::time::Instant;
 
 use anyhow::Result;
 
@@ -39,6 +40,7 @@ pub struct AmplifySettings {
 /// The amplifier of one module. It is given the gaps a few classes at a time.
 pub struct Amplifier<'a> {
     lab: &'a Lab,
+    events: &'a Events,
     settings: AmplifySettings,
     oracle: OracleSettings,
     /// Indexes in the baseline of the tests that it may start from.
@@ -61,6 +63,7 @@ impl<'a> Amplifier<'a> {
         let catalog = lab.catalog();
         Self {
             lab,
+            events,
             oracle: OracleSettings {
                 delta: settings.delta,
                 assert_paths: settings.assert_paths,
@@ -101,9 +104,17 @@ impl<'a> Amplifier<'a> {
             .filter(|it| it.repeatable)
             .collect();
         let nearest = hosts::nearest_tests(&tests, &aims, catalog);
+        let started = Instant::now();
         self.hosts.read(&nearest, compiler)?;
+        let reading = started.elapsed().as_secs_f64();
         self.seeds
             .gather(&nearest, &self.hosts, self.lab, &self.oracle, stop)?;
+
+        let (seeds, seconds) = (
+            self.seeds.all.len(),
+            started.elapsed().as_secs_f64() - reading,
+        );
+        self.events.detail(format!("Read tests in {reading:.1} s and ran their sketches in {seconds:.1} s; {seeds} seeds so far"));
 
         let units = Unit::divide(aims);
         let context = Context {
@@ -115,9 +126,15 @@ impl<'a> Amplifier<'a> {
             stop,
         };
         let results = self.lab.run(&units, stop, |runner, unit| {
-            let result = unit.search(runner, &context);
+            let started = Instant::now();
+            let searched = unit.search(runner, &context)?;
+            let (trials, seconds) = (searched.trials, started.elapsed().as_secs_f64());
+            self.events.detail(format!(
+                "{}: {trials} trials in {seconds:.1} s",
+                unit.describe(catalog)
+            ));
             on_gaps(unit.gaps());
-            result
+            Ok(searched)
         })?;
 
         let mut findings = BTreeMap::new();

@@ -35,6 +35,7 @@ pub struct Searched {
     pub findings: Vec<Finding>,
     /// A reason for each gap that is left.
     pub missed: Vec<&'static str>,
+    pub trials: usize,
 }
 
 fn add_constants(dictionary: &mut Dictionary, catalog: &Catalog, mutant: MutantNo) {
@@ -153,7 +154,7 @@ impl<'a, 'r> Search<'a, 'r> {
                 .for_each(|it| self.far.add_literal(it));
             if stop.reason().is_none() && self.gaps.iter().any(Gap::is_open) {
                 self.tried.insert(seed.digest());
-                self.trial(Sketch::clone(seed), true)?;
+                self.trial(Sketch::clone(seed), None)?;
             }
         }
         while stop.reason().is_none() && self.round()? {}
@@ -165,6 +166,7 @@ impl<'a, 'r> Search<'a, 'r> {
                 .map(Gap::why_missed)
                 .collect(),
             findings: self.findings,
+            trials: self.oracle.trials,
         })
     }
 
@@ -176,7 +178,7 @@ impl<'a, 'r> Search<'a, 'r> {
                 any = true;
                 let sketch = (0..ATTEMPTS_AT_A_NEW_SKETCH).find_map(|_| self.new_sketch(gap));
                 let cost = sketch.map_or(Ok(ATTEMPTS_AT_A_NEW_SKETCH as u32), |it| {
-                    self.trial(it, false)
+                    self.trial(it, Some(gap))
                 })?;
                 self.gaps[gap].trials += cost;
             }
@@ -229,9 +231,26 @@ impl<'a, 'r> Search<'a, 'r> {
             .collect()
     }
 
+    /// The gap aimed at, and those that no sketch has infected yet, which cost nothing until one does.
+    /// The others have their own turns.
+    fn watch(&self, aimed_at: Option<usize>) -> Vec<MutantNo> {
+        let is_watched = |(position, gap): &(usize, &Gap)| {
+            let infected = matches!(gap.starts.first(), Some((0, ..)));
+            gap.is_open() && (!infected || aimed_at.is_none_or(|it| it == *position))
+        };
+        self.gaps
+            .iter()
+            .enumerate()
+            .filter(is_watched)
+            .map(|(_, gap)| gap.aim.gap)
+            .collect()
+    }
+
     /// Runs a sketch, polishes what it catches, and keeps it if it is new. Returns its cost in trials.
-    fn trial(&mut self, sketch: Sketch, is_seed: bool) -> Result<u32> {
-        let mut probe = self.oracle.probe(&sketch, &self.open_gaps())?;
+    /// A seed is aimed at no gap in particular.
+    fn trial(&mut self, sketch: Sketch, aimed_at: Option<usize>) -> Result<u32> {
+        let watch = self.watch(aimed_at);
+        let mut probe = self.oracle.probe(&sketch, &watch)?;
         let sketch = match probe.ending {
             Ending::Fatal => return Ok(FATAL_COST),
             Ending::Exhausted => return Ok(FATAL_COST / 8),
@@ -241,15 +260,20 @@ impl<'a, 'r> Search<'a, 'r> {
                 if !self.tried.insert(shorter.digest()) {
                     return Ok(1);
                 }
-                probe = self.oracle.probe(&shorter, &self.open_gaps())?;
+                probe = self.oracle.probe(&shorter, &watch)?;
                 shorter
             }
             _ => sketch,
         };
         let cost = 1 + (probe.fuel / FUEL_PER_TRIAL) as u32;
         if probe.ending.is_observed() {
-            self.harvest(&sketch, self.oracle.caught(&sketch, &probe))?;
-            self.learn(sketch, probe, is_seed);
+            let mut caught = self.oracle.caught(&sketch, &probe);
+            if !caught.is_empty() && aimed_at.is_some() {
+                let under_all = self.oracle.probe(&sketch, &self.open_gaps())?;
+                caught = self.oracle.caught(&sketch, &under_all);
+            }
+            self.harvest(&sketch, caught)?;
+            self.learn(sketch, probe, aimed_at.is_none());
         }
         Ok(cost)
     }

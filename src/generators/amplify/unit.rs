@@ -63,6 +63,11 @@ impl Unit {
         self.aims.len()
     }
 
+    pub fn describe(&self, catalog: &Catalog) -> String {
+        let first = catalog.get(self.aims[0].gap);
+        format!("{} gaps from {}.{}", self.gaps(), first.class, first.method)
+    }
+
     pub fn search(&self, runner: &mut Runner, context: &Context) -> Result<Searched> {
         let catalog = context.catalog;
         let first = catalog.get(self.aims[0].gap);

@@ -11,6 +11,17 @@ use crate::polish::{self, Finding};
 use crate::sketch::{Op, Page, Step, Subject};
 use crate::syntax::{Addition, HouseStyle};
 
+const OBJECT_METHODS: [&str; 8] = [
+    "clone",
+    "finalize",
+    "getClass",
+    "hashCode",
+    "notify",
+    "notifyAll",
+    "toString",
+    "wait",
+];
+
 pub struct Writer {
     release: u32,
     delta: f64,
@@ -58,6 +69,7 @@ impl Writer {
             ![&host.declaring.class, &target.class]
                 .iter()
                 .any(|class| self.names.contains(&(class.to_string(), name.to_owned())))
+                && !OBJECT_METHODS.contains(&name)
                 && !own_methods.iter().any(|it| it == name)
                 && !baseline.tests().iter().any(|test| {
                     test.method == name

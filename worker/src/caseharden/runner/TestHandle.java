@@ -15,4 +15,9 @@ public final class TestHandle {
         selection.method = methodName;
         selection.firstRowOnly = true;
     }
+
+    /** Whether it runs without its framework, and so costs little more than its own code. */
+    public boolean isPlain() {
+        return plain != null;
+    }
 }

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 final class Observers {
     private static final Pattern GETTER = Pattern.compile("(get|is|has|can|should|to|as)[A-Z].*|size|length|count|get|build");
     private static final Pattern CONVERSION = Pattern.compile("(to|as)[A-Z].*|get|build");
-    private static final Pattern JDK = Pattern.compile("(java|javax|jdk|sun|com\\.sun)\\..*");
+    private static final String[] JDK_PACKAGES = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
     /** The JDK's classes whose text is their whole value. */
     private static final Pattern JDK_WITH_TEXT = Pattern.compile(
             "java\\.(time\\..*|lang\\.String(Builder|Buffer)|io\\.(StringWriter|CharArrayWriter|File)|net\\.UR[IL]|nio\\.CharBuffer"
@@ -52,7 +52,16 @@ final class Observers {
     }
 
     static boolean isJdk(Class<?> type) {
-        return type.getClassLoader() == null || JDK.matcher(type.getName()).matches();
+        return type.getClassLoader() == null || isJdk(type.getName());
+    }
+
+    static boolean isJdk(String className) {
+        for (String prefix : JDK_PACKAGES) {
+            if (className.startsWith(prefix)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     static String key(Method method) {

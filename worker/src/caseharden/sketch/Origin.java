@@ -1,7 +1,11 @@
 package caseharden.sketch;
 
+import java.util.regex.Pattern;
+
 /** Where an exception came from, which tells a {@code throw} in the user's code from a crash. */
 final class Origin {
+    private static final Pattern JVM_WORDING = Pattern.compile("Cannot (invoke|read|load|store|assign|enter|throw) ");
+
     /** The class that made it; for {@code Objects.requireNonNull}, the class that asked. */
     final String thrower;
     /** The JVM raised it on an instruction: a null reference, a bad index or cast, a division by zero. */
@@ -14,10 +18,10 @@ final class Origin {
                 && frames[0].getClassName().equals("java.util.Objects")
                 && frames[0].getMethodName().equals("requireNonNull");
         thrower = frames.length == 0 ? "" : frames[required ? 1 : 0].getClassName();
-        inJdk = thrower.matches("(java|javax|jdk|sun|com\\.sun)\\..*");
+        inJdk = Observers.isJdk(thrower);
         String message = thrown.getMessage();
         Class<?> type = thrown.getClass();
-        byJvm = type == NullPointerException.class && !required && (message == null || message.matches("(?s)Cannot (invoke|read|load|store|assign|enter|throw) .*"))
+        byJvm = type == NullPointerException.class && !required && (message == null || JVM_WORDING.matcher(message).lookingAt())
                 || type == ArithmeticException.class && "/ by zero".equals(message)
                 || type == ArrayIndexOutOfBoundsException.class
                 || type == ClassCastException.class

@@ -213,9 +213,13 @@ final class Probe {
         }
     }
 
-    /** Runs a body as a test of the host, and returns what the host's lifecycle threw. */
+    /** Runs a body as a test of the host, unless that is costly and not asked for. Returns what the host threw. */
     private Throwable drive(Consumer<Object> body) {
         Fuel.fill(fuel);
+        if (asked("bare") && !driver.isPlain()) {
+            body.accept(null);
+            return null;
+        }
         Driver.set(body);
         try {
             return bench.run(driver);

@@ -9,20 +9,23 @@ import java.lang.reflect.WildcardType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The static type of an expression, with its type arguments. Observers go by it and not by a value's class, so what
  * they find can be written without a cast.
  */
 final class Shape {
-    static final Shape OBJECT = of(Object.class);
     private static final List<Class<?>> PRIMITIVES = Arrays.asList(
             int.class, long.class, boolean.class, char.class, double.class, float.class, short.class, byte.class, void.class);
 
     final Class<?> raw;
     /** For an array, those of its elements. */
     private final List<Shape> arguments;
+    private final Map<Type, Shape> members = new IdentityHashMap<>(4);
+    private final Map<Class<?>, Shape> views = new IdentityHashMap<>(2);
 
     private Shape(Class<?> raw, List<Shape> arguments) {
         this.raw = raw;
@@ -36,7 +39,7 @@ final class Shape {
     /** From a type as a sketch writes it. A wildcard stands for its upper bound. */
     static Shape parse(String text, ClassLoader loader) throws ClassNotFoundException {
         if (text.startsWith("?")) {
-            return text.startsWith("? extends ") ? parse(text.substring("? extends ".length()), loader) : OBJECT;
+            return text.startsWith("? extends ") ? parse(text.substring("? extends ".length()), loader) : of(Object.class);
         }
         if (text.endsWith("[]")) {
             return parse(text.substring(0, text.length() - 2), loader).array();
@@ -76,13 +79,13 @@ final class Shape {
 
     /** A type argument of one of this type's supertypes, such as the element type of a collection. */
     Shape argument(Class<?> supertype, int position) {
-        Shape view = as(supertype);
-        return position < view.arguments.size() ? view.arguments.get(position) : OBJECT;
+        Shape view = views.computeIfAbsent(supertype, this::as);
+        return position < view.arguments.size() ? view.arguments.get(position) : of(Object.class);
     }
 
     /** The type that a member declared in {@code owner} has on this type. */
     Shape member(Class<?> owner, Type declared) {
-        return declared instanceof Class ? of((Class<?>) declared) : as(owner).resolve(declared);
+        return members.computeIfAbsent(declared, unused -> declared instanceof Class ? of((Class<?>) declared) : as(owner).resolve(declared));
     }
 
     private Shape as(Class<?> supertype) {
@@ -115,7 +118,7 @@ final class Shape {
         }
         if (type instanceof TypeVariable) {
             int position = Arrays.asList(raw.getTypeParameters()).indexOf(type);
-            return position >= 0 && position < arguments.size() ? arguments.get(position) : OBJECT;
+            return position >= 0 && position < arguments.size() ? arguments.get(position) : of(Object.class);
         }
         ParameterizedType generic = (ParameterizedType) type;
         List<Shape> resolved = new ArrayList<>();

@@ -51,6 +51,9 @@ final class Subjects {
         if (source instanceof Integer) {
             return run.values[(Integer) source];
         }
+        if (run.host == null) {
+            return Observation.BROKEN;
+        }
         try {
             Field field = (Field) source;
             return field.get(Sketch.instanceOf(field.getDeclaringClass(), run.host));
