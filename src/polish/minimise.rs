@@ -28,6 +28,13 @@ impl Finding {
         WEIGHT_FACTOR * self.sketch.weight() + self.proof.cost
     }
 
+    /// Whether it passes a made-up input, expects an error, and needs that error's details.
+    pub fn rests_on_wording(&self) -> bool {
+        self.thrown().is_some()
+            && self.proof.checks.len() > 1
+            && self.sketch.steps.iter().any(|step| step.amplified)
+    }
+
     fn thrown(&self) -> Option<&Expected> {
         let expected = self.proof.checks.iter().map(|check| &check.expected);
         expected

@@ -5,6 +5,11 @@ use crate::mutants::Mutant;
 use crate::sketch::{Check, Expected, Literal, Op, Sketch, Step, Subject};
 use crate::syntax::Naming;
 
+const VAGUE_NOUNS: [&str; 7] = [
+    "value", "string", "str", "text", "source", "object", "elements",
+];
+const MOST_WORDS_OF_A_MESSAGE: usize = 4;
+
 /// A name in the class's habit for which `is_free` holds. `mutant` is the one that it was aimed at.
 pub fn name(
     finding: &Finding,
@@ -33,7 +38,9 @@ pub fn name(
     }
     let least = needed
         .min(2)
-        .max(usize::from(outcome.is_empty()))
+        .max(usize::from(
+            outcome.is_empty() || outcome.starts_with("throws"),
+        ))
         .min(conditions.len());
     let spelt = |count: usize| spell(&action, &joined(&conditions[..count]), &outcome, naming);
     let plain = (least..=conditions.len().min(least + 2)).map(spelt);
@@ -153,7 +160,7 @@ fn outcome(sketch: &Sketch, checks: &[Check]) -> String {
         .find(|check| !matches!(check.expected, Expected::Same(_) | Expected::Present));
     match (thrown, telling) {
         (Some(_), _) if checks.iter().any(|it| it.last_name() == "getMessage") => {
-            "throws with message".to_owned()
+            complaint(sketch, checks)
         }
         (Some(class), _) => format!("throws {class}"),
         (_, Some(check)) if check.subject != last => format!("leaves {}", property(check)),
@@ -166,6 +173,31 @@ fn outcome(sketch: &Sketch, checks: &[Check]) -> String {
             "returns an instance".to_owned()
         }
         _ => "returns same instance".to_owned(),
+    }
+}
+
+/// The opening words of an exception's message, unless a null argument already tells the story.
+fn complaint(sketch: &Sketch, checks: &[Check]) -> String {
+    let passes_null = sketch
+        .steps
+        .iter()
+        .any(|step| step.literal() == Some(&Literal::Null));
+    let message = checks
+        .iter()
+        .flat_map(|check| check.expected.texts())
+        .next()
+        .unwrap_or_default();
+    let words = message
+        .split(' ')
+        .take_while(|word| word.chars().all(|it| it.is_ascii_alphabetic()));
+    let mut words: Vec<&str> = words.take(MOST_WORDS_OF_A_MESSAGE).collect();
+    while words
+        .pop_if(|word| word.len() < 3 || ["the", "for", "not"].contains(word))
+        .is_some()
+    {}
+    match passes_null || words.len() < 2 {
+        true => "throws with message".to_owned(),
+        false => format!("reports {}", words::of_identifier(&words.join(" "))),
     }
 }
 
@@ -185,7 +217,15 @@ fn conditions(sketch: &Sketch) -> (Vec<String>, usize) {
 
     let mut all = match equal_inputs(sketch) {
         Some(phrase) => vec![phrase],
-        None => phrases(&mut leaves().filter(|at| sketch.steps[*at].amplified)),
+        None => {
+            let amplified = || leaves().filter(|at| sketch.steps[*at].amplified);
+            let values = phrases(&mut amplified().filter(|at| sketch.steps[*at].inputs.is_empty()));
+            if values.is_empty() {
+                phrases(&mut amplified())
+            } else {
+                values
+            }
+        }
     };
     let is_null = |at: &usize| {
         sketch.steps[*at].literal() == Some(&Literal::Null) && !sketch.steps[*at].amplified
@@ -208,16 +248,18 @@ fn conditions(sketch: &Sketch) -> (Vec<String>, usize) {
         .find(|at| sketch.steps[*at].is_call());
     let needed = all.len().max(usize::from(prepared.is_some()));
     all.extend(prepared.map(|at| format!("after {}", action(&sketch.steps[at]))));
-    let overloaded = sketch.last_step().member().filter(|it| it.is_overloaded);
+    let overloaded = sketch
+        .last_step()
+        .member()
+        .filter(|it| it.is_overloaded && needed > 0);
     let parameters = overloaded
         .and_then(|it| it.parameters.as_ref())
         .into_iter()
         .flatten();
-    all.extend(
-        parameters
-            .take(1)
-            .map(|it| format!("for {}", words::of_identifier(it.ty.simple_name()))),
-    );
+    let types = parameters
+        .filter(|it| !it.ty.is("java.lang.String"))
+        .take(1);
+    all.extend(types.map(|it| format!("for {}", words::of_identifier(it.ty.simple_name()))));
     all.extend(phrases(&mut arguments.iter().copied().chain(leaves())));
     let mut distinct = Vec::new();
     for phrase in all {
@@ -258,6 +300,9 @@ fn input(sketch: &Sketch, at: usize) -> Option<String> {
     let phrase = match &step.op {
         Op::Read { member, .. } if step.is_constant() => words::of_identifier(&member.name),
         Op::Array { .. } if step.inputs.is_empty() => format!("no {noun}"),
+        Op::Array { .. } if step.amplified && step.inputs.len() == 1 => {
+            format!("single {}", noun.trim_end_matches('s'))
+        }
         Op::Array { .. } if step.amplified => format!("{} {noun}", step.inputs.len()),
         Op::Value {
             literal: Literal::Boolean(false),
@@ -267,14 +312,14 @@ fn input(sketch: &Sketch, at: usize) -> Option<String> {
         } if noun != "value" => noun,
         Op::Value { literal } => match (words::adjective(literal), words::of_literal(literal)) {
             (Some(adjective), _) => format!("{adjective} {noun}"),
+            (None, Some(value)) if matches!(literal, Literal::Class(_)) => value,
             (None, Some(value))
-                if matches!(literal, Literal::Class(_))
-                    || noun == "value" && matches!(literal, Literal::Char(_)) =>
+                if VAGUE_NOUNS.contains(&noun.as_str()) && literal.integer().is_none() =>
             {
                 value
             }
             (None, Some(value)) => format!("{noun} {value}"),
-            (None, None) => difference(step)?,
+            (None, None) => gist(step)?,
         },
         _ => return None,
     };
@@ -300,6 +345,41 @@ fn noun(sketch: &Sketch, at: usize) -> String {
         _ if step.ty.primitive().is_some() => "value".to_owned(),
         _ => words::of_identifier(step.ty.simple_name()),
     }
+}
+
+/// What stands out in a text that is too long or too odd to spell: the words that an amplifier
+/// brought in, else the character that it did, else its longest word, else a symbol in it.
+fn gist(step: &Step) -> Option<String> {
+    let Literal::String(text) = step.literal()? else {
+        return None;
+    };
+    let own = match step.replaced.as_ref().and_then(|it| it.literal()) {
+        Some(Literal::String(own)) => own.as_str(),
+        _ => text,
+    };
+    let mut words: Vec<&str> = text
+        .split(|it: char| !it.is_ascii_alphanumeric())
+        .filter(|it| (2..=12).contains(&it.len()))
+        .collect();
+    words.sort_by_key(|word| (own.contains(word), usize::MAX - word.len(), *word));
+    words.dedup();
+    let is_new = words.first().is_some_and(|word| !own.contains(word));
+    let spelt = words.first().map(|word| words::of_identifier(word));
+    let symbols = || {
+        let mut symbols: Vec<String> = text
+            .chars()
+            .filter(|it| !it.is_alphanumeric())
+            .map(words::of_character)
+            .collect();
+        symbols.dedup();
+        Some(symbols.get(symbols.len() / 2)?.clone())
+    };
+    spelt
+        .clone()
+        .filter(|_| is_new)
+        .or_else(|| difference(step))
+        .or(spelt)
+        .or_else(symbols)
 }
 
 /// The character that sets an amplified string apart from the user's.

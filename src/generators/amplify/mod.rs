@@ -8,7 +8,6 @@ mod seeds;
 mod unit;
 mod write;
 
-use std::collections::BTreeMap;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -137,21 +136,20 @@ impl<'a> Amplifier<'a> {
             Ok(searched)
         })?;
 
-        let mut findings = BTreeMap::new();
+        let mut findings = Vec::new();
         for result in results.into_iter().flatten() {
-            for finding in result.findings {
-                self.tally.pass(finding.proof.kills.len());
-                findings.insert(finding.proof.kills[0], finding);
-            }
+            findings.extend(result.findings);
+            self.tally.pass(result.caught);
             result
                 .missed
                 .into_iter()
                 .for_each(|reason| self.tally.fail(reason));
         }
-        let written = findings.iter().map(|(gap, finding)| {
-            self.writer
-                .write(finding, catalog.get(*gap), &self.hosts, baseline)
+        findings.sort_by_key(|finding| finding.proof.kills[0]);
+        let written = findings.iter().filter_map(|finding| {
+            let aimed_at = catalog.get(finding.proof.kills[0]);
+            self.writer.write(finding, aimed_at, &self.hosts, baseline)
         });
-        Ok(written.flatten().collect())
+        Ok(written.collect())
     }
 }

@@ -33,6 +33,7 @@ const ATTEMPTS_AT_A_NEW_SKETCH: usize = 8;
 #[derive(Default)]
 pub struct Searched {
     pub findings: Vec<Finding>,
+    pub caught: usize,
     /// A reason for each gap that is left.
     pub missed: Vec<&'static str>,
     pub trials: usize,
@@ -56,6 +57,8 @@ struct Gap<'a> {
     trials_at_progress: u32,
     setbacks: u32,
     caught: bool,
+    /// A test that catches it only by the wording of an error, kept in case nothing better turns up.
+    fallback: Option<Finding>,
 }
 
 impl<'a> Gap<'a> {
@@ -74,6 +77,7 @@ impl<'a> Gap<'a> {
             trials_at_progress: 0,
             setbacks: 0,
             caught: false,
+            fallback: None,
         }
     }
 
@@ -158,7 +162,13 @@ impl<'a, 'r> Search<'a, 'r> {
             }
         }
         while stop.reason().is_none() && self.round()? {}
+        for position in 0..self.gaps.len() {
+            let gap = &mut self.gaps[position];
+            let fallback = gap.fallback.take().filter(|_| !gap.caught);
+            fallback.into_iter().for_each(|finding| self.keep(finding));
+        }
         Ok(Searched {
+            caught: self.gaps.iter().filter(|gap| gap.caught).count(),
             missed: self
                 .gaps
                 .iter()
@@ -272,6 +282,9 @@ impl<'a, 'r> Search<'a, 'r> {
                 let under_all = self.oracle.probe(&sketch, &self.open_gaps())?;
                 caught = self.oracle.caught(&sketch, &under_all);
             }
+            if probe.ending != Ending::Returned {
+                caught.retain(|mutant| self.gap(*mutant).fallback.is_none());
+            }
             self.harvest(&sketch, caught)?;
             self.learn(sketch, probe, aimed_at.is_none());
         }
@@ -287,23 +300,43 @@ impl<'a, 'r> Search<'a, 'r> {
                 .copied()
                 .filter(|no| method(*no) == method(first))
                 .collect();
-            let mut finding = minimise(&mut self.oracle, sketch, &together)?;
-            if let Some(Finding { sketch, proof }) = &mut finding {
-                let mut others = self.open_gaps();
-                others.retain(|no| !proof.kills.contains(no));
-                proof
-                    .kills
-                    .extend(self.oracle.also_caught(sketch, proof, &others)?);
+            let Some(mut finding) = minimise(&mut self.oracle, sketch, &together)? else {
+                self.gap(first).setbacks += 1;
+                caught.remove(0);
+                continue;
+            };
+            let mut others = self.open_gaps();
+            others.retain(|no| !finding.proof.kills.contains(no));
+            let also = self
+                .oracle
+                .also_caught(&finding.sketch, &finding.proof, &others)?;
+            finding.proof.kills.extend(also);
+            caught.retain(|no| !finding.proof.kills.contains(no));
+            if finding.rests_on_wording() {
+                for mutant in &finding.proof.kills {
+                    self.gap(*mutant)
+                        .fallback
+                        .get_or_insert_with(|| finding.clone());
+                }
+            } else {
+                self.keep(finding);
             }
-            let kills = finding.as_ref().map_or(&[][..], |it| &it.proof.kills);
-            for gap in &mut self.gaps {
-                gap.caught |= kills.contains(&gap.aim.gap);
-                gap.setbacks += u32::from(kills.is_empty() && gap.aim.gap == first);
-            }
-            caught.retain(|no| *no != first && !kills.contains(no));
-            self.findings.extend(finding);
         }
         Ok(())
+    }
+
+    fn gap(&mut self, mutant: MutantNo) -> &mut Gap<'a> {
+        let position = self.gaps.partition_point(|gap| gap.aim.gap < mutant);
+        &mut self.gaps[position]
+    }
+
+    fn keep(&mut self, finding: Finding) {
+        finding
+            .proof
+            .kills
+            .iter()
+            .for_each(|mutant| self.gap(*mutant).caught = true);
+        self.findings.push(finding);
     }
 
     fn learn(&mut self, sketch: Sketch, probe: Probe, is_seed: bool) {
