@@ -6,7 +6,7 @@ mod trial;
 mod variant;
 
 pub use runner::Runner;
-pub use trial::{Outcome, Trial};
+pub use trial::Outcome;
 pub use variant::{Base, Variant};
 
 use std::collections::BTreeSet;

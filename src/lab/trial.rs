@@ -36,7 +36,6 @@ pub enum Outcome {
 #[derive(Clone, Debug)]
 pub struct Trial {
     pub outcome: Outcome,
-    pub reached: Vec<MutantNo>,
     pub infected: Vec<MutantNo>,
 }
 
@@ -55,7 +54,6 @@ struct Request<'a> {
 struct Answer {
     /// By method, once per parameter row.
     outcomes: Vec<(String, Outcome)>,
-    reached: Vec<MutantNo>,
     infected: Vec<MutantNo>,
 }
 
@@ -84,7 +82,7 @@ impl fmt::Display for Outcome {
 
 impl Runner {
     /// Runs every parameter row, and gives the first failure among them. With `record`, on the
-    /// schemata, the trial says what was reached.
+    /// schemata, the trial says which mutants it infected.
     pub fn run_method(&mut self, class: &str, method: &str, record: bool) -> Result<Trial> {
         let answer = self.run_tests(class, Some(method), record, None)?;
         let outcome = (answer.outcomes.into_iter())
@@ -92,7 +90,6 @@ impl Runner {
             .min_by_key(|outcome| (!outcome.is_failure(), *outcome == Outcome::Skipped));
         Ok(Trial {
             outcome: outcome.unwrap_or(Outcome::Skipped),
-            reached: answer.reached,
             infected: answer.infected,
         })
     }

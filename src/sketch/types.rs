@@ -69,10 +69,6 @@ impl Type {
         self.is("void")
     }
 
-    pub fn is_primitive(&self) -> bool {
-        PRIMITIVES.iter().any(|(name, _)| self.is(name))
-    }
-
     pub fn is_boxed(&self) -> bool {
         PRIMITIVES.iter().any(|(_, name)| self.is(name))
     }

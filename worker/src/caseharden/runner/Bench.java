@@ -84,7 +84,6 @@ public final class Bench {
 
         Map<String, Object> answer = new LinkedHashMap<>();
         answer.put("outcomes", outcomes.byMethod);
-        answer.put("reached", reach.reached);
         answer.put("infected", reach.infected);
         return answer;
     }
