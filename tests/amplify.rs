@@ -174,7 +174,7 @@ fn proposals_take_the_style_and_shape_of_their_class() {
             "            Assertions.assertEquals(26, sums.nested(20));",
             "Assertions.assertEquals(11, sums.rows(\"four\"));",
             "when(rates.rate()).thenReturn(20);",
-            "Assertions.assertEquals(28, sums.mocked(rates));",
+            "Assertions.assertEquals(160, sums.mocked(rates));",
             "Assertions.assertEquals(29, sums.applied(value -> value * 20));",
             "Assertions.assertEquals(30, sums.helped(20));",
         ],

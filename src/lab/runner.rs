@@ -71,6 +71,13 @@ impl Runner {
         self.live_jvm().map(drop)
     }
 
+    /// Loads the same variant again, in a fresh loader.
+    pub fn reload(&mut self) -> Result<()> {
+        self.variant
+            .clone()
+            .map_or(Ok(()), |variant| self.load(&variant))
+    }
+
     /// After a reply that is not an answer, the next call gets a new JVM.
     pub fn request<Q: Serialize, A: DeserializeOwned>(
         &mut self,

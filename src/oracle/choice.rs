@@ -99,8 +99,7 @@ impl<'a> Choice<'a> {
     }
 
     fn returns_an_old_object(&self) -> bool {
-        self.trusted()
-            .any(|(_, check)| matches!(check.expected, Expected::Same(_)))
+        self.trusted().any(|(_, check)| !is_exact(check))
     }
 
     /// `before` is what could be seen just before the last call, if an effect is needed.
@@ -122,11 +121,9 @@ impl<'a> Choice<'a> {
             let is_result = |check: &Check| check.subject == last && !self.returns_an_old_object();
             match best(&is_effect).or_else(|| best(&is_result)) {
                 Some((_, at)) => self.chosen.push(at),
-                // An object that shows nothing of itself can still be shown to be there.
+                // With no effect to be seen, the object that it hands back is all there is.
                 None if self.chosen.is_empty() => {
-                    let (at, _) = self.trusted().find(|(_, check)| {
-                        check.subject == last && matches!(check.expected, Expected::Same(_))
-                    })?;
+                    let (at, _) = self.trusted().find(|(_, check)| !is_exact(check))?;
                     self.chosen.push(at);
                 }
                 None => {}
@@ -183,7 +180,6 @@ impl<'a> Choice<'a> {
                 _ => 8 + 3 * position,
             });
         let of_value = match &check.expected {
-            Expected::Present => 60,
             Expected::Same(_) => 6,
             Expected::Literal(Literal::Null | Literal::Boolean(_)) if !check.path.is_empty() => 4,
             expected => expected
@@ -196,8 +192,9 @@ impl<'a> Choice<'a> {
     }
 }
 
+/// That a call hands back an object which the test already holds does not say what it did.
 fn is_exact(check: &Check) -> bool {
-    !matches!(check.expected, Expected::Present | Expected::Same(_))
+    !(matches!(check.expected, Expected::Same(_)) && check.path.is_empty())
 }
 
 /// `setLongOpt` and `getLongOpt` have the same stem.
@@ -225,6 +222,7 @@ fn blandness(check: &Check, sketch: &Sketch) -> usize {
     match literal {
         _ if is_default => 20,
         Literal::Boolean(_) => 12,
+        Literal::Class(_) => 25,
         _ if is_input || check.last_name() == "toString" => 0,
         _ => 8,
     }

@@ -30,15 +30,16 @@ impl Evidence {
             return None;
         }
         let mut checks: Vec<Option<Check>> = Vec::new();
+        let mut trusted = Vec::new();
         for (check, observation) in checks_of(sketch, probe)
             .into_iter()
             .zip(&probe.observations)
         {
-            let stands_on_trust = observation
-                .parent
-                .is_none_or(|parent| checks[parent].is_some());
+            let stands_on_trust = observation.parent.is_none_or(|parent| trusted[parent]);
+            trusted.push(stands_on_trust && is_trusted(sketch, observation, settings));
+            // That an object is there says too little to be a test.
             checks.push(
-                (stands_on_trust && is_trusted(sketch, observation, settings)).then_some(check),
+                (trusted[checks.len()] && check.expected != Expected::Present).then_some(check),
             );
         }
         let effects = probe.differences.iter().filter_map(|difference| {

@@ -34,6 +34,8 @@ pub struct Oracle<'a> {
     focus: Range<u32>,
     /// Observers that were seen to change what another returns.
     disturbing: BTreeSet<String>,
+    /// The hosts that have run in this JVM, and whether they did so without their framework.
+    warm_hosts: BTreeSet<(String, bool)>,
     /// How many sketches it has run.
     pub trials: usize,
 }
@@ -45,6 +47,7 @@ impl<'a> Oracle<'a> {
             settings,
             focus,
             disturbing: BTreeSet::new(),
+            warm_hosts: BTreeSet::new(),
             trials: 0,
         }
     }
@@ -61,7 +64,14 @@ impl<'a> Oracle<'a> {
         self.trials += 1;
         request.focus = [self.focus.start, self.focus.end];
         request.skipped.extend(self.disturbing.iter().cloned());
-        request.send(self.runner, sketch.host.one_at_a_time)
+        let is_warm = !self
+            .warm_hosts
+            .insert((sketch.host.runs_in.clone(), request.bare));
+        let probe = request.send(self.runner, sketch.host.one_at_a_time, is_warm)?;
+        if probe.ending == Ending::Fatal {
+            self.warm_hosts.clear();
+        }
+        Ok(probe)
     }
 
     /// The mutants of a probe that some check which can be trusted would catch.

@@ -12,9 +12,14 @@ use crate::mutants::MutantNo;
 use crate::sketch::{Access, Expected, Literal, Op, Sketch, Step, Subject, Type};
 
 /// Method entries and loop turns. A sketch that needs more would make a slow test.
-const FUEL: u64 = 400_000;
+const MOST_FUEL: u64 = 400_000;
+/// An endless loop often gets slower as it goes, so a sketch gets only a multiple of what its seed burnt.
+const FUEL_FACTOR: u64 = 8;
+const LEAST_FUEL: u64 = 3_000;
 /// For what fuel cannot end, such as a deadlock or a long computation in a library.
-const PATIENCE: Duration = Duration::from_secs(10);
+const PATIENCE: Duration = Duration::from_secs(4);
+/// A seed may be the first to start a mocking library or an application context.
+const FIRST_PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Serialize)]
 pub(super) struct Request<'a> {
@@ -62,7 +67,9 @@ impl<'a> Request<'a> {
             steps: sketch.steps.iter().map(step_for_runner).collect(),
             subjects: subjects.collect(),
             watch,
-            fuel: FUEL,
+            fuel: sketch
+                .seed_fuel
+                .map_or(MOST_FUEL, |it| MOST_FUEL.min(it * FUEL_FACTOR + LEAST_FUEL)),
             focus: [0, 0],
             skipped: Vec::new(),
             report: false,
@@ -73,14 +80,28 @@ impl<'a> Request<'a> {
         }
     }
 
-    pub fn send(&self, runner: &mut Runner, one_at_a_time: bool) -> Result<Probe> {
+    pub fn send(
+        &mut self,
+        runner: &mut Runner,
+        one_at_a_time: bool,
+        is_warm: bool,
+    ) -> Result<Probe> {
+        let patience = if is_warm { PATIENCE } else { FIRST_PATIENCE };
         let reply = runner.alone_if(one_at_a_time, |runner| {
-            runner.request("sketch", self, PATIENCE)
+            runner.request("sketch", self, patience)
         })?;
-        Ok(match reply {
-            Reply::Answer(probe) => probe,
-            Reply::Died(_) | Reply::TimedOut => Probe::default(),
-        })
+        let Reply::Answer::<Probe>(probe) = reply else {
+            return Ok(Probe::default());
+        };
+        if probe.spoiled {
+            runner.reload()?;
+            if self.fuel < MOST_FUEL {
+                // The initialiser may only have run out of fuel.
+                self.fuel = MOST_FUEL;
+                return self.send(runner, one_at_a_time, false);
+            }
+        }
+        Ok(probe)
     }
 }
 
@@ -112,6 +133,8 @@ pub struct Probe {
     /// For the comparisons in focus, the operands that came closest to equal.
     pub closest: Vec<(MutantNo, i64, i64)>,
     pub fuel: u64,
+    /// A class failed to initialise, and is of no more use in this loader.
+    spoiled: bool,
     pub(super) observations: Vec<Observation>,
     pub(super) differences: Vec<Difference>,
 }

@@ -118,6 +118,9 @@ fn returns(check: &Check, observer: &str) -> String {
     let value = words::of_expected(&check.expected).filter(|_| check.last_name() == observer);
     match (value, &check.expected) {
         (Some(value), _) => format!("returns {value}"),
+        (_, Expected::Same(_)) if check.last_name() == observer => {
+            "returns same instance".to_owned()
+        }
         _ if check.last_name() == observer || check.last_name() == "toString" => String::new(),
         (None, _) => format!("has {}", property(check)),
     }
@@ -142,6 +145,7 @@ fn property(check: &Check) -> String {
         (count @ ("size" | "length"), _) => format!("{noun} {count} {value}"),
         ("contains" | "get" | "", _) if name.is_none() => "expected elements".to_owned(),
         ("toString", _) if name.is_none() => "expected text".to_owned(),
+        (_, Expected::Same(_)) => format!("same {noun}"),
         _ if name.is_none() => "expected value".to_owned(),
         ("contains", _) => noun,
         (_, Expected::Literal(Literal::Null)) => format!("no {noun}"),
@@ -157,7 +161,7 @@ fn outcome(sketch: &Sketch, checks: &[Check]) -> String {
     });
     let telling = checks
         .iter()
-        .find(|check| !matches!(check.expected, Expected::Same(_) | Expected::Present));
+        .find(|check| !(matches!(check.expected, Expected::Same(_)) && check.path.is_empty()));
     match (thrown, telling) {
         (Some(_), _) if checks.iter().any(|it| it.last_name() == "getMessage") => {
             complaint(sketch, checks)
@@ -166,12 +170,7 @@ fn outcome(sketch: &Sketch, checks: &[Check]) -> String {
         (_, Some(check)) if check.subject != last => format!("leaves {}", property(check)),
         (_, Some(check)) if check.path.is_empty() => returns(check, ""),
         (_, Some(check)) => returns(check, "toString"),
-        _ if checks
-            .iter()
-            .any(|check| check.expected == Expected::Present) =>
-        {
-            "returns an instance".to_owned()
-        }
+
         _ => "returns same instance".to_owned(),
     }
 }
@@ -192,7 +191,9 @@ fn complaint(sketch: &Sketch, checks: &[Check]) -> String {
         .take_while(|word| word.chars().all(|it| it.is_ascii_alphabetic()));
     let mut words: Vec<&str> = words.take(MOST_WORDS_OF_A_MESSAGE).collect();
     while words
-        .pop_if(|word| word.len() < 3 || ["the", "for", "not"].contains(word))
+        .pop_if(|word| {
+            word.len() < 3 || ["the", "for", "not", "but", "got", "was", "must"].contains(word)
+        })
         .is_some()
     {}
     match passes_null || words.len() < 2 {
@@ -309,7 +310,7 @@ fn input(sketch: &Sketch, at: usize) -> Option<String> {
         } => return Some(format!("without {noun}")).filter(|_| noun != "value"),
         Op::Value {
             literal: Literal::Boolean(true),
-        } if noun != "value" => noun,
+        } => Some(noun).filter(|it| it != "value")?,
         Op::Value { literal } => match (words::adjective(literal), words::of_literal(literal)) {
             (Some(adjective), _) => format!("{adjective} {noun}"),
             (None, Some(value)) if matches!(literal, Literal::Class(_)) => value,

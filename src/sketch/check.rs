@@ -78,7 +78,7 @@ pub enum Expected {
     /// The very object that a step holds.
     Same(usize),
     Thrown(Type),
-    /// Not null.
+    /// Some object. It is looked into, and never asserted as such.
     Present,
 }
 

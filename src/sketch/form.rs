@@ -17,6 +17,8 @@ pub struct Sketch {
     pub steps: Vec<Step>,
     /// An exception that the suite itself expects of this call.
     pub expected_exception: Option<Type>,
+    /// What the sketch that it was varied from burnt.
+    pub seed_fuel: Option<u64>,
 }
 
 impl Sketch {
@@ -145,6 +147,7 @@ impl Sketch {
             parent: Arc::clone(&self.parent),
             steps: Vec::new(),
             expected_exception: self.expected_exception.clone(),
+            seed_fuel: self.seed_fuel,
         }
     }
 

@@ -44,6 +44,7 @@ impl Script {
                 parent: Arc::clone(&parent),
                 steps,
                 expected_exception: None,
+                seed_fuel: None,
             })
             .collect()
     }

@@ -75,6 +75,8 @@ pub struct Verbatim {
     /// Its inputs are variables that it may read at any time, not operands.
     pub captures: bool,
     pub statement: bool,
+    /// How loosely it binds: 0 for a call or an access, and more than a cast's 1 for an operator.
+    pub looseness: u8,
     pub throws: Vec<Type>,
 }
 

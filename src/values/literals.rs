@@ -6,6 +6,8 @@ use rand::seq::IndexedRandom;
 use super::{Chance, Dictionary};
 use crate::sketch::{Literal, Type};
 
+/// A larger number may be taken for a size and fill the heap, so only the code aimed at can ask for one.
+const LARGEST_CASUAL: u64 = 100_000;
 const ORDINARY_CHARACTERS: &[u8] = b"aZ01 .,-_:;=/\\\"'\n\t";
 
 /// What is known of the place that a new value is meant to reach.
@@ -87,9 +89,13 @@ impl Variation<'_> {
     pub(super) fn integer(&mut self, value: i64) -> i64 {
         let varied = match self.chance.random_range(0..10) {
             0..3 => self.steered(value),
-            3..6 => self
-                .pick(|it| &it.integers)
-                .and_then(|it| it.checked_add(self.nudge())),
+            3..6 => {
+                let known = self.pick(|it| &it.integers);
+                let wanted = known.filter(|it| {
+                    it.unsigned_abs() <= LARGEST_CASUAL || self.near.integers.contains(it)
+                });
+                wanted.and_then(|it| it.checked_add(self.nudge()))
+            }
             6 => [value.checked_neg(), value.checked_mul(2), Some(value / 2)]
                 .choose(self.chance)
                 .copied()

@@ -129,8 +129,9 @@ impl<'a> Amplifier<'a> {
             let searched = unit.search(runner, &context)?;
             let (trials, seconds) = (searched.trials, started.elapsed().as_secs_f64());
             self.events.detail(format!(
-                "{}: {trials} trials in {seconds:.1} s",
-                unit.describe(catalog)
+                "{}: {trials} trials, {} of them fatal, in {seconds:.1} s",
+                unit.describe(catalog),
+                searched.fatal
             ));
             on_gaps(unit.gaps());
             Ok(searched)

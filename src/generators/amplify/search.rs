@@ -13,7 +13,7 @@ use super::amplifiers::amplified;
 use crate::mutants::{Catalog, MutantNo};
 use crate::oracle::{Ending, Oracle, Probe};
 use crate::polish::{Finding, minimise};
-use crate::sketch::Sketch;
+use crate::sketch::{Literal, Sketch};
 use crate::stop::Stop;
 use crate::values::{Chance, Dictionary, Variation};
 
@@ -26,6 +26,8 @@ const MOST_TRIALS: u32 = 3000;
 const FUEL_PER_TRIAL: u64 = 10_000;
 /// What a sketch that hangs or ends the JVM costs its gap, in trials.
 const FATAL_COST: u32 = 200;
+const EXHAUSTED_COST: u32 = 10;
+const HUGE: u64 = 100_000;
 /// How often polish may fail on a gap that seemed caught.
 const MOST_SETBACKS: u32 = 8;
 const ATTEMPTS_AT_A_NEW_SKETCH: usize = 8;
@@ -37,6 +39,8 @@ pub struct Searched {
     /// A reason for each gap that is left.
     pub missed: Vec<&'static str>,
     pub trials: usize,
+    /// Those that hung or ended the JVM.
+    pub fatal: usize,
 }
 
 fn add_constants(dictionary: &mut Dictionary, catalog: &Catalog, mutant: MutantNo) {
@@ -44,6 +48,28 @@ fn add_constants(dictionary: &mut Dictionary, catalog: &Catalog, mutant: MutantN
     for constant in catalog.constants(&mutant.class, &mutant.method, &mutant.descriptor) {
         dictionary.add_constant(&constant);
     }
+}
+
+/// Each literal that an amplifier put in, with the name of the call that takes it. All huge numbers
+/// of one sign count as one.
+fn amplified_inputs(sketch: &Sketch) -> impl Iterator<Item = (String, Literal)> {
+    let amplified = sketch
+        .steps
+        .iter()
+        .enumerate()
+        .filter(|(_, step)| step.amplified);
+    amplified.filter_map(|(at, step)| {
+        let taker = sketch.steps[sketch.user_of(at)?].member();
+        let literal = step.literal()?;
+        let huge = literal
+            .integer()
+            .filter(|it| it.unsigned_abs() > HUGE)
+            .map(|it| Literal::Long(it.signum() * i64::MAX));
+        Some((
+            taker.map(|it| it.name.clone()).unwrap_or_default(),
+            huge.unwrap_or(literal.clone()),
+        ))
+    })
 }
 
 struct Gap<'a> {
@@ -118,6 +144,9 @@ pub struct Search<'a, 'r> {
     gaps: Vec<Gap<'a>>,
     pool: Vec<Entry>,
     tried: BTreeSet<u64>,
+    /// Inputs that were part of a sketch that hung or ended the JVM.
+    hazards: BTreeSet<(String, Literal)>,
+    fatal: usize,
     /// What has been seen at each mutant of the class: its reach, its infection, a distance's order of magnitude.
     novelties: BTreeSet<(MutantNo, u32)>,
     findings: Vec<Finding>,
@@ -145,6 +174,8 @@ impl<'a, 'r> Search<'a, 'r> {
             gaps: aims.iter().map(|aim| Gap::new(aim, catalog)).collect(),
             pool: Vec::new(),
             tried: BTreeSet::new(),
+            hazards: BTreeSet::new(),
+            fatal: 0,
             novelties: BTreeSet::new(),
             findings: Vec::new(),
         }
@@ -177,6 +208,7 @@ impl<'a, 'r> Search<'a, 'r> {
                 .collect(),
             findings: self.findings,
             trials: self.oracle.trials,
+            fatal: self.fatal,
         })
     }
 
@@ -230,7 +262,9 @@ impl<'a, 'r> Search<'a, 'r> {
         while variation.chance.random_ratio(1, 4) {
             sketch = amplified(&sketch, &mut variation)?;
         }
-        self.tried.insert(sketch.digest()).then_some(sketch)
+        let is_hazard = !self.hazards.is_empty()
+            && amplified_inputs(&sketch).any(|it| self.hazards.contains(&it));
+        (!is_hazard && self.tried.insert(sketch.digest())).then_some(sketch)
     }
 
     fn open_gaps(&self) -> Vec<MutantNo> {
@@ -262,8 +296,12 @@ impl<'a, 'r> Search<'a, 'r> {
         let watch = self.watch(aimed_at);
         let mut probe = self.oracle.probe(&sketch, &watch)?;
         let sketch = match probe.ending {
-            Ending::Fatal => return Ok(FATAL_COST),
-            Ending::Exhausted => return Ok(FATAL_COST / 8),
+            Ending::Fatal => {
+                self.fatal += 1;
+                self.hazards.extend(amplified_inputs(&sketch));
+                return Ok(FATAL_COST);
+            }
+            Ending::Exhausted => return Ok(EXHAUSTED_COST),
             // The changed input made an earlier call throw, which may be the behaviour to test.
             Ending::BrokeAt(at) if sketch.steps[at].is_call() => {
                 let shorter = sketch.ending_at(at);
@@ -339,7 +377,7 @@ impl<'a, 'r> Search<'a, 'r> {
         self.findings.push(finding);
     }
 
-    fn learn(&mut self, sketch: Sketch, probe: Probe, is_seed: bool) {
+    fn learn(&mut self, mut sketch: Sketch, probe: Probe, is_seed: bool) {
         let class = &self.gaps[0].aim.class;
         let reached = within(&probe.reached, class).iter().map(|no| (*no, 0));
         let infected = within(&probe.infected, class).iter().map(|no| (*no, 1));
@@ -382,6 +420,7 @@ impl<'a, 'r> Search<'a, 'r> {
             }
         }
         if is_kept {
+            sketch.seed_fuel.get_or_insert(probe.fuel);
             let closest = probe.closest;
             self.pool.push(Entry { sketch, closest });
         }

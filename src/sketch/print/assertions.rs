@@ -217,7 +217,7 @@ impl<'a, 'n> Assertions<'a, 'n> {
             (_, Some(true)) => ("assertTrue", actual),
             (_, Some(false)) => ("assertFalse", actual),
             (Expected::Literal(Literal::Null), _) => ("assertNull", actual),
-            (Expected::Present, _) => ("assertNotNull", actual),
+
             (Expected::Same(_), _) => ("assertSame", format!("{expected}, {actual}")),
             (Expected::Elements(_), _) if check.ty.is_array() => match self.dialect.framework {
                 Framework::Junit3 => {
@@ -317,7 +317,7 @@ impl<'a, 'n> Assertions<'a, 'n> {
             (_, Some(true)) => "isTrue()".to_owned(),
             (_, Some(false)) => "isFalse()".to_owned(),
             (Expected::Literal(Literal::Null), _) => "isNull()".to_owned(),
-            (Expected::Present, _) => "isNotNull()".to_owned(),
+
             _ => format!("isEqualTo({})", self.whole(check)),
         }
     }
@@ -325,7 +325,7 @@ impl<'a, 'n> Assertions<'a, 'n> {
     fn hamcrest(&mut self, check: &Check) -> String {
         let (matcher, argument) = match &check.expected {
             Expected::Literal(Literal::Null) => ("nullValue", String::new()),
-            Expected::Present => ("notNullValue", String::new()),
+
             Expected::Same(_) => ("sameInstance", self.whole(check)),
             _ if self.code.names.is_known("is")
                 && !matches!(check.expected, Expected::Literal(Literal::Class(_))) =>

@@ -45,7 +45,13 @@ impl<'a, 'n> Expressions<'a, 'n> {
         let last = self.sketch.last();
         let step = self.sketch.last_step();
         let mut wishes = wishes(self.sketch, last);
-        if !matches!(step.op, Op::New { .. }) {
+        // A project's own type says what it is. Any other result is just the result.
+        if !matches!(step.op, Op::New { .. })
+            && (step.ty.is_from_jdk()
+                || step
+                    .receiver()
+                    .is_some_and(|it| self.sketch.steps[it].ty == step.ty))
+        {
             wishes.insert(
                 usize::from(step.name.is_some() && wishes.len() > 1),
                 "result".to_owned(),
@@ -98,19 +104,14 @@ impl<'a, 'n> Expressions<'a, 'n> {
             .unwrap_or_else(|| self.written_out(at))
     }
 
-    /// The same before a dot, or beside an operator.
-    fn operand(&mut self, at: usize) -> String {
-        let binds_loosely = match &self.sketch.steps[at].op {
-            Op::Cast { .. } => true,
-            Op::Verbatim(it) => {
-                it.parts
-                    .last()
-                    .is_some_and(|part| !part.ends_with([']', ')', 'h']))
-                    || it.parts.len() > 2 && it.parts[2].is_empty()
-            }
-            _ => false,
+    /// The same, in parentheses if it binds more loosely than its place allows.
+    fn operand(&mut self, at: usize, loosest: u8) -> String {
+        let looseness = match &self.sketch.steps[at].op {
+            Op::Cast { .. } => 1,
+            Op::Verbatim(verbatim) => verbatim.looseness,
+            _ => 0,
         };
-        match binds_loosely && self.variables.names[at].is_none() {
+        match looseness > loosest && self.variables.names[at].is_none() {
             true => format!("({})", self.value(at)),
             false => self.value(at),
         }
@@ -148,12 +149,18 @@ impl<'a, 'n> Expressions<'a, 'n> {
             Op::Cast { implicit: false } => format!(
                 "({}) {}",
                 self.names.of(&step.ty),
-                self.operand(step.inputs[0])
+                self.operand(step.inputs[0], 1)
             ),
             Op::Verbatim(verbatim) => {
                 let mut text = verbatim.parts[0].clone();
                 for (input, part) in step.inputs.iter().zip(&verbatim.parts[1..]) {
-                    text += &self.operand(*input);
+                    let loosest = match (text.chars().last(), verbatim.captures) {
+                        (Some('['), false) => u8::MAX,
+                        (None, false) => verbatim.looseness,
+                        (_, false) => verbatim.looseness.saturating_sub(1),
+                        (_, true) => 0,
+                    };
+                    text += &self.operand(*input, loosest);
                     text += part;
                 }
                 text
@@ -188,7 +195,7 @@ impl<'a, 'n> Expressions<'a, 'n> {
         let name = &member.name;
         match (step.receiver(), qualifier) {
             (Some(receiver), _) if self.sketch.steps[receiver].op == Op::Host => name.clone(),
-            (Some(receiver), _) => format!("{}.{name}", self.operand(receiver)),
+            (Some(receiver), _) => format!("{}.{name}", self.operand(receiver, 0)),
             (None, Qualifier::Class(class)) => format!("{}.{name}", self.names.of(class)),
             (None, Qualifier::Imported) if !self.names.is_known(name) => {
                 self.names.member(member.owner.text(), name)
@@ -244,7 +251,7 @@ impl<'a, 'n> Expressions<'a, 'n> {
     pub fn actual(&mut self, check: &Check, links: usize) -> String {
         let mut text = match &check.subject {
             Subject::Step(at) if links == 0 => self.value(*at),
-            Subject::Step(at) => self.operand(*at),
+            Subject::Step(at) => self.operand(*at, 0),
             Subject::Fixture(fixture) => fixture.member.name.clone(),
         };
         for access in &check.path[..links] {

@@ -81,7 +81,7 @@ final class Verbatims {
                 throw new Unmodelled();
             }
             String part = symbols.source.substring(at, until).replace("\r\n", "\n");
-            parts.add(part.replace("\n" + margin, "\n"));
+            parts.add(captures || part.contains("//") ? part.replace("\n" + margin, "\n") : part.replaceAll("\\s+", " "));
             body.append(part);
             if (i < holes.size()) {
                 body.append("input$").append(i);
@@ -93,7 +93,26 @@ final class Verbatims {
         String rest = symbols.sourceText(type) + " %" + parameters + body + (statement ? " }" : "; }");
         String method = methods.computeIfAbsent(rest, unused -> "caseharden$" + methods.size());
         return steps.add("verbatim", type, inputs, "owner", symbols.binaryName(host), "method", method, "parts", parts,
-                "captures", captures, "statement", statement, "throws", new ArrayList<>(thrown));
+                "captures", captures, "statement", statement, "looseness", looseness(tree), "throws", new ArrayList<>(thrown));
+    }
+
+    /** How loosely an expression binds, which decides where it needs parentheses. */
+    private static int looseness(Tree tree) {
+        switch (tree.getKind()) {
+            case ARRAY_ACCESS:
+            case MEMBER_SELECT:
+            case METHOD_INVOCATION:
+            case NEW_CLASS:
+                return 0;
+            case MULTIPLY:
+            case DIVIDE:
+                return 2;
+            case PLUS:
+            case MINUS:
+                return 3;
+            default:
+                return 4;
+        }
     }
 
     /** The declaration of a method, from its entry in {@link #methods}. */

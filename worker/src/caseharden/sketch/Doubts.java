@@ -22,10 +22,12 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.Spliterator;
+import java.util.regex.Pattern;
 
 /** Facts about an observed value which suggest that it belongs to this machine, day or JDK and not to the code. */
 final class Doubts {
     private static final int MOST_OBJECTS = 2000;
+    private static final Pattern PLAIN_WORDS = Pattern.compile("[\\w .-]*");
     private static final long YEAR_IN_SECONDS = 366L * 24 * 3600;
 
     private final List<Observation> observations;
@@ -102,7 +104,9 @@ final class Doubts {
         if (text.contains(LocalDate.now().toString()) || isAboutNow(value)) {
             doubts.add("clock");
         }
-        if (holder instanceof Throwable && quotesTheJdk((Throwable) holder, text)) {
+        // That there is no message sets an exception apart only from one that the JDK would have worded.
+        boolean noMessage = value == null && observation.type == String.class;
+        if (holder instanceof Throwable && (noMessage || quotesTheJdk((Throwable) holder, text))) {
             doubts.add("foreign");
         }
         return doubts;
@@ -111,7 +115,10 @@ final class Doubts {
     /** Whether a text names two members of an unordered collection, or a chain picks from a list that holds two. */
     private boolean followsHashOrder(Observation observation, String text) {
         for (List<Object> members : unordered) {
-            if (members.stream().filter(it -> it != null && Values.isPlain(it) && mentions(text, it.toString())).limit(2).count() == 2) {
+            long named = members.stream().filter(it -> it != null && Values.isPlain(it) && mentions(text, it.toString())).count();
+            // A member with special characters may be there too, in some escaped form.
+            boolean hidden = members.stream().anyMatch(it -> it instanceof String && !mentions(text, (String) it) && !PLAIN_WORDS.matcher((String) it).matches());
+            if (named > 1 || named == 1 && hidden) {
                 return true;
             }
             for (Observation link = observation; link.parent >= 0; link = observations.get(link.parent)) {

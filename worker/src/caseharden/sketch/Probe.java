@@ -22,8 +22,8 @@ import java.util.function.Consumer;
  * infects. The answer says what differed. What is worth asserting is for the oracle to say.
  */
 final class Probe {
-    private static final long MUTANT_FUEL_FACTOR = 10;
-    private static final long MUTANT_FUEL_FLOOR = 20_000;
+    private static final long MUTANT_FUEL_FACTOR = 5;
+    private static final long MUTANT_FUEL_FLOOR = 2_000;
     /** Far from most developers' settings in letter case, digits, separators and date. */
     private static final Locale OTHER_LOCALE = Locale.forLanguageTag("tr-TR");
     private static final String OTHER_ZONE = "Pacific/Chatham";

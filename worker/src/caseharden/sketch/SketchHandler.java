@@ -6,6 +6,7 @@ import caseharden.protocol.Server;
 import caseharden.runner.Bench;
 import caseharden.runner.TestHandle;
 import caseharden.runtime.Fuel;
+import caseharden.runtime.Initialisers;
 import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -47,13 +48,17 @@ public final class SketchHandler implements Server.Handler {
         } catch (ReflectiveOperationException | LinkageError e) {
             return object("ending", object("host_failed", e.toString()));
         }
+        long failedInitialisers = Initialisers.failed();
+        Map<String, Object> answer;
         try {
-            return probe.run();
+            answer = probe.run();
         } catch (VirtualMachineError | Fuel.Exhausted e) {
-            return object("ending", "exhausted");
+            answer = object("ending", "exhausted");
         } finally {
             Fuel.fill(Long.MAX_VALUE);
         }
+        answer.put("spoiled", Initialisers.failed() != failedInitialisers);
+        return answer;
     }
 
     /** A mock's getters say nothing about the code, and calling them would count as interactions. */

@@ -20,6 +20,11 @@ final class Subjects {
     }
 
     void survey(Sketch.Run run, boolean withResult, Survey survey) {
+        for (Object source : sources.subList(1, sources.size())) {
+            if (source instanceof Integer) {
+                survey.held.put(run.values[(Integer) source], (Integer) source);
+            }
+        }
         List<Object> seen = new ArrayList<>();
         for (int subject = 1; subject < sources.size(); subject++) {
             Object value = value(subject, run);

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +26,9 @@ final class Survey {
     private static final int LARGEST_SORTED = 200;
 
     final List<Observation> observations = new ArrayList<>();
+
+    /** The objects that the test could name, each with the step that holds it. */
+    final Map<Object, Integer> held = new IdentityHashMap<>();
 
     private final Observers observers;
     private final Set<String> skipped;
@@ -90,8 +94,13 @@ final class Survey {
 
     private void note(int parent, Access access, Shape shape, Object value, int depth) {
         observations.add(new Observation(Kind.VALUE, subject, parent, access, shape.raw, value, Values.describe(value)));
+        int position = observations.size() - 1;
+        Integer step = parent >= 0 && depth == 1 && !Values.isPlain(value) ? held.get(value) : null;
+        if (step != null && value != observations.get(parent).object) {
+            observations.add(new Observation(Kind.SAME, subject, position, null, shape.raw, value, step));
+        }
         if (!Values.isPlain(value) && !(value instanceof String) && !isMock.test(value)) {
-            pending.add(new Pending(observations.size() - 1, shape, depth));
+            pending.add(new Pending(position, shape, depth));
         }
     }
 
@@ -150,7 +159,7 @@ final class Survey {
         } else if (observers.hasText(value.getClass())) {
             follow(at, Access.call("toString", Object::toString), String.class);
         }
-        if (at.shape.raw == Object.class && !Observers.isJdk(value.getClass()) && Values.isNameable(value.getClass())) {
+        if (at.shape.raw != value.getClass() && !Observers.isJdk(value.getClass()) && Values.isNameable(value.getClass())) {
             follow(at, Access.call("getClass", Object::getClass), Class.class);
         }
     }
