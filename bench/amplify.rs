@@ -87,8 +87,13 @@ pub fn compare(subject: &Subject, pit: &Pit, before: &Score) -> Result<()> {
             .filter(|it| status(&before.statuses, it) == wanted)
             .count()
     };
+    let killed = claimed
+        .iter()
+        .filter(|it| status(&after, it) == "KILLED")
+        .count();
+    println!("Killed under PIT        {}", share(killed, claimed.len()));
     println!(
-        "Kills that PIT confirms {}",
+        "  and undetected before {}",
         share(confirmed.len(), claimed.len())
     );
     println!(

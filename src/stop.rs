@@ -2,8 +2,7 @@
 //!
 //! This is the only clock that may change what a run does, and the report says when it did.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,14 +14,16 @@ pub enum StopReason {
 #[derive(Clone, Debug, Default)]
 pub struct Stop {
     deadline: Option<Instant>,
-    interrupted: Arc<AtomicBool>,
+    interrupted: Arc<OnceLock<Instant>>,
+    /// How long work goes on after an interrupt.
+    grace: Duration,
 }
 
 impl Stop {
     pub fn after(limit: Option<Duration>) -> Self {
         Self {
             deadline: limit.and_then(|limit| Instant::now().checked_add(limit)),
-            interrupted: Arc::default(),
+            ..Self::default()
         }
     }
 
@@ -32,12 +33,20 @@ impl Stop {
             deadline: self
                 .deadline
                 .map(|deadline| deadline.checked_sub(reserve).unwrap_or_else(Instant::now)),
-            interrupted: Arc::clone(&self.interrupted),
+            ..self.clone()
+        }
+    }
+
+    /// The same stop for work that keeps what was found, and so may outlast an interrupt by `grace`.
+    pub fn with_grace(&self, grace: Duration) -> Self {
+        Self {
+            grace,
+            ..self.clone()
         }
     }
 
     pub fn interrupt(&self) {
-        self.interrupted.store(true, Ordering::Relaxed);
+        self.interrupted.get_or_init(Instant::now);
     }
 
     pub fn remaining(&self) -> Option<Duration> {
@@ -46,7 +55,11 @@ impl Stop {
     }
 
     pub fn reason(&self) -> Option<StopReason> {
-        if self.interrupted.load(Ordering::Relaxed) {
+        if self
+            .interrupted
+            .get()
+            .is_some_and(|at| at.elapsed() >= self.grace)
+        {
             Some(StopReason::Interrupted)
         } else if self.remaining() == Some(Duration::ZERO) {
             Some(StopReason::Time)

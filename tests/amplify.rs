@@ -177,6 +177,7 @@ fn proposals_take_the_style_and_shape_of_their_class() {
             "Assertions.assertEquals(160, sums.mocked(rates));",
             "Assertions.assertEquals(29, sums.applied(value -> value * 20));",
             "Assertions.assertEquals(30, sums.helped(20));",
+            "List<E> items = new ArrayList<>();\n        items.add((E) \"one\");",
         ],
     );
     assert_claims_hold(&fixture);
@@ -214,4 +215,43 @@ fn each_proposal_compiles_without_the_others() {
         fixture.compile().succeeds();
         fixture.write("test/depot/DepotTest.java", &untouched);
     }
+}
+
+#[test]
+fn strict_stubs_and_wired_fixtures_stay_with_the_calls_that_need_them() {
+    let fixture = Fixture::new("collaborators", &[Library::Junit4, Library::Mockito]);
+    assert_has(
+        &amplify(&fixture, &[]),
+        &[
+            "{\n        when(prices.of(\"tea\")).thenReturn(12);\n        assertEquals(36, till.charge(\"tea\", 3));",
+            "{\n        when(prices.deposit()).thenReturn(30);\n        assertEquals(150, till.refund(5));",
+            "{\n        lines.add(17);\n        assertEquals(17, roll.sum());",
+        ],
+    );
+    assert_claims_hold(&fixture);
+}
+
+#[test]
+fn windows_line_ends_and_accents_survive() {
+    let fixture = Fixture::uncompiled("literals", &[Library::Junit4]);
+    for file in ["main/rules/Rules.java", "test/rules/RulesTest.java"] {
+        let text = fixture
+            .read(file)
+            .replace("auditor", "gérant \\\"2\\\"")
+            .replace("access", "accès");
+        fixture.write(file, text.replace('\n', "\r\n"));
+    }
+    fixture.compile().succeeds();
+    assert_has(
+        &amplify(&fixture, &["--class", "Rules#accès"]),
+        &[r#"Rules.accès("g\u00e9rant \"2\"")"#],
+    );
+    fixture.run(&["apply", "--all"]).succeeds();
+    assert!(
+        !fixture
+            .read("test/rules/RulesTest.java")
+            .replace("\r\n", "")
+            .contains('\n')
+    );
+    fixture.compile().succeeds();
 }

@@ -86,3 +86,69 @@ fn the_example_gets_tests_that_its_own_build_accepts() {
         .current_dir(folder.path()))
     .succeeds();
 }
+
+#[test]
+fn an_excluded_test_does_not_run_in_the_projects_build() {
+    let folder = tempfile::tempdir().unwrap();
+    copy_folder(
+        &std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("example"),
+        folder.path(),
+    );
+    let file = folder.path().join("src/test/java/shop/ShippingTest.java");
+    let test =
+        "    @Test\n    void excluded() {\n        Runtime.getRuntime().halt(9);\n    }\n}\n";
+    fs::write(
+        &file,
+        fs::read_to_string(&file)
+            .unwrap()
+            .replace("\n}\n", &format!("\n\n{test}")),
+    )
+    .unwrap();
+
+    let flags = [
+        "amplify",
+        "--json",
+        "--class",
+        "Shipping",
+        "--exclude-test",
+        "ShippingTest#excluded",
+    ];
+    let report = run(caseharden(folder.path()).args(flags)).succeeds().json();
+    let proposals = report["proposals"].as_array().unwrap();
+    assert!(
+        !proposals.is_empty()
+            && proposals
+                .iter()
+                .all(|it| it["passed_project_build"] == true),
+        "{report}"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn what_was_found_outlives_an_interrupt() {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+
+    let fixture = Fixture::new("literals", &[Library::Junit4]);
+    let mut command = caseharden(fixture.root());
+    let mut child = command
+        .arg("amplify")
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
+    assert!(lines.any(|line| line.starts_with("found ")));
+    run(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())])).succeeds();
+    lines.for_each(drop);
+
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(fixture.report()["stop_reason"], "interrupted");
+    assert_has(
+        &fixture.read(".caseharden/latest/tests.patch"),
+        &["Rules.discount(73500L)"],
+    );
+}

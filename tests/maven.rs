@@ -264,13 +264,14 @@ fn the_wrapper_comes_first_and_ends_with_all_that_it_started_when_time_is_up() {
         "(echo started; sleep 120; echo outlived) > held &\nwait\n",
     );
     let pipe = project.root.join("held");
-    let reader = std::thread::spawn(move || {
+    let (sender, read) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
         let mut text = String::new();
         fs::File::open(pipe)
             .unwrap()
             .read_to_string(&mut text)
             .unwrap();
-        text
+        sender.send(text)
     });
 
     let mut command = caseharden(&project.root);
@@ -278,5 +279,9 @@ fn the_wrapper_comes_first_and_ends_with_all_that_it_started_when_time_is_up() {
         .args(["mutate", "--time", "3s"])
         .env("MAVEN_HOME", "gone");
     run(&mut command).succeeds().prints("time ran out");
-    assert_eq!(reader.join().unwrap(), "started\n");
+    assert_eq!(
+        read.recv_timeout(std::time::Duration::from_secs(60))
+            .unwrap(),
+        "started\n"
+    );
 }

@@ -113,6 +113,17 @@ fn rehearsal_obstacle(
     }
 }
 
+/// A property whose name holds one of these is not shown.
+const SECRET_WORDS: [&str; 7] = [
+    "pass",
+    "pwd",
+    "secret",
+    "token",
+    "key",
+    "credential",
+    "auth",
+];
+
 impl ModuleFindings {
     fn of(module: &Module) -> Self {
         let found = project::test_libraries(&module.libraries).into_iter();
@@ -122,7 +133,13 @@ impl ModuleFindings {
         });
         // This output gets pasted into bug reports, and a build may pass on credentials.
         let mut module = module.clone();
-        for value in module.tests.environment.values_mut() {
+        let properties = module.tests.properties.iter_mut();
+        let secrets = properties.filter(|(name, _)| {
+            SECRET_WORDS
+                .iter()
+                .any(|it| name.to_lowercase().contains(it))
+        });
+        for (_, value) in module.tests.environment.iter_mut().chain(secrets) {
             *value = "(hidden)".to_string();
         }
         Self {

@@ -244,9 +244,8 @@ impl RunFlags {
 pub struct GeneratorFlags {
     #[command(flatten)]
     pub run: RunFlags,
-    /// Trials per gap [default: until progress stops]
+    /// Trials per gap; 0 only adds assertions [default: until progress stops]
     #[arg(long, value_name = "N", help_heading = "Budget")]
-    #[arg(value_parser = value_parser!(u32).range(1..))]
     effort: Option<u32>,
     /// How many proposals to deliver, best first
     #[arg(

@@ -148,6 +148,20 @@ fn generator(screen: &mut Screen, report: &Report, delivery: &Delivery) {
         }
         row(screen, "Proposals", line);
     }
+    let unchecked = proposals
+        .iter()
+        .filter(|it| !it.passed_project_build)
+        .count();
+    if unchecked > 0 {
+        row(
+            screen,
+            "Unchecked",
+            format!(
+                "the project's own build has not run {}",
+                count(unchecked, "proposal")
+            ),
+        );
+    }
     if report.proposals_waiting > 0 {
         let waiting = report.proposals_waiting;
         row(
@@ -337,7 +351,7 @@ fn cut_short(screen: &mut Screen, report: &Report) {
     let notice = match report.stop_reason {
         Ending::Time => "The time ran out, so this result is partial. --time allows more.",
         Ending::Interrupted => "Interrupted, so this result is partial. Finished work is kept.",
-        Ending::Finished | Ending::MaxProposals | Ending::DryRun => return,
+        Ending::Finished | Ending::DryRun => return,
     };
     screen.end().line(CAUTION, notice);
 }

@@ -79,7 +79,7 @@ impl Files {
 }
 
 impl Draft {
-    /// The entrants that wrote a line, or need the import on it. If it is none of theirs, all of them.
+    /// The entrants that wrote a line, or need the import on it.
     pub fn blamed_for(&self, line: u32, entrants: &[Entrant]) -> Vec<usize> {
         let import = self.edited.import_lines.iter().find(|(at, _)| *at == line);
         let is_author = |(member, lines): &(&usize, &std::ops::RangeInclusive<u32>)| {
@@ -88,13 +88,17 @@ impl Draft {
                     entrants[**member].candidate.addition.imports.contains(it)
                 })
         };
-        let authors: Vec<usize> = self
-            .members
+        self.members
             .iter()
             .zip(&self.edited.lines)
             .filter(is_author)
             .map(|(it, _)| *it)
-            .collect();
+            .collect()
+    }
+
+    /// An error in an old line, which compiled before, can only come from the new ones together.
+    fn suspected_of(&self, line: u32, entrants: &[Entrant]) -> Vec<usize> {
+        let authors = self.blamed_for(line, entrants);
         if authors.is_empty() {
             self.members.clone()
         } else {
@@ -127,7 +131,7 @@ pub fn check(
             let drafts = error.source.map_or(&drafts[..], |it| &drafts[it..=it]);
             for member in drafts
                 .iter()
-                .flat_map(|draft| draft.blamed_for(error.line, entrants))
+                .flat_map(|draft| draft.suspected_of(error.line, entrants))
             {
                 let message = error
                     .message

@@ -1,4 +1,4 @@
-//! Which of the suite's classes will run a test that is added to a class.
+//! Which of the build's test classes will run a test that is added to a class.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -7,39 +7,82 @@ use crate::baseline::Baseline;
 use crate::bytecode::ClassFile;
 use crate::project::Module;
 
-/// For each test class, the classes of the suite that are it or extend it.
-pub struct Lineage(BTreeMap<String, BTreeSet<String>>);
+/// For each test class, the classes that are it or extend it.
+type Descendants = BTreeMap<String, BTreeSet<String>>;
+
+pub struct Lineage {
+    in_baseline: Descendants,
+    /// Those that the build runs and the user has kept us from running.
+    left_out: Descendants,
+    narrowed: bool,
+    with_tests_set_aside: BTreeSet<String>,
+}
 
 impl Lineage {
-    pub fn of(module: &Module, baseline: &Baseline) -> Self {
-        let superclass = |class: &str| {
-            let file = format!("{}.class", class.replace('.', "/"));
-            let bytes = module
-                .test_classes
-                .iter()
-                .find_map(|folder| fs::read(folder.join(&file)).ok())?;
-            Some(ClassFile::parse(&bytes).ok()?.superclass?.replace('/', "."))
-        };
-        let ran = baseline.tests().iter().map(|test| &test.class);
-        let classes: BTreeSet<&String> = ran
-            .chain(baseline.set_aside().iter().map(|test| &test.class))
+    pub fn of(module: &Module, baseline: &Baseline, narrowed: bool) -> Self {
+        let with_tests_set_aside: BTreeSet<String> = baseline
+            .set_aside()
+            .iter()
+            .map(|it| it.class.clone())
             .collect();
-        let mut lineage: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-        for class in classes {
-            let mut ancestor = Some(class.clone());
-            while let Some(name) =
-                ancestor.filter(|it| lineage.entry(it.clone()).or_default().insert(class.clone()))
-            {
-                ancestor = superclass(&name);
-            }
+        let ran = baseline.tests().iter().map(|test| &test.class);
+        let known: BTreeSet<&String> = ran.chain(&with_tests_set_aside).collect();
+        let others = module
+            .tests
+            .classes
+            .iter()
+            .filter(|it| narrowed && !known.contains(it));
+        Self {
+            left_out: descendants(module, others),
+            in_baseline: descendants(module, known.into_iter()),
+            narrowed,
+            with_tests_set_aside,
         }
-        Self(lineage)
     }
 
     /// The host comes first if it runs itself.
     pub fn classes_that_run(&self, host: &str) -> Vec<String> {
-        let mut classes: Vec<String> = self.0.get(host).into_iter().flatten().cloned().collect();
+        let mut classes: Vec<String> = self
+            .in_baseline
+            .get(host)
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect();
         classes.sort_by_key(|class| class != host);
         classes
     }
+
+    pub fn left_out_subclass(&self, host: &str) -> Option<&String> {
+        self.left_out.get(host)?.iter().find(|class| *class != host)
+    }
+
+    /// Whether all the tests of a class are fit to run, and none is one that the user left out.
+    pub fn may_run_whole(&self, class: &str) -> bool {
+        !self.narrowed && !self.with_tests_set_aside.contains(class)
+    }
+}
+
+fn descendants<'a>(module: &Module, classes: impl Iterator<Item = &'a String>) -> Descendants {
+    let superclass = |class: &str| {
+        let file = format!("{}.class", class.replace('.', "/"));
+        let bytes = module
+            .test_classes
+            .iter()
+            .find_map(|folder| fs::read(folder.join(&file)).ok())?;
+        Some(ClassFile::parse(&bytes).ok()?.superclass?.replace('/', "."))
+    };
+    let mut descendants = Descendants::new();
+    for class in classes {
+        let mut ancestor = Some(class.clone());
+        while let Some(name) = ancestor.filter(|it| {
+            descendants
+                .entry(it.clone())
+                .or_default()
+                .insert(class.clone())
+        }) {
+            ancestor = superclass(&name);
+        }
+    }
+    descendants
 }

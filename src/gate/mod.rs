@@ -44,6 +44,7 @@ pub struct Entrant {
     pub candidate: Candidate,
     /// Its proof: the mutants that it kills and nothing before it does.
     pub kills: Vec<MutantNo>,
+    pub passed_project_build: bool,
     /// Its file's classes, as last compiled with it.
     built: Built,
     /// The test classes that will run it: its host, and the host's subclasses.
@@ -76,12 +77,13 @@ pub struct Gate<'a> {
 }
 
 impl<'a> Gate<'a> {
-    pub fn new(lab: &'a Lab, baseline: &Baseline, events: &'a Events) -> Self {
+    /// The suite is `narrowed` if the user has left some of the build's tests out of the baseline.
+    pub fn new(lab: &'a Lab, baseline: &Baseline, narrowed: bool, events: &'a Events) -> Self {
         Self {
             lab,
             events,
             files: Files::new(&lab.module().encoding),
-            lineage: Lineage::of(lab.module(), baseline),
+            lineage: Lineage::of(lab.module(), baseline, narrowed),
             open: BTreeSet::new(),
             admitted: Vec::new(),
             funnel: Funnel::default(),
@@ -106,6 +108,7 @@ impl<'a> Gate<'a> {
             runs_in: self.lineage.classes_that_run(&candidate.addition.host),
             candidate,
             kills: Vec::new(),
+            passed_project_build: false,
             built: Built::default(),
             infected: Vec::new(),
         });
@@ -113,7 +116,7 @@ impl<'a> Gate<'a> {
 
         let objections = builds::check(&mut self.files, &mut entrants, compiler)?;
         self.sift(Stage::Builds, &mut entrants, objections);
-        let objections = passes::check(self.lab, &mut entrants, stop)?;
+        let objections = passes::check(self.lab, &self.lineage, &mut entrants, stop)?;
         self.sift(Stage::Passes, &mut entrants, objections);
         let objections = adds::check(self.lab, &mut entrants, &mut self.open, stop)?;
         self.sift(Stage::Adds, &mut entrants, objections);
@@ -153,11 +156,23 @@ impl<'a> Gate<'a> {
         stable::check(self.lab, baseline, &entrants, &mut objections, stop)?;
         self.sift(Stage::Stable, &mut entrants, objections);
 
-        if let Some(build) = build.filter(|_| !entrants.is_empty())
-            && let Some(objections) =
-                build.check(self.lab.module(), &self.files, &entrants, stop, self.events)?
-        {
-            self.sift(Stage::ProjectBuild, &mut entrants, objections);
+        if let Some(build) = build.filter(|_| !entrants.is_empty()) {
+            let mut objections = vec![None; entrants.len()];
+            let module = self.lab.module();
+            let passed = build.check(
+                module,
+                &self.files,
+                &self.lineage,
+                &entrants,
+                &mut objections,
+                self.events,
+            )?;
+            if passed || objections.iter().any(Option::is_some) {
+                self.sift(Stage::ProjectBuild, &mut entrants, objections);
+            }
+            entrants
+                .iter_mut()
+                .for_each(|it| it.passed_project_build = passed);
         }
         entrants.sort_by_key(|it| {
             (

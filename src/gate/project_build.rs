@@ -1,14 +1,15 @@
 //! The last stage: the project's own build compiles and runs the touched test classes, on a copy.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
 
 use super::builds::Files;
+use super::lineage::Lineage;
 use super::{Entrant, Objections, standing};
 use crate::events::Events;
-use crate::project::{CopyBuild, Module, Project, ProjectSettings, build_copy};
+use crate::project::{CopyBuild, Module, Project, ProjectSettings, TestFailure, build_copy};
 use crate::stop::Stop;
 
 /// A build stops at the first tool that objects, so each round may bring out new complaints.
@@ -18,34 +19,31 @@ pub struct ProjectBuild<'a> {
     pub project: &'a Project,
     pub settings: &'a ProjectSettings,
     pub state_dir: &'a Path,
+    pub stop: &'a Stop,
 }
 
 impl ProjectBuild<'_> {
-    /// None where the build had no say: there is no build tool, or it gave no verdict on our lines.
+    /// Returns whether the build passed the entrants against which it had no objection.
     pub(super) fn check(
         &self,
         module: &Module,
         files: &Files,
+        lineage: &Lineage,
         entrants: &[Entrant],
-        stop: &Stop,
+        objections: &mut Objections,
         events: &Events,
-    ) -> Result<Option<Objections>> {
-        let mut objections = vec![None; entrants.len()];
+    ) -> Result<bool> {
         for _ in 0..MOST_BUILDS {
-            let drafts = files.drafts(entrants, &mut objections);
-            let standing = standing(entrants, &objections);
-            if standing.is_empty() {
-                return Ok(Some(objections));
+            let drafts = files.drafts(entrants, objections);
+            let offered = standing(entrants, objections);
+            if offered.is_empty() || self.stop.reason().is_some() {
+                return Ok(false);
             }
             let edits: Vec<_> = drafts
                 .iter()
                 .map(|it| (it.path.clone(), it.edited.bytes.clone()))
                 .collect();
-            let classes: BTreeSet<String> = standing
-                .iter()
-                .flat_map(|(_, it)| it.runs_in.iter().cloned())
-                .collect();
-            let classes: Vec<String> = classes.into_iter().collect();
+            let tests = selection(&offered, lineage);
             events.phase("Running the new tests in the project's own build");
             match build_copy(
                 self.project,
@@ -53,29 +51,15 @@ impl ProjectBuild<'_> {
                 module,
                 self.state_dir,
                 &edits,
-                &classes,
-                stop,
+                &tests,
+                self.stop,
             )? {
-                CopyBuild::NoBuildTool => return Ok(None),
-                CopyBuild::Stopped => {
-                    events.warn(
-                        "the run ended before the project's own build had checked the proposals",
-                    );
-                    return Ok(objections.iter().any(Option::is_some).then_some(objections));
-                }
+                CopyBuild::NoBuildTool | CopyBuild::Stopped => return Ok(false),
                 CopyBuild::Ran { failures, ran } => {
-                    for (at, entrant) in standing {
-                        let failure = failures.iter().find(|it| it.method == entrant.name());
-                        objections[at] = match failure {
-                            Some(failure) => Some(format!(
-                                "it fails in the project's build: {:.200}",
-                                failure.message
-                            )),
-                            None if ran.iter().any(|(_, method)| method == entrant.name()) => None,
-                            None => Some("the project's build does not run it".to_owned()),
-                        };
+                    for (at, entrant) in offered {
+                        objections[at] = objection(entrant, &failures, &ran);
                     }
-                    return Ok(Some(objections));
+                    return Ok(true);
                 }
                 CopyBuild::Refused { problems, log_tail } => {
                     for problem in &problems {
@@ -87,22 +71,58 @@ impl ProjectBuild<'_> {
                             ));
                         }
                     }
-                    if super::standing(entrants, &objections).len() == standing.len() {
-                        events.warn(format!(
-                            "the project's own build failed on a copy without naming a new test, so it has not checked the proposals:\n{log_tail}"
-                        ));
-                        return Ok(objections.iter().any(Option::is_some).then_some(objections));
+                    if standing(entrants, objections).len() == offered.len() {
+                        events.warn(format!("the project's build failed on a copy, and named no new test:\n{log_tail}"));
+                        return Ok(false);
                     }
                 }
             }
         }
-        let unconfirmed =
-            format!("the project's build still refused the tests after {MOST_BUILDS} rounds");
-        Ok(Some(
-            objections
-                .into_iter()
-                .map(|it| it.or(Some(unconfirmed.clone())))
-                .collect(),
-        ))
+        for objection in objections {
+            objection.get_or_insert(format!(
+                "the project's build still refused the tests after {MOST_BUILDS} rounds"
+            ));
+        }
+        Ok(false)
+    }
+}
+
+/// Whole classes, or only the new methods of a class that has tests which must not run. The build
+/// is not confined, so it matters more here than anywhere.
+fn selection(entrants: &[(usize, &Entrant)], lineage: &Lineage) -> Vec<String> {
+    let mut methods: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for (_, entrant) in entrants {
+        for class in &entrant.runs_in {
+            // The second form is that of a JUnit 4 parameter row.
+            methods
+                .entry(class)
+                .or_default()
+                .push(format!("{0}+{0}[*]", entrant.name()));
+        }
+    }
+    let select = |(class, methods): (&str, Vec<String>)| match lineage.may_run_whole(class) {
+        true => class.to_owned(),
+        false => format!("{class}#{}", methods.join("+")),
+    };
+    methods.into_iter().map(select).collect()
+}
+
+fn objection(
+    entrant: &Entrant,
+    failures: &[TestFailure],
+    ran: &[(String, String)],
+) -> Option<String> {
+    // A report may call a class by its display name, and then only the method's name is left to go by.
+    let is_known = ran.iter().any(|(class, _)| entrant.runs_in.contains(class));
+    let is_it = |class: &String, method: &str| {
+        method == entrant.name() && (!is_known || entrant.runs_in.contains(class))
+    };
+    match failures.iter().find(|it| is_it(&it.class, &it.method)) {
+        Some(failure) => Some(format!(
+            "it fails in the project's build: {:.200}",
+            failure.message
+        )),
+        None if ran.iter().any(|(class, method)| is_it(class, method)) => None,
+        None => Some("the project's build does not run it".to_owned()),
     }
 }

@@ -14,7 +14,7 @@ const FRESH_RUNS: u64 = 5;
 /// How many of the suite's tests outside the touched classes are run after the candidates.
 const MOST_NEIGHBOURS: usize = 5000;
 /// How many of the suite's tests that failed are looked into.
-const MOST_VICTIMS: usize = 12;
+const MOST_VICTIMS: usize = 100;
 
 /// A test by its class and method.
 type TestName = (String, String);
@@ -65,9 +65,7 @@ pub fn check(
     let mut victims = BTreeSet::new();
     for outcomes in results {
         let Some(outcomes) = outcomes else {
-            ours.values()
-                .for_each(|at| _ = objections[*at].get_or_insert(CUT_SHORT.to_owned()));
-            return Ok(());
+            return cut_short(objections);
         };
         let ran: BTreeSet<&TestName> = outcomes.iter().map(|(test, _)| test).collect();
         for (_, at) in ours.iter().filter(|(test, _)| !ran.contains(test)) {
@@ -95,12 +93,22 @@ pub fn check(
         culprits(runner, &variant, &tests, victim)
     })?;
     for ((class, method), culprits) in victims.iter().zip(culprits) {
-        for culprit in culprits.into_iter().flatten() {
+        let Some(culprits) = culprits else {
+            return cut_short(objections);
+        };
+        for culprit in culprits {
             objections[ours[culprit]].get_or_insert(format!(
                 "it leaves state behind that breaks another test: {class}.{method}"
             ));
         }
     }
+    Ok(())
+}
+
+fn cut_short(objections: &mut Objections) -> Result<()> {
+    objections
+        .iter_mut()
+        .for_each(|it| _ = it.get_or_insert(CUT_SHORT.to_owned()));
     Ok(())
 }
 
@@ -174,10 +182,16 @@ fn culprits<'t>(
 ) -> Result<Vec<&'t TestName>> {
     let mut breaks = |tests: &[&TestName]| -> Result<bool> {
         runner.load(variant)?;
-        let outcomes = run_each(runner, tests.iter().copied().chain([victim]))?;
-        Ok(outcomes
-            .last()
-            .is_some_and(|(_, outcome)| *outcome != Outcome::Passed))
+        run_each(runner, tests.iter().copied())?;
+        let (class, method) = victim;
+        // A class that fails as a whole names no method.
+        Ok(match method.is_empty() {
+            true => runner
+                .run_shuffled(class, 0)?
+                .iter()
+                .any(|(it, outcome)| it.is_empty() && outcome.is_failure()),
+            false => runner.run_method(class, method, false)?.outcome != Outcome::Passed,
+        })
     };
     let mut culprits = Vec::new();
     let mut suspects = if breaks(&[])? || !breaks(tests)? {

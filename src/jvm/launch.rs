@@ -103,8 +103,14 @@ impl Launch {
         let temp_dir = scratch.path().join("tmp");
         fs::create_dir(&temp_dir)?;
         let mut java = worker::java(&self.jdk);
-        let view = View::enter(&mut java, &self.module, self.protection, scratch.path())
-            .context("cannot make a throwaway view of the tests' working folder")?;
+        let view = View::enter(&mut java, &self.module, self.protection, scratch.path()).map_err(
+            |error| {
+                Failure::project(
+                    format!("cannot make a throwaway view of the tests' working folder: {error:#}"),
+                    "Free some room in the temp folder, or name another with TMPDIR.",
+                )
+            },
+        )?;
 
         let classes: Vec<PathBuf> = (self.module.test_classes.iter())
             .chain(&self.module.classes)

@@ -13,4 +13,5 @@ mod worker;
 pub use compiler::{Compiler, SourceText};
 pub use jars::runtime_jar;
 pub use launch::{Confined, Launch};
+pub use options::heap_bytes;
 pub use worker::{OUT_OF_MEMORY, Reply, Stopped, Worker};

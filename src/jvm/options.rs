@@ -34,11 +34,32 @@ pub fn tuning(build_options: &[String]) -> Vec<String> {
         options.push("-XX:+UseSerialGC");
     }
     if !build_sets(|option| option.starts_with("-Xm") || option.contains("RAM")) {
-        options.extend(["-Xms128m", "-Xmx1g"]);
+        options.push("-Xms128m");
+    }
+    let heap = format!("-Xmx{}", heap_bytes(build_options));
+    if !build_sets(|option| option.contains("MaxRAM")) {
+        options.push(&heap);
     }
     let kept = build_options.iter().filter(|option| !is_unwanted(option));
     options.extend(kept.map(String::as_str));
     options.into_iter().map(String::from).collect()
+}
+
+/// The most heap that a runner can take: the build's own limit, or else 1 GB or what it starts with.
+pub fn heap_bytes(build_options: &[String]) -> u64 {
+    let size = |prefix: &str| {
+        let text = build_options
+            .iter()
+            .rev()
+            .find_map(|it| it.strip_prefix(prefix))?
+            .to_ascii_lowercase();
+        let unit = ['k', 'm', 'g', 't']
+            .iter()
+            .position(|it| text.ends_with(*it));
+        let number: u64 = text.trim_end_matches(char::is_alphabetic).parse().ok()?;
+        number.checked_mul(1 << unit.map_or(0, |it| 10 * (it + 1)))
+    };
+    size("-Xmx").unwrap_or_else(|| size("-Xms").unwrap_or(0).max(1 << 30))
 }
 
 /// A coverage agent would rewrite our rewritten classes, a debugger would wait for its user, and a
@@ -124,6 +145,13 @@ mod tests {
                 .iter()
                 .any(|it| it.contains("Serial") || it.starts_with("-Xms"))
         );
+    }
+
+    #[test]
+    fn a_heap_is_always_limited() {
+        assert_eq!(heap_bytes(&["-Xmx2m".into(), "-Xmx8G".into()]), 8 << 30);
+        assert_eq!(heap_bytes(&["-Xms2048m".into()]), 2 << 30);
+        assert!(tuning(&["-Xms256m".into()]).contains(&format!("-Xmx{}", 1 << 30)));
     }
 
     #[test]

@@ -149,13 +149,13 @@ mod tests {
     #[test]
     fn settings_follow_the_copy() {
         let view = View {
-            folders: vec![("/work/app".into(), "/copy/app".into())],
+            folders: vec![("/shop/app".into(), "/copy/app".into())],
         };
 
-        assert_eq!(view.setting("/work/app"), "/copy/app");
-        assert_eq!(view.setting("-Dout=/work/app/x"), "-Dout=/copy/app/x");
-        assert_eq!(view.setting("/work/app/a=b"), "/copy/app/a=b");
-        assert_eq!(view.setting("/work/apple/"), "/work/apple/");
+        assert_eq!(view.setting("/shop/app"), "/copy/app");
+        assert_eq!(view.setting("-Dout=/shop/app/x"), "-Dout=/copy/app/x");
+        assert_eq!(view.setting("/shop/app/a=b"), "/copy/app/a=b");
+        assert_eq!(view.setting("/shop/apple/"), "/shop/apple/");
         assert_eq!(view.setting("a//b=c"), "a//b=c");
     }
 }

@@ -19,7 +19,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::events::Events;
-use crate::jvm::{Launch, Stopped};
+use crate::jvm::{Launch, Stopped, heap_bytes};
 use crate::mutants::Catalog;
 use crate::platform::{self, Protection};
 use crate::project::{Jdk, Module};
@@ -82,7 +82,10 @@ impl Lab {
             .collect();
         let mutants = catalog.mutants().len();
         let launch = Launch::prepare(jdk, module, &settings.state_dir, &schemata, mutants)?;
-        let count = settings.jobs.unwrap_or_else(affordable_runners).max(1);
+        let count = settings
+            .jobs
+            .unwrap_or_else(|| affordable_runners(module))
+            .max(1);
         events.detail(format!(
             "Runners: {count}; {}",
             launch.protection().describe().join("; ")
@@ -193,10 +196,11 @@ impl Lab {
     }
 }
 
-fn affordable_runners() -> usize {
+fn affordable_runners(module: &Module) -> usize {
+    let per_runner = heap_bytes(&module.tests.jvm_args).max(BYTES_PER_RUNNER);
     let cores = thread::available_parallelism().map_or(1, usize::from);
     platform::free_memory()
-        .and_then(|bytes| usize::try_from(bytes / BYTES_PER_RUNNER).ok())
+        .and_then(|bytes| usize::try_from(bytes / per_runner).ok())
         .map_or(cores, |affordable| affordable.min(cores))
 }
 

@@ -5,7 +5,7 @@ use super::evidence::{Effect, Evidence};
 use crate::mutants::MutantNo;
 use crate::sketch::{Check, Expected, Literal, Op, Sketch, Subject};
 
-/// Beyond the one for an expected exception.
+/// For mutants. One for an expected exception, or for the last call itself, may come on top.
 const MOST_CHECKS: usize = 2;
 /// A second check for a further mutant is taken only if it reads at least this well.
 const COSTLIEST_EXTRA_CHECK: usize = 30;
@@ -87,15 +87,16 @@ impl<'a> Choice<'a> {
             })
     }
 
-    fn has_exact_check(&self) -> bool {
-        self.chosen.iter().any(|at| is_exact(self.check(*at)))
+    fn checks_the_result(&self, at: usize) -> bool {
+        is_exact(self.check(at)) && self.check(at).subject == Subject::Step(self.sketch.last())
     }
 
-    /// Whether the last call gives nothing new, so that only a look at what it changed can say
-    /// what it did.
+    /// Whether it takes a look at what the last call changed to say what that call did.
     pub fn needs_an_effect(&self) -> bool {
-        !self.has_exact_check()
-            && (self.sketch.last_step().ty.is_void() || self.returns_an_old_object())
+        let gives_nothing_new =
+            self.sketch.last_step().ty.is_void() || self.returns_an_old_object();
+        !self.chosen.iter().any(|at| self.checks_the_result(*at))
+            && (gives_nothing_new || !self.chosen.is_empty())
     }
 
     fn returns_an_old_object(&self) -> bool {
@@ -104,43 +105,38 @@ impl<'a> Choice<'a> {
 
     /// `before` is what could be seen just before the last call, if an effect is needed.
     pub fn completed(mut self, before: Option<&[Check]>) -> Option<Proof> {
-        if !self.has_exact_check() {
-            let last = Subject::Step(self.sketch.last());
-            let is_effect = |check: &Check| {
-                before.is_some_and(|before| check.subject != last && !before.contains(check))
-            };
+        let last = Subject::Step(self.sketch.last());
+        let is_effect = |check: &Check| {
+            is_exact(check) && check.subject != last && before.is_some_and(|it| !it.contains(check))
+        };
+        let tells = |choice: &Self, at: &usize| {
+            choice.checks_the_result(*at) || is_effect(choice.check(*at))
+        };
+        if !self.chosen.iter().any(|at| tells(&self, at)) {
             let best = |wanted: &dyn Fn(&Check) -> bool| {
-                let fitting = self
-                    .trusted()
-                    .filter(|(_, check)| is_exact(check) && wanted(check));
+                let fitting = self.trusted().filter(|(_, check)| wanted(check));
                 fitting
                     .map(|(at, check)| (self.cost(at) + blandness(check, self.sketch), at))
                     .min()
             };
-            // A call that hands back its receiver has said all there is to say of its result.
-            let is_result = |check: &Check| check.subject == last && !self.returns_an_old_object();
-            match best(&is_effect).or_else(|| best(&is_result)) {
-                Some((_, at)) => self.chosen.push(at),
-                // With no effect to be seen, the object that it hands back is all there is.
-                None if self.chosen.is_empty() => {
-                    let (at, _) = self.trusted().find(|(_, check)| !is_exact(check))?;
-                    self.chosen.push(at);
-                }
-                None => {}
-            }
+            // With no effect to be seen, an object that the call only hands back is all there is.
+            let is_result = |check: &Check| {
+                check.subject == last && is_exact(check) != self.returns_an_old_object()
+            };
+            let (_, at) = best(&is_effect).or_else(|| best(&is_result))?;
+            self.chosen.push(at);
         }
         self.chosen.sort_unstable();
-        let kills: Vec<MutantNo> = self
-            .targets
-            .iter()
-            .copied()
+        self.chosen.dedup();
+        let targets = self.targets.iter().copied();
+        let kills: Vec<MutantNo> = targets
             .filter(|it| self.catches(*it, &self.chosen))
             .collect();
         for at in self.chosen.clone() {
             let others: Vec<usize> = self.chosen.iter().copied().filter(|it| *it != at).collect();
             let is_thrown = matches!(self.check(at).expected, Expected::Thrown(_));
             if !is_thrown
-                && others.iter().any(|it| is_exact(self.check(*it)))
+                && others.iter().any(|it| tells(&self, it))
                 && kills.iter().all(|it| self.catches(*it, &others))
             {
                 self.chosen = others;

@@ -1,31 +1,27 @@
 //! `amplify` and `improve`: a few classes at a time are judged, amplified and put through the gate.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::Settings;
+use super::progress::Progress;
 use super::session::{Session, each_session};
 use crate::baseline::{Baseline, Verdict};
-use crate::events::{Event, Events};
+use crate::events::Events;
+use crate::failure::Failure;
 use crate::gate::{Entrant, Funnel, Gate, ProjectBuild, Tally};
 use crate::generators::amplify::{Amplifier, AmplifySettings};
 use crate::jvm::Compiler;
 use crate::mutants::{Catalog, MutantNo};
 use crate::project::{Module, Project};
 use crate::report::{Dropped, Proposal, Report, Stage, Timings, proposal_id, relative_path};
-use crate::stop::{Stop, StopReason};
+use crate::stop::Stop;
 
 /// The first wave is small, so that the first proposals come soon. Later ones keep all runners busy.
 const MUTANTS_IN_FIRST_WAVE: usize = 150;
 const MUTANTS_IN_LATER_WAVES: usize = 700;
-
-/// For the progress bar: searching a gap takes about as long as judging this many mutants.
-const WORK_PER_GAP: u64 = 12;
-/// One mutant in this many is expected to be a gap, until its wave is judged.
-const MUTANTS_PER_GAP: u64 = 6;
 
 pub fn amplify(
     settings: &Settings,
@@ -34,6 +30,28 @@ pub fn amplify(
     stop: &Stop,
     events: &Events,
 ) -> Result<Report> {
+    let sources = project
+        .modules
+        .iter()
+        .flat_map(|module| &module.test_sources);
+    if let Some(outside) = sources
+        .clone()
+        .find(|folder| folder.is_dir() && !folder.starts_with(&project.root))
+    {
+        return Err(Failure::usage(
+            format!(
+                "the test sources in {} lie outside the project, where a patch cannot reach",
+                outside.display()
+            ),
+            "Run caseharden in that module's own folder, or name a folder above it with --project.",
+        ));
+    }
+    if sources.count() == 0 {
+        return Err(Failure::usage(
+            "new tests are made from the sources of the old ones, and none are named",
+            "Name their folder with --test-sources.",
+        ));
+    }
     let mut run = Run {
         settings,
         project,
@@ -112,12 +130,18 @@ impl Run<'_> {
             amplify_settings,
             self.events,
         );
-        let mut gate = Gate::new(&session.lab, &session.baseline, self.events);
+        let mut gate = Gate::new(
+            &session.lab,
+            &session.baseline,
+            settings.scope.narrows_the_suite(),
+            self.events,
+        );
         let mut compiler = Compiler::start(jdk, session.module, self.state_dir)?;
 
         // What is found must still get through the gate before the time is up.
         let reserve = self.closing_time(session.suite_time);
         let search_stop = self.stop.reserving(reserve);
+        let gate_stop = self.stop.with_grace(reserve);
         let progress = Progress::new(session.targets.len(), self.events);
         let timings = &mut report.timings;
         for wave in waves(&session.targets, &session.catalog, &session.baseline) {
@@ -126,7 +150,7 @@ impl Run<'_> {
             timed(timings, "judging", || {
                 session
                     .baseline
-                    .judge(&session.lab, &wave, &search_stop, &|| progress.advance(1))
+                    .judge(&session.lab, &wave, &search_stop, &|| progress.judged())
             })?;
             let is_gap = |no: &MutantNo| {
                 matches!(
@@ -141,7 +165,7 @@ impl Run<'_> {
             if search_stop.reason().is_none() && !open.is_empty() {
                 self.events
                     .phase(format!("Amplifying the tests of {names}"));
-                let on_gaps = |count: usize| progress.advance(count as u64 * WORK_PER_GAP);
+                let on_gaps = |count: usize| progress.searched(count);
                 let candidates = timed(timings, "amplifying", || {
                     amplifier.amplify(
                         &open,
@@ -152,7 +176,7 @@ impl Run<'_> {
                     )
                 })?;
                 timed(timings, "gate", || {
-                    gate.admit(candidates, &mut compiler, self.stop)
+                    gate.admit(candidates, &mut compiler, &gate_stop)
                 })?;
             }
             if let Some(reason) = search_stop.reason() {
@@ -165,17 +189,12 @@ impl Run<'_> {
             project: self.project,
             settings: &settings.project,
             state_dir: self.state_dir,
+            stop: self.stop,
         };
-        // An interrupt skips the project's build, but what was found is still checked and kept.
-        let interrupted = self.stop.reason() == Some(StopReason::Interrupted);
-        let closing_stop = if interrupted {
-            Stop::after(Some(reserve))
-        } else {
-            self.stop.clone()
-        };
-        let build = (settings.build_check && !interrupted).then_some(&build);
+
+        let build = settings.build_check.then_some(&build);
         let entrants = timed(timings, "closing", || {
-            gate.close(&session.baseline, &mut compiler, build, &closing_stop)
+            gate.close(&session.baseline, &mut compiler, build, &gate_stop)
         })?;
         let proposals = entrants
             .into_iter()
@@ -206,6 +225,7 @@ impl Run<'_> {
             addition: candidate.addition,
             from: candidate.from,
             generator: candidate.generator.to_owned(),
+            passed_project_build: entrant.passed_project_build,
             kills: kills
                 .into_iter()
                 .map(|no| catalog.get(no).id.clone())
@@ -262,40 +282,5 @@ fn class_names(wave: &[MutantNo], catalog: &Catalog) -> String {
         0 => first.to_owned(),
         1 => format!("{first} and 1 more class"),
         more => format!("{first} and {more} more classes"),
-    }
-}
-
-struct Progress<'a> {
-    done: AtomicU64,
-    total: AtomicU64,
-    events: &'a Events,
-}
-
-impl<'a> Progress<'a> {
-    fn new(mutants: usize, events: &'a Events) -> Self {
-        Self {
-            done: AtomicU64::new(0),
-            total: AtomicU64::new(mutants as u64 + Self::expected_search(mutants)),
-            events,
-        }
-    }
-
-    fn expected_search(mutants: usize) -> u64 {
-        mutants as u64 * WORK_PER_GAP / MUTANTS_PER_GAP
-    }
-
-    /// Replaces the guess at a wave's gaps by their number.
-    fn revise(&self, mutants: usize, gaps: usize) {
-        self.total
-            .fetch_add(gaps as u64 * WORK_PER_GAP, Ordering::Relaxed);
-        self.total
-            .fetch_sub(Self::expected_search(mutants), Ordering::Relaxed);
-    }
-
-    fn advance(&self, work: u64) {
-        self.events.emit(Event::Progress {
-            done: self.done.fetch_add(work, Ordering::Relaxed) + work,
-            total: self.total.load(Ordering::Relaxed),
-        });
     }
 }

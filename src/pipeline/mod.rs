@@ -4,6 +4,7 @@ mod amplify;
 mod dry_run;
 mod filters;
 mod mutate;
+mod progress;
 mod scope;
 mod session;
 mod settings;

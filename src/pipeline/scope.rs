@@ -33,6 +33,13 @@ impl Scope {
         self.classes.admit(class, method) && !self.excluded_classes.match_any(class, method)
     }
 
+    /// Whether the build would run tests that the user has kept us from running.
+    pub fn narrows_the_suite(&self) -> bool {
+        !(self.baseline_tests.is_empty()
+            && self.excluded_tests.is_empty()
+            && self.excluded_tags.is_empty())
+    }
+
     /// Whether a generator may start from this test of the suite.
     pub fn starts_from(&self, class: &str, method: &str) -> bool {
         self.tests.admit(class, method) && !self.excluded_tests.match_any(class, method)
@@ -55,6 +62,16 @@ impl Patterns {
 
     pub fn iter(&self) -> impl Iterator<Item = &Pattern> {
         self.0.iter()
+    }
+
+    /// Those that name a class to which one of these methods belongs.
+    pub fn of_classes_in(&self, methods: &BTreeSet<(String, String)>) -> Self {
+        let names_one = |pattern: &&Pattern| {
+            methods
+                .iter()
+                .any(|(class, _)| pattern.matches_class(class))
+        };
+        Self(self.iter().filter(names_one).cloned().collect())
     }
 
     pub fn texts(&self) -> Vec<String> {

@@ -59,7 +59,11 @@ pub fn each_session(
     let mut skipped = Vec::new();
     for (index, module) in modules.iter().enumerate() {
         if stop.reason().is_some() {
-            break;
+            report.skipped_modules.push(SkippedModule {
+                module: module.name.clone(),
+                reason: "the run ended before its turn".to_owned(),
+            });
+            continue;
         }
         match opener.open(module, &modules[index + 1..], report) {
             Ok(Some(mut session)) => {
@@ -188,11 +192,21 @@ impl<'a> Opener<'a> {
             seen.insert((test.declared_in.clone(), test.method.clone()));
         }
         if self.stop.reason().is_none() && !seen.is_empty() {
+            let later_classes = || {
+                later
+                    .iter()
+                    .flat_map(|it| filters::test_classes_of(it))
+                    .collect()
+            };
+            // A mistyped class has had its warning, and the tests of a mistyped method have run by now.
+            let named_methods = scope.excluded_tests.of_classes_in(&seen);
+            if let Err(unmatched) =
+                filters::require_methods(&named_methods, "test", &seen, later_classes)
+            {
+                self.events.warn(unmatched.to_string());
+            }
             for patterns in [&scope.baseline_tests, &scope.tests] {
-                filters::require_methods(patterns, "test", &seen, || {
-                    let classes = later.iter().map(|it| filters::test_classes_of(it));
-                    classes.flatten().collect()
-                })?;
+                filters::require_methods(patterns, "test", &seen, later_classes)?;
             }
         }
         measured

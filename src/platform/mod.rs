@@ -24,7 +24,7 @@ pub use kernel::{free_memory, mount_overlays, restrict_writes};
 pub use protection::Protection;
 pub use scripts::{script_command, script_name};
 pub use system::{
-    kill_process_tree, link, make_removable, open_channel, peak_memory_bytes,
+    copy_owner, kill_process_tree, link, make_removable, open_channel, peak_memory_bytes,
     start_own_process_tree,
 };
 

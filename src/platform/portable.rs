@@ -29,6 +29,8 @@ pub fn link(_target: &Path, _link: &Path) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
+pub fn copy_owner(_from: &std::fs::Metadata, _to: &std::fs::File) {}
+
 pub fn make_removable(_folder: &Path) {}
 
 pub fn peak_memory_bytes() -> Option<u64> {

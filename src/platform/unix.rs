@@ -60,6 +60,12 @@ pub fn link(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
 }
 
+/// Only root can give a file away, and only root needs to.
+pub fn copy_owner(from: &fs::Metadata, to: &fs::File) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let _ = fchown(to, Some(from.uid()), Some(from.gid()));
+}
+
 /// Tests, and overlays too, leave folders that even their owner may not enter. Follows no link.
 pub fn make_removable(folder: &Path) {
     // What cannot be opened up stays behind in the temp folder, which harms no run.

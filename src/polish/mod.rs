@@ -1,5 +1,6 @@
 //! Makes a sketch that catches a mutant into one that reads well: small, simple and named.
 
+mod conditions;
 mod minimise;
 mod name;
 mod shrink;

@@ -8,6 +8,7 @@ use crate::values::tokens;
 /// The user's own strings stay as they are up to this length.
 const LONGEST_UNTOUCHED: usize = 32;
 const LONGEST_CUT_AT_EVERY_PLACE: usize = 8;
+const MOST_CUTS: usize = 300;
 const SIMPLE_NUMBERS: [i64; 8] = [1, 0, 2, 3, 5, 10, 100, -1];
 const SIMPLE_CHARACTERS: &[u8] = b"aA01 .,-";
 const SIMPLE_DECIMALS: [f64; 5] = [1.0, 0.0, 1.5, -1.0, 2.5];
@@ -79,6 +80,7 @@ fn texts(text: &str, amplified: bool) -> Vec<String> {
             .chain(after.iter().copied())
             .collect()
     };
+    let own_untidiness = untidiness(text);
     let mut simpler = Vec::new();
     if amplified && text != "a" && !text.is_empty() {
         simpler.push("a".to_owned());
@@ -90,9 +92,13 @@ fn texts(text: &str, amplified: bool) -> Vec<String> {
         .filter(|it| *it < tokens.len())
     {
         let stride = (length / LONGEST_CUT_AT_EVERY_PLACE).max(1);
-        for cut in tokens.windows(length).step_by(stride) {
+        for cut in tokens
+            .windows(length)
+            .step_by(stride)
+            .take(MOST_CUTS.saturating_sub(simpler.len()))
+        {
             let shorter = replaced(cut[0].start..cut[length - 1].end, "");
-            if untidiness(&shorter) <= untidiness(text) && !simpler.contains(&shorter) {
+            if untidiness(&shorter) <= own_untidiness && !simpler.contains(&shorter) {
                 simpler.push(shorter);
             }
         }
@@ -101,7 +107,7 @@ fn texts(text: &str, amplified: bool) -> Vec<String> {
         // Where only the length matters.
         simpler.extend(Some("a".repeat(letters.len())).filter(|it| it != text));
         let odd = (0..letters.len()).filter(|at| !(' '..='~').contains(&letters[*at]));
-        simpler.extend(odd.map(|at| replaced(at..at + 1, "a")));
+        simpler.extend(odd.take(MOST_CUTS).map(|at| replaced(at..at + 1, "a")));
     }
     simpler
 }

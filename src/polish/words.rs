@@ -1,6 +1,6 @@
 //! Identifiers and values as the words of a test's name.
 
-use crate::sketch::{Expected, Literal};
+use crate::sketch::{Expected, Literal, Op, Step};
 
 const MOST_WORDS_OF_A_TEXT: usize = 3;
 const LONGEST_SPELT_TEXT: usize = 18;
@@ -62,6 +62,19 @@ pub fn of_identifier(identifier: &str) -> String {
         );
     }
     words.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// What a call does: `add item`, `new cart`.
+pub fn action(step: &Step) -> String {
+    let words = match &step.op {
+        Op::New { .. } => format!("new {}", of_identifier(step.ty.simple_name())),
+        _ => of_identifier(step.member().map_or("", |member| &member.name)),
+    };
+    if words.starts_with(|it: char| it.is_ascii_alphabetic()) {
+        words
+    } else {
+        format!("call {words}")
+    }
 }
 
 /// `getLongOpt` gives `long opt`.

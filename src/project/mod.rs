@@ -18,7 +18,7 @@ use anyhow::Result;
 pub use example::unpack_example;
 
 pub use libraries::{TestLibrary, test_libraries};
-pub use maven::{CopyBuild, Maven, build_copy, maven_of, rehearse_closing_build};
+pub use maven::{CopyBuild, Maven, TestFailure, build_copy, maven_of, rehearse_closing_build};
 pub use model::{Jdk, Module, Project, TestSettings};
 pub use root::find_root;
 pub use settings::{BuildTool, ProjectSettings};

@@ -10,6 +10,7 @@ use tempfile::NamedTempFile;
 
 use super::Proposal;
 use crate::failure::Failure;
+use crate::platform;
 use crate::syntax::{Addition, Presence, Source};
 
 #[derive(Default)]
@@ -142,12 +143,13 @@ fn source_in_project(root: &Path, name: &str) -> Result<PathBuf> {
 }
 
 fn stage(target: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
-    let permissions = fs::metadata(target)?.permissions();
-    if permissions.readonly() {
+    let original = fs::metadata(target)?;
+    if original.permissions().readonly() {
         return Err(io::Error::other("it is read-only"));
     }
     let mut staged = NamedTempFile::new_in(target.parent().unwrap_or(target))?;
     staged.write_all(content)?;
-    staged.as_file().set_permissions(permissions)?;
+    platform::copy_owner(&original, staged.as_file());
+    staged.as_file().set_permissions(original.permissions())?;
     Ok(staged)
 }

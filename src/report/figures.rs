@@ -62,7 +62,7 @@ impl Report {
             before: percent(mutants.killed_before),
             after: percent(mutants.killed_after),
         };
-        self.complete = matches!(self.stop_reason, Ending::Finished | Ending::MaxProposals);
+        self.complete = self.stop_reason == Ending::Finished;
     }
 
     /// The mutants that the suite misses, worst first.

@@ -20,7 +20,8 @@ pub struct Report {
     /// False if the run was cut short or was a dry run, so that its figures are partial.
     pub complete: bool,
     pub stop_reason: Ending,
-    /// Modules in scope whose suites could not run. Their mutants are in no figure.
+    /// Modules in scope whose suites could not run, or whose turn never came.
+    /// Their mutants are in no figure.
     #[serde(default)]
     pub skipped_modules: Vec<SkippedModule>,
     /// What kept the tests from changing the machine, in sentences that are not stable.
@@ -88,8 +89,7 @@ pub enum Ending {
     /// There was nothing left to do.
     #[default]
     Finished,
-    /// It had as many proposals as `--max-proposals` allows. The run counts as complete.
-    MaxProposals,
+
     /// `--time` ran out.
     Time,
     Interrupted,
@@ -251,6 +251,9 @@ pub struct Proposal {
     pub from: Option<String>,
     /// Such as `amplify`.
     pub generator: String,
+    /// False with a plain classpath or `--no-build-check`, or if that build gave no verdict.
+    #[serde(default)]
+    pub passed_project_build: bool,
     /// Its proof: the ids of the mutants that it kills and the suite does not.
     pub kills: Vec<String>,
 }

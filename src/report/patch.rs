@@ -76,6 +76,7 @@ mod tests {
             },
             from: None,
             generator: String::new(),
+            passed_project_build: true,
             kills: Vec::new(),
         }
     }

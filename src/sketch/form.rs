@@ -212,13 +212,12 @@ impl Sketch {
         changed.keeping(roots)
     }
 
-    /// Puts a step before the one at `at`, and returns its position, which is `at`.
-    pub fn insert(&mut self, at: usize, step: Step) -> usize {
+    /// Puts a step before the one at `at`.
+    pub fn insert(&mut self, at: usize, step: Step) {
         for input in self.steps.iter_mut().flat_map(|step| &mut step.inputs) {
             *input += usize::from(*input >= at);
         }
         self.steps.insert(at, step);
-        at
     }
 }
 

@@ -16,3 +16,6 @@ pub use literal::Literal;
 pub use print::Page;
 pub use step::{Member, Op, Qualifier, Step};
 pub use types::Type;
+
+#[cfg(test)]
+mod tests;

@@ -12,6 +12,9 @@ use super::{Host, Op, Script, Sketch, Step};
 /// A longer sketch would not make a test that anyone wants to read.
 const MOST_STEPS: usize = 120;
 
+/// Set-up may have wired any fixture to any other, so they all count as this one object.
+const FIXTURES: usize = usize::MAX;
+
 const QUERIES: [&str; 19] = [
     "get", "is", "has", "opt", "to", "as", "size", "length", "contains", "equals", "similar",
     "query", "find", "count", "compare", "key", "names", "value", "hash",
@@ -74,12 +77,17 @@ impl<'a> Slicer<'a> {
             let mut objects = BTreeSet::new();
             for input in &step.inputs {
                 slicer.is_used[*input] = true;
-                if steps[*input].ty.may_change() && steps[*input].op != Op::Host {
+                // A stub changes its mock, whatever the stubbed call returns.
+                if (steps[*input].ty.may_change() || step.is_mocking())
+                    && steps[*input].op != Op::Host
+                {
                     objects.extend(&slicer.objects[*input]);
                 }
             }
             if matches!(step.op, Op::Read { .. } | Op::Write { .. }) && !step.is_constant() {
-                objects.extend(steps.iter().position(|it| it.member() == step.member()));
+                let on_host = step.receiver().is_some_and(|it| steps[it].op == Op::Host);
+                let first_use = steps.iter().position(|it| it.member() == step.member());
+                objects.extend(if on_host { Some(FIXTURES) } else { first_use });
             } else if step.ty.may_change() && !step.is_constant() && step.literal().is_none() {
                 objects.extend((step.op != Op::Host).then_some(at));
             }
@@ -92,13 +100,9 @@ impl<'a> Slicer<'a> {
     fn is_worth_a_sketch(&self, at: usize) -> bool {
         let step = &self.steps[at];
         let involves_more = |at: &usize| !self.steps[*at].ty.is_from_jdk();
-        let is_foreign = |step: &Step| {
-            step.member()
-                .is_some_and(|it| it.owner.text().starts_with("org.mockito."))
-        };
         let beyond_jdk = step.member().is_some_and(|it| !it.owner.is_from_jdk())
             || step.inputs.iter().any(involves_more);
-        self.usable[at] && step.is_call() && beyond_jdk && !is_foreign(step)
+        self.usable[at] && step.is_call() && beyond_jdk && !step.is_mocking()
     }
 
     fn roots_for(&self, last: usize) -> Vec<usize> {

@@ -181,6 +181,11 @@ impl Step {
         matches!(self.op, Op::New { .. } | Op::Call { .. })
     }
 
+    pub fn is_mocking(&self) -> bool {
+        self.member()
+            .is_some_and(|it| it.owner.text().starts_with("org.mockito."))
+    }
+
     /// Whether it reads a `static final` field.
     pub fn is_constant(&self) -> bool {
         matches!(&self.op, Op::Read { member, .. } if member.is_static && member.is_final)

@@ -26,6 +26,7 @@ const IMMUTABLE: [&str; 7] = [
 ];
 
 /// A type as Java writes it, but with binary class names: `java.util.List<a.B$C>[]`.
+/// A type parameter of the test class follows its erasure: `java.lang.Object@E`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Type(Arc<str>);
@@ -41,7 +42,7 @@ impl Type {
 
     /// The class or primitive type alone, without type arguments or brackets.
     pub fn class(&self) -> &str {
-        self.0.split(['<', '[']).next().unwrap_or_default()
+        self.0.split(['<', '[', '@']).next().unwrap_or_default()
     }
 
     pub fn simple_name(&self) -> &str {
@@ -55,6 +56,12 @@ impl Type {
 
     pub fn component(&self) -> Option<Self> {
         self.0.strip_suffix("[]").map(Self::new)
+    }
+
+    /// The type parameters of the test class that it mentions.
+    pub fn parameters(&self) -> impl Iterator<Item = &str> {
+        let after_marks = self.0.split('@').skip(1);
+        after_marks.filter_map(|it| it.split([',', '>', '[']).next())
     }
 
     pub fn is(&self, name: &str) -> bool {
@@ -102,6 +109,16 @@ mod tests {
         assert_eq!(ty.simple_name(), "Entry");
         assert_eq!(ty.erased().text(), "java.util.Map$Entry[][]");
         assert!(ty.component().unwrap().is_array());
+    }
+
+    #[test]
+    fn a_type_parameter_is_known_by_its_erasure() {
+        let ty = Type::new("java.util.Map<java.lang.Object@K, java.lang.Number@V[]>");
+        assert_eq!(ty.parameters().collect::<Vec<_>>(), ["K", "V"]);
+        assert_eq!(
+            Type::new("java.lang.Object@E[]").erased().text(),
+            "java.lang.Object[]"
+        );
     }
 
     #[test]

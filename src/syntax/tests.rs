@@ -181,6 +181,8 @@ fn style_follows_the_hosts_tests() {
     )
     .style("T");
     let expected = HouseStyle {
+        blank_lines: false,
+        spaced_braces: false,
         indent: "\t".to_owned(),
         continuation: "\t".to_owned(),
         brace_on_own_line: true,

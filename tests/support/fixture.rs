@@ -68,7 +68,10 @@ impl Fixture {
             fs::remove_file(source).unwrap();
         }
         let files = java_files(&sources);
-        run(Command::new("javac")
+        // The binary prefers JAVA_HOME too, and must be able to load what is compiled here.
+        let javac = std::env::var_os("JAVA_HOME")
+            .map_or("javac".into(), |it| Path::new(&it).join("bin/javac"));
+        run(Command::new(javac)
             .args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"])
             .args(["-g", "-proc:none", "-encoding", "UTF-8", "-d"])
             .arg(classes)

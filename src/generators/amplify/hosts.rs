@@ -67,11 +67,13 @@ pub struct HostFile {
     copy: Vec<Arc<ClassBytes>>,
 }
 
+type ClassInFile = (Arc<HostClass>, Arc<HostFile>);
+
 pub struct Hosts<'a> {
     module: &'a Module,
     events: &'a Events,
     /// By binary name. None for a class that could not be read.
-    classes: BTreeMap<String, Option<(Arc<HostClass>, Arc<HostFile>)>>,
+    classes: BTreeMap<String, Option<ClassInFile>>,
     paths: BTreeSet<PathBuf>,
 }
 
@@ -85,7 +87,7 @@ impl<'a> Hosts<'a> {
         }
     }
 
-    pub fn get(&self, class: &str) -> Option<&(Arc<HostClass>, Arc<HostFile>)> {
+    pub fn get(&self, class: &str) -> Option<&ClassInFile> {
         self.classes.get(class)?.as_ref()
     }
 
@@ -138,9 +140,7 @@ impl<'a> Hosts<'a> {
     fn open(&mut self, class: &str) -> Option<(PathBuf, Source)> {
         let Some(path) = find_source(&self.module.test_sources, class, &self.module.encoding)
         else {
-            self.events.warn(format!(
-                "{class} is not amplified: it has no Java source among the test sources"
-            ));
+            self.warn(class, "it has no Java source among the test sources");
             return None;
         };
         if !self.paths.insert(path.clone()) {
@@ -149,24 +149,25 @@ impl<'a> Hosts<'a> {
         match Source::read(&path, &self.module.encoding) {
             Ok(source) => Some((path, source)),
             Err(error) => {
-                self.events
-                    .warn(format!("{class} is not amplified: {error:#}"));
+                self.warn(class, &format!("{error:#}"));
                 None
             }
         }
     }
 
+    pub fn warn(&self, class: &str, reason: &str) {
+        self.events
+            .warn(format!("{class} is not amplified: {reason}"));
+    }
+
     /// The host in which a test's sketches run, if its source could be read.
     pub fn host_of(&self, test: &Test) -> Option<Host> {
         let (declaring, file) = self.get(&test.declared_in)?;
-        let (_, own_file) = self
-            .get(&test.class)
-            .unwrap_or(&(Arc::clone(declaring), Arc::clone(file)))
-            .clone();
+        let own_file = self.get(&test.class).map_or(file, |(_, own)| own);
         Some(Host {
             runs_in: test.class.clone(),
             declaring: Arc::clone(declaring),
-            uses_mocks: [file, &own_file]
+            uses_mocks: [file, own_file]
                 .iter()
                 .any(|it| it.source.text().contains("org.mockito.")),
             one_at_a_time: test.one_at_a_time,

@@ -2,6 +2,7 @@
 
 mod aim;
 mod amplifiers;
+mod gap;
 mod hosts;
 mod search;
 mod seeds;

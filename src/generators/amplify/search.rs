@@ -10,6 +10,8 @@ use rand::Rng;
 
 use super::aim::{Aim, within};
 use super::amplifiers::amplified;
+use super::gap::{Gap, add_constants};
+use crate::jvm::Stopped;
 use crate::mutants::{Catalog, MutantNo};
 use crate::oracle::{Ending, Oracle, Probe};
 use crate::polish::{Finding, minimise};
@@ -19,17 +21,12 @@ use crate::values::{Chance, Dictionary, Variation};
 
 /// A gap's trials start from this many of the sketches nearest to it.
 const MOST_STARTS: usize = 48;
-/// Without `--effort`: a gap is given up after this many trials that came no nearer, or this many in all.
-const PATIENCE: u32 = 400;
-const MOST_TRIALS: u32 = 3000;
 /// A trial that burns this much fuel counts as one trial more, so that slow code gets fewer.
 const FUEL_PER_TRIAL: u64 = 10_000;
 /// What a sketch that hangs or ends the JVM costs its gap, in trials.
 const FATAL_COST: u32 = 200;
 const EXHAUSTED_COST: u32 = 10;
 const HUGE: u64 = 100_000;
-/// How often polish may fail on a gap that seemed caught.
-const MOST_SETBACKS: u32 = 8;
 const ATTEMPTS_AT_A_NEW_SKETCH: usize = 8;
 
 #[derive(Default)]
@@ -41,13 +38,6 @@ pub struct Searched {
     pub trials: usize,
     /// Those that hung or ended the JVM.
     pub fatal: usize,
-}
-
-fn add_constants(dictionary: &mut Dictionary, catalog: &Catalog, mutant: MutantNo) {
-    let mutant = catalog.get(mutant);
-    for constant in catalog.constants(&mutant.class, &mutant.method, &mutant.descriptor) {
-        dictionary.add_constant(&constant);
-    }
 }
 
 /// Each literal that an amplifier put in, with the name of the call that takes it. All huge numbers
@@ -70,64 +60,6 @@ fn amplified_inputs(sketch: &Sketch) -> impl Iterator<Item = (String, Literal)> 
             huge.unwrap_or(literal.clone()),
         ))
     })
-}
-
-struct Gap<'a> {
-    aim: &'a Aim,
-    constants: Dictionary,
-    /// Sketches of the pool by position, sorted by remoteness and then by weight.
-    starts: Vec<(u32, usize, usize)>,
-    /// Those that were new in its method, the latest last.
-    fresh: Vec<usize>,
-    trials: u32,
-    trials_at_progress: u32,
-    setbacks: u32,
-    caught: bool,
-    /// A test that catches it only by the wording of an error, kept in case nothing better turns up.
-    fallback: Option<Finding>,
-}
-
-impl<'a> Gap<'a> {
-    fn new(aim: &'a Aim, catalog: &Catalog) -> Self {
-        let mut constants = Dictionary::default();
-        add_constants(&mut constants, catalog, aim.gap);
-        for (_, caller) in aim.callers.iter().filter(|(calls, _)| *calls == 1).take(3) {
-            add_constants(&mut constants, catalog, MutantNo(caller.start));
-        }
-        Self {
-            aim,
-            constants,
-            starts: Vec::new(),
-            fresh: Vec::new(),
-            trials: 0,
-            trials_at_progress: 0,
-            setbacks: 0,
-            caught: false,
-            fallback: None,
-        }
-    }
-
-    fn is_open(&self) -> bool {
-        !self.caught && self.setbacks < MOST_SETBACKS
-    }
-
-    fn deserves_a_trial(&self, effort: Option<u32>) -> bool {
-        let has_budget = match effort {
-            Some(effort) => self.trials < effort,
-            None => self.trials < MOST_TRIALS && self.trials - self.trials_at_progress < PATIENCE,
-        };
-        self.is_open() && !self.starts.is_empty() && has_budget
-    }
-
-    fn why_missed(&self) -> &'static str {
-        match self.starts.first() {
-            None => "no test of the suite comes near it",
-            _ if self.setbacks > 0 => "what it changes cannot be asserted reliably",
-            Some((0, ..)) => "nothing that a test can see differs under it",
-            Some((1, ..)) => "no input that was tried lands on its boundary",
-            Some(_) => "no input that was tried reaches it",
-        }
-    }
 }
 
 struct Entry {
@@ -182,17 +114,11 @@ impl<'a, 'r> Search<'a, 'r> {
     }
 
     pub fn run(mut self, seeds: &[&Sketch], stop: &Stop) -> Result<Searched> {
-        for seed in seeds {
-            seed.steps
-                .iter()
-                .filter_map(|step| step.literal())
-                .for_each(|it| self.far.add_literal(it));
-            if stop.reason().is_none() && self.gaps.iter().any(Gap::is_open) {
-                self.tried.insert(seed.digest());
-                self.trial(Sketch::clone(seed), None)?;
-            }
+        match self.explore(seeds, stop) {
+            // What was found before the stop ended a trial still stands.
+            Err(error) if error.is::<Stopped>() => {}
+            other => other?,
         }
-        while stop.reason().is_none() && self.round()? {}
         for position in 0..self.gaps.len() {
             let gap = &mut self.gaps[position];
             let fallback = gap.fallback.take().filter(|_| !gap.caught);
@@ -210,6 +136,21 @@ impl<'a, 'r> Search<'a, 'r> {
             trials: self.oracle.trials,
             fatal: self.fatal,
         })
+    }
+
+    fn explore(&mut self, seeds: &[&Sketch], stop: &Stop) -> Result<()> {
+        for seed in seeds {
+            seed.steps
+                .iter()
+                .filter_map(|step| step.literal())
+                .for_each(|it| self.far.add_literal(it));
+            if stop.reason().is_none() && self.gaps.iter().any(Gap::is_open) {
+                self.tried.insert(seed.digest());
+                self.trial(Sketch::clone(seed), None)?;
+            }
+        }
+        while stop.reason().is_none() && self.round()? {}
+        Ok(())
     }
 
     /// One trial for each gap that deserves it. False once none does.

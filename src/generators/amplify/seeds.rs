@@ -15,6 +15,7 @@ use crate::stop::Stop;
 
 /// How often a sketch may lose a statement that throws before it is given up.
 const MOST_REPAIRS: usize = 4;
+const MOST_STUBS_VARIED: usize = 5;
 const SKETCHES_PER_UNIT: usize = 600;
 
 pub struct Seed {
@@ -75,6 +76,7 @@ impl Seeds {
             runner.load(&hosts.variant(sketches.iter().map(|it| &it.host)))?;
             let mut oracle = Oracle::new(runner, settings, 0..0);
             let mut seeds = Vec::new();
+            let mut host_failure = None;
             // The rest of a test whose sketch hung or ended the JVM is likely to do the same.
             let mut fatal = BTreeSet::new();
             for sketch in *sketches {
@@ -82,9 +84,19 @@ impl Seeds {
                     match survey(&mut oracle, sketch)? {
                         Ok(seed) => seeds.push(seed),
                         Err(Ending::Fatal) => _ = fatal.insert(&sketch.parent),
+                        Err(Ending::HostFailed(failure)) => host_failure = Some(failure),
                         Err(_) => {}
                     }
                 }
+            }
+            if let Some(failure) = host_failure.filter(|_| seeds.is_empty()) {
+                let failure = failure.split_whitespace().collect::<Vec<_>>().join(" ");
+                hosts.warn(
+                    &sketches[0].host.runs_in,
+                    &format!(
+                        "its set-up or teardown fails around a part of a test: {failure:.200}"
+                    ),
+                );
             }
             Ok(seeds)
         })?;
@@ -107,6 +119,16 @@ fn survey(oracle: &mut Oracle, sketch: &Sketch) -> Result<Result<Seed, Ending>> 
         sketch = shorter;
         probe = oracle.probe(&sketch, &[])?;
     }
+    if matches!(&probe.ending, Ending::HostFailed(failure) if failure.contains("UnnecessaryStubbing"))
+    {
+        for leaner in with_fewer_stubs(&sketch) {
+            probe = oracle.probe(&leaner, &[])?;
+            if probe.ending.is_observed() {
+                sketch = leaner;
+                break;
+            }
+        }
+    }
     match probe.ending {
         Ending::Threw { class, .. } if sketch.last_step().guarded => {
             sketch.expected_exception = Some(class)
@@ -119,4 +141,28 @@ fn survey(oracle: &mut Oracle, sketch: &Sketch) -> Result<Result<Seed, Ending>> 
         reached: probe.reached,
         infected: probe.infected,
     }))
+}
+
+/// Strict stubs fail a test that does not use them all. These keep every choice of them, the most first.
+fn with_fewer_stubs(sketch: &Sketch) -> Vec<Sketch> {
+    let (mut stubs, others): (Vec<usize>, Vec<usize>) = sketch
+        .effects()
+        .into_iter()
+        .partition(|at| sketch.steps[*at].is_mocking());
+    let others = [
+        others,
+        stubs.split_off(stubs.len().min(MOST_STUBS_VARIED)),
+        vec![sketch.last()],
+    ]
+    .concat();
+    let mut choices: Vec<u32> = (0..(1 << stubs.len()) - 1).collect();
+    choices.sort_by_key(|choice| choice.count_zeros());
+    let keeping = |choice: u32| {
+        let kept = stubs
+            .iter()
+            .enumerate()
+            .filter(|(bit, _)| choice >> bit & 1 == 1);
+        sketch.keeping(kept.map(|(_, at)| *at).chain(others.iter().copied()))
+    };
+    choices.into_iter().map(keeping).collect()
 }

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use super::hosts::Hosts;
-use crate::baseline::Baseline;
+use crate::baseline::{Baseline, Test};
 use crate::gate::Candidate;
 use crate::mutants::Mutant;
 use crate::polish::{self, Finding};
 use crate::sketch::{Op, Page, Step, Subject};
-use crate::syntax::{Addition, HouseStyle};
+use crate::syntax::{Addition, HouseStyle, Source};
 
 const OBJECT_METHODS: [&str; 8] = [
     "clone",
@@ -27,8 +27,7 @@ pub struct Writer {
     delta: f64,
     pages: BTreeMap<PathBuf, Page>,
     styles: BTreeMap<String, HouseStyle>,
-    /// The names given so far, by the class whose test they came from. Its subclasses share them,
-    /// which keeps one new test from overriding another.
+    /// The names given so far, with each class that will run their tests.
     names: BTreeSet<(String, String)>,
 }
 
@@ -55,7 +54,7 @@ impl Writer {
         // An inherited test was observed in one subclass, and the others may rightly differ.
         let subclass = hosts
             .get(&host.runs_in)
-            .filter(|_| !needs_declaring_class(finding));
+            .filter(|(_, file)| !needs_declaring_class(finding, &file.source));
         let (target, file) = subclass.or(hosts.get(&host.declaring.class))?;
         let style = self.styles.entry(target.class.clone()).or_insert_with(|| {
             match target.scripts.is_empty() {
@@ -65,26 +64,34 @@ impl Writer {
         });
 
         let own_methods = file.source.method_names(&target.class);
+        let page = self.pages.entry(file.path.clone());
+        let page = page.or_insert_with(|| Page::new(&file.source, self.release, self.delta));
+        // The classes that will run the new test. Any test of theirs could override it, or it them.
+        let inherits = |test: &&Test| test.declared_in == target.class;
+        let heirs = baseline
+            .tests()
+            .iter()
+            .filter(inherits)
+            .map(|test| &test.class);
+        let family: BTreeSet<&String> = heirs.chain([&target.class]).collect();
         let is_free = |name: &str| {
-            ![&host.declaring.class, &target.class]
-                .iter()
-                .any(|class| self.names.contains(&(class.to_string(), name.to_owned())))
-                && !OBJECT_METHODS.contains(&name)
-                && !own_methods.iter().any(|it| it == name)
-                && !baseline.tests().iter().any(|test| {
-                    test.method == name
-                        && (test.class == target.class
-                            || test.declared_in == target.class
-                            || target.class != host.runs_in)
-                })
+            let is_given =
+                |class: &&String| self.names.contains(&(class.to_string(), name.to_owned()));
+            !OBJECT_METHODS.contains(&name)
+                && !page.uses(name)
+                && !family.iter().any(is_given)
+                && !baseline
+                    .tests()
+                    .iter()
+                    .any(|test| test.method == name && family.contains(&test.class))
         };
         let name = polish::name(finding, aimed_at, &style.naming, is_free);
         self.names.extend(
-            [&host.declaring.class, &target.class].map(|class| (class.clone(), name.clone())),
+            family
+                .into_iter()
+                .map(|class| (class.clone(), name.clone())),
         );
 
-        let page = self.pages.entry(file.path.clone());
-        let page = page.or_insert_with(|| Page::new(&file.source, self.release, self.delta));
         let printed = page.print(&finding.sketch, &finding.proof.checks, &name, target, style);
         let parent = finding.sketch.parent.to_string();
         Some(Candidate {
@@ -103,7 +110,16 @@ impl Writer {
 }
 
 /// Whether the test uses something that only the declaring class's own file can name.
-fn needs_declaring_class(finding: &Finding) -> bool {
+fn needs_declaring_class(finding: &Finding, subclass: &Source) -> bool {
+    let mut parameters = finding
+        .sketch
+        .steps
+        .iter()
+        .filter(|it| it.op != Op::Host)
+        .flat_map(|step| step.ty.parameters());
+    if parameters.any(|name| !subclass.unqualified_names().contains(name)) {
+        return true;
+    }
     let is_bound = |step: &Step| match &step.op {
         Op::Verbatim(verbatim) => verbatim.captures,
         _ => step.member().is_some_and(|member| member.is_private),

@@ -195,6 +195,7 @@ fn leading_executions(
     Ok(executions)
 }
 
+/// A class may be followed by `#` and its methods, joined by `+`.
 fn surefire_patterns(classes: &[String]) -> String {
     let patterns: Vec<_> = classes
         .iter()

@@ -26,6 +26,7 @@ use serde::Serialize;
 
 pub use closing_build::{CopyBuild, build_copy, rehearse_closing_build};
 pub use loader::Loader;
+pub use reports::TestFailure;
 
 use self::description::Description;
 use self::record::Record;

@@ -108,6 +108,9 @@ impl<'a, 'n> Expressions<'a, 'n> {
     fn operand(&mut self, at: usize, loosest: u8) -> String {
         let looseness = match &self.sketch.steps[at].op {
             Op::Cast { .. } => 1,
+            Op::Value { literal } if literal.source(&mut |_| String::new()).starts_with('-') => {
+                u8::MAX
+            }
             Op::Verbatim(verbatim) => verbatim.looseness,
             _ => 0,
         };

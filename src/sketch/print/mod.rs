@@ -43,6 +43,11 @@ impl Page {
         }
     }
 
+    /// Whether the file already means something by this name, which a new method would hide.
+    pub fn uses(&self, name: &str) -> bool {
+        self.names.uses(name)
+    }
+
     pub fn print(
         &mut self,
         sketch: &Sketch,

@@ -27,6 +27,10 @@ impl FileNames {
         }
     }
 
+    pub fn uses(&self, name: &str) -> bool {
+        self.unqualified.contains(name) || self.claimed.contains_key(name)
+    }
+
     fn imports_exactly(&self, name: &str, is_static: bool) -> bool {
         (self.imports.iter()).any(|it| it.name == name && it.is_static == is_static)
     }
@@ -60,7 +64,7 @@ impl<'a> Names<'a> {
     }
 
     pub fn of(&mut self, ty: &Type) -> String {
-        let is_name = |c: char| c.is_alphanumeric() || "_$.".contains(c);
+        let is_name = |c: char| c.is_alphanumeric() || "_$.@".contains(c);
         let mut written = String::new();
         let mut rest = ty.text();
         while !rest.is_empty() {
@@ -75,6 +79,9 @@ impl<'a> Names<'a> {
     }
 
     fn class(&mut self, binary: &str) -> String {
+        if let Some((_, parameter)) = binary.split_once('@') {
+            return parameter.to_owned();
+        }
         let canonical = binary.replace('$', ".");
         if let Some((outer, simple)) = binary.rsplit_once('$') {
             let is_around = self.host == outer || self.host.starts_with(&format!("{outer}$"));

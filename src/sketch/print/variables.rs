@@ -76,6 +76,8 @@ pub fn is_trivial(sketch: &Sketch, at: usize) -> bool {
         |other: &Step| matches!(other.op, Op::Write { .. }) && other.member() == step.member();
     match step.op {
         Op::Value { .. } | Op::Host => true,
+        // The user kept a copy, so the field may well change.
+        Op::Read { ref member, .. } if step.name.is_some() && !member.is_final => false,
         Op::Read { .. } => {
             step.inputs
                 .iter()

@@ -19,7 +19,8 @@ final class Assertions {
             "org\\.junit\\.(Assert|Assume|rules\\.(ExpectedException|ErrorCollector)|jupiter\\.api\\.(Assertions|Assumptions))"
                     + "|junit\\.framework\\.(Assert|TestCase)|org\\.testng\\.Assert\\w*"
                     + "|(org\\.assertj|org\\.hamcrest|com\\.google\\.common\\.truth)\\..*");
-    private static final Pattern CHECKING_HELPER = Pattern.compile("(assert|verify|check|compare|expect|ensure)([A-Z_].*)?");
+    private static final Pattern CHECKING_HELPER =
+            Pattern.compile("(assert|verify|check|compare|expect|ensure)([A-Z_].*)?");
     private static final Pattern COUNTED = Pattern.compile("assert.*");
 
     private final Symbols symbols;
@@ -69,26 +70,29 @@ final class Assertions {
     }
 
     boolean occurIn(Tree tree) {
-        return Boolean.TRUE.equals(new TreeScanner<Boolean, Void>() {
-            @Override
-            public Boolean visitMethodInvocation(MethodInvocationTree call, Void unused) {
-                Element method = symbols.element(call);
-                if (isAssertion(call) || method instanceof ExecutableElement && isCheckingHelper((ExecutableElement) method)) {
-                    return true;
-                }
-                return super.visitMethodInvocation(call, unused);
-            }
+        return Boolean.TRUE.equals(
+                new TreeScanner<Boolean, Void>() {
+                    @Override
+                    public Boolean visitMethodInvocation(MethodInvocationTree call, Void unused) {
+                        Element method = symbols.element(call);
+                        if (isAssertion(call)
+                                || method instanceof ExecutableElement
+                                        && isCheckingHelper((ExecutableElement) method)) {
+                            return true;
+                        }
+                        return super.visitMethodInvocation(call, unused);
+                    }
 
-            @Override
-            public Boolean visitAssert(AssertTree statement, Void unused) {
-                return true;
-            }
+                    @Override
+                    public Boolean visitAssert(AssertTree statement, Void unused) {
+                        return true;
+                    }
 
-            @Override
-            public Boolean reduce(Boolean one, Boolean other) {
-                return Boolean.TRUE.equals(one) || Boolean.TRUE.equals(other);
-            }
-        }.scan(tree, null));
+                    @Override
+                    public Boolean reduce(Boolean one, Boolean other) {
+                        return Boolean.TRUE.equals(one) || Boolean.TRUE.equals(other);
+                    }
+                }.scan(tree, null));
     }
 
     /**
@@ -101,11 +105,14 @@ final class Assertions {
             @Override
             public Void visitMethodInvocation(MethodInvocationTree call, Void unused) {
                 Element method = symbols.element(call);
-                if (method != null && Symbols.has(method, Modifier.STATIC) && COUNTED.matcher(method.getSimpleName()).matches()) {
+                if (method != null
+                        && Symbols.has(method, Modifier.STATIC)
+                        && COUNTED.matcher(method.getSimpleName()).matches()) {
                     String owner = symbols.binaryName(method.getEnclosingElement());
                     if (LIBRARY.matcher(owner).matches()) {
                         String qualified = call.getMethodSelect() instanceof MemberSelectTree ? "." : "";
-                        counts.merge(qualified + owner + "#" + method.getSimpleName(), 1L, (a, b) -> (Long) a + (Long) b);
+                        counts.merge(
+                                qualified + owner + "#" + method.getSimpleName(), 1L, (a, b) -> (Long) a + (Long) b);
                     }
                 }
                 return super.visitMethodInvocation(call, unused);

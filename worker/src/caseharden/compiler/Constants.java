@@ -27,7 +27,9 @@ final class Constants {
                 return left != null && (left instanceof String || right instanceof String) ? "" + left + right : null;
             case TYPE_CAST:
                 TypeMirror type = symbols.type(tree);
-                return type.getKind().isPrimitive() ? as(of(((TypeCastTree) tree).getExpression(), symbols), type) : null;
+                return type.getKind().isPrimitive()
+                        ? as(of(((TypeCastTree) tree).getExpression(), symbols), type)
+                        : null;
             default:
                 return tree instanceof LiteralTree ? ((LiteralTree) tree).getValue() : null;
         }

@@ -168,16 +168,30 @@ final class Expressions {
 
     int read(VariableElement field, TypeMirror type, List<Integer> receiver, Object qualifier) {
         Object constant = field.getConstantValue();
-        return steps.add("read", type, receiver, "member", symbols.member(field), "qualifier", qualifier,
-                "constant", Literals.isLiteral(constant) ? Literals.encode(constant) : null);
+        return steps.add(
+                "read",
+                type,
+                receiver,
+                "member",
+                symbols.member(field),
+                "qualifier",
+                qualifier,
+                "constant",
+                Literals.isLiteral(constant) ? Literals.encode(constant) : null);
     }
 
     void write(ExpressionTree variable, ExpressionTree value) {
         Element field = symbols.element(variable);
         List<Integer> inputs = receiver(field, variable);
         inputs.add(translateAssigned(value, symbols.type(variable)));
-        steps.add("write", symbols.types.getNoType(TypeKind.VOID), inputs,
-                "member", symbols.member(field), "qualifier", qualifier(field, variable));
+        steps.add(
+                "write",
+                symbols.types.getNoType(TypeKind.VOID),
+                inputs,
+                "member",
+                symbols.member(field),
+                "qualifier",
+                qualifier(field, variable));
     }
 
     private int call(MethodInvocationTree tree) {
@@ -188,13 +202,18 @@ final class Expressions {
         }
         ExpressionTree qualifier = qualifierOf(select);
         boolean onArray = qualifier != null && symbols.type(qualifier).getKind() == TypeKind.ARRAY;
-        if (!tree.getTypeArguments().isEmpty() || onArray || qualifier != null && qualifier.toString().equals("super")) {
+        if (!tree.getTypeArguments().isEmpty()
+                || onArray
+                || qualifier != null && qualifier.toString().equals("super")) {
             return verbatims.whole(tree, symbols.type(tree), steps);
         }
         List<Integer> inputs = receiver(method, select);
         TypeMirror signature = symbols.type(select);
-        arguments((ExecutableElement) method, signature.getKind() == TypeKind.EXECUTABLE ? signature : method.asType(),
-                tree.getArguments(), inputs);
+        arguments(
+                (ExecutableElement) method,
+                signature.getKind() == TypeKind.EXECUTABLE ? signature : method.asType(),
+                tree.getArguments(),
+                inputs);
         return invoke(method, symbols.type(tree), inputs, qualifier(method, select));
     }
 
@@ -216,17 +235,23 @@ final class Expressions {
         TypeMirror signature = symbols.types.asMemberOf((DeclaredType) symbols.type(tree), constructor);
         arguments((ExecutableElement) constructor, signature, tree.getArguments(), inputs);
         boolean diamond = tree.getIdentifier() instanceof ParameterizedTypeTree
-                && ((ParameterizedTypeTree) tree.getIdentifier()).getTypeArguments().isEmpty();
+                && ((ParameterizedTypeTree) tree.getIdentifier())
+                        .getTypeArguments()
+                        .isEmpty();
         return steps.add("new", symbols.type(tree), inputs, "member", symbols.member(constructor), "diamond", diamond);
     }
 
     private void arguments(
-            ExecutableElement method, TypeMirror signature, List<? extends ExpressionTree> arguments, List<Integer> inputs) {
+            ExecutableElement method,
+            TypeMirror signature,
+            List<? extends ExpressionTree> arguments,
+            List<Integer> inputs) {
         List<? extends TypeMirror> parameters = ((ExecutableType) signature).getParameterTypes();
         int last = parameters.size() - 1;
         boolean spread = method.isVarArgs()
                 && (arguments.size() != parameters.size()
-                        || !symbols.types.isAssignable(symbols.type(arguments.get(last)), symbols.types.erasure(parameters.get(last))));
+                        || !symbols.types.isAssignable(
+                                symbols.type(arguments.get(last)), symbols.types.erasure(parameters.get(last))));
         if (!spread && arguments.size() != parameters.size()) {
             throw new Unmodelled();
         }
@@ -243,7 +268,10 @@ final class Expressions {
         List<Integer> inputs = new ArrayList<>();
         if (!Symbols.has(member, Modifier.STATIC)) {
             ExpressionTree qualifier = qualifierOf(select);
-            inputs.add(qualifier != null ? translate(qualifier) : steps.add("host", holderOf(member).asType(), emptyList()));
+            inputs.add(
+                    qualifier != null
+                            ? translate(qualifier)
+                            : steps.add("host", holderOf(member).asType(), emptyList()));
         }
         return inputs;
     }
@@ -257,7 +285,9 @@ final class Expressions {
         if (qualifier != null) {
             return object("class", symbols.text(symbols.types.erasure(symbols.type(qualifier))));
         }
-        return holderOf(member) == member.getEnclosingElement() && !isAround(member.getEnclosingElement()) ? "imported" : "none";
+        return holderOf(member) == member.getEnclosingElement() && !isAround(member.getEnclosingElement())
+                ? "imported"
+                : "none";
     }
 
     /** The innermost class around the test that has a member, or else the class that declares it. */

@@ -39,6 +39,7 @@ final class Host {
     private final String framework;
     private final List<Object> sketches = new ArrayList<>();
     private final List<Map<String, Object>> constants;
+    private final Map<String, Object> description;
 
     private Host(Symbols symbols, ClassTree tree, String framework, Map<Element, MethodTree> methods) {
         this.symbols = symbols;
@@ -55,6 +56,7 @@ final class Host {
             }
         }
         this.constants = constants(usedTypes);
+        this.description = describe();
     }
 
     /** Null for a class without tests. */
@@ -83,15 +85,20 @@ final class Host {
         if (Symbols.annotation(method, JUNIT4) != null) {
             return "junit4";
         }
-        boolean named = method.getSimpleName().toString().startsWith("test") && method.getParameters().isEmpty();
-        return named && Symbols.has(method, Modifier.PUBLIC) && symbols.isSubtype(type.asType(), "junit.framework.TestCase")
-                ? "junit3" : null;
+        boolean named = method.getSimpleName().toString().startsWith("test")
+                && method.getParameters().isEmpty();
+        return named
+                        && Symbols.has(method, Modifier.PUBLIC)
+                        && symbols.isSubtype(type.asType(), "junit.framework.TestCase")
+                ? "junit3"
+                : null;
     }
 
     private void sketch(ExecutableElement test, Map<Element, MethodTree> methods, Set<String> usedTypes) {
         AnnotationMirror annotation = Symbols.annotation(test, JUNIT4);
         boolean expects = annotation != null
-                && annotation.getElementValues().keySet().stream().anyMatch(key -> key.getSimpleName().contentEquals("expected"));
+                && annotation.getElementValues().keySet().stream()
+                        .anyMatch(key -> key.getSimpleName().contentEquals("expected"));
         for (Consumer<Statements> row : Rows.of(symbols, test, methods)) {
             Statements statements = new Statements(symbols, verbatims, type, methods);
             statements.steps.attempt(() -> row.accept(statements));
@@ -120,9 +127,11 @@ final class Host {
             if (owner != null) {
                 ElementFilter.fieldsIn(owner.getEnclosedElements()).stream()
                         .filter(field -> isConstant(field) && Symbols.has(field, Modifier.PUBLIC))
-                        .filter(field -> symbols.types.isSameType(field.asType(), owner.asType()) && !symbols.elements.isDeprecated(field))
+                        .filter(field -> symbols.types.isSameType(field.asType(), owner.asType())
+                                && !symbols.elements.isDeprecated(field))
                         .limit(MOST_CONSTANTS_OF_A_TYPE)
-                        .forEach(field -> steps.attempt(() -> expressions.read(field, field.asType(), emptyList(), object("class", used))));
+                        .forEach(field -> steps.attempt(
+                                () -> expressions.read(field, field.asType(), emptyList(), object("class", used))));
             }
         }
         return steps.all;
@@ -137,8 +146,11 @@ final class Host {
         List<Object> fixtures = new ArrayList<>();
         for (VariableElement field : ElementFilter.fieldsIn(symbols.elements.getAllMembers(type))) {
             boolean machinery = field.getAnnotationMirrors().stream()
-                    .anyMatch(annotation -> annotation.getAnnotationType().toString().startsWith("org.junit."));
-            if (!Symbols.has(field, Modifier.STATIC) && !machinery && symbols.isTestCode(field.getEnclosingElement())
+                    .anyMatch(annotation ->
+                            annotation.getAnnotationType().toString().startsWith("org.junit."));
+            if (!Symbols.has(field, Modifier.STATIC)
+                    && !machinery
+                    && symbols.isTestCode(field.getEnclosingElement())
                     && field.asType().getKind() == TypeKind.DECLARED) {
                 String fieldType = symbols.text(symbols.types.asMemberOf((DeclaredType) type.asType(), field));
                 fixtures.add(object("member", symbols.member(field), "type", fieldType));
@@ -153,23 +165,47 @@ final class Host {
     }
 
     String driverDeclaration() {
-        String annotation = framework.equals("junit3") ? "" : "@" + (framework.equals("junit4") ? JUNIT4 : JUPITER) + " ";
-        return annotation + "public void " + driver() + "() { caseharden.runtime.Driver.run(this); }";
+        String annotation =
+                framework.equals("junit3") ? "" : "@" + (framework.equals("junit4") ? JUNIT4 : JUPITER) + " ";
+        StringBuilder body = new StringBuilder("caseharden.runtime.Driver.run(this);");
+        // From Java 19 on, javac drops the link to an enclosing instance that nothing uses.
+        Element inner = type;
+        while (inner.getEnclosingElement() instanceof TypeElement && !Symbols.has(inner, Modifier.STATIC)) {
+            inner = inner.getEnclosingElement();
+            body.append(" java.util.Objects.requireNonNull(")
+                    .append(inner.getSimpleName())
+                    .append(".this);");
+        }
+        return annotation + "public void " + driver() + "() { " + body + " }";
     }
 
     Map<String, Object> toJson() {
+        description.put("verbatims", new ArrayList<>(verbatims.methods.values()));
+        return description;
+    }
+
+    private Map<String, Object> describe() {
         TypeElement junit = symbols.elements.getTypeElement("org.junit.Assert");
         boolean assertThrows = framework.equals("jupiter")
-                || junit != null && junit.getEnclosedElements().stream().anyMatch(m -> m.getSimpleName().contentEquals("assertThrows"));
+                || junit != null
+                        && junit.getEnclosedElements().stream()
+                                .anyMatch(m -> m.getSimpleName().contentEquals("assertThrows"));
         return object(
-                "class", symbols.binaryName(type),
-                "framework", framework,
-                "driver", driver(),
-                "has_assert_throws", assertThrows,
-                "habits", new Assertions(symbols).habits(tree),
-                "fixtures", fixtures(),
-                "constants", constants,
-                "verbatims", new ArrayList<>(verbatims.methods.values()),
-                "sketches", sketches);
+                "class",
+                symbols.binaryName(type),
+                "framework",
+                framework,
+                "driver",
+                driver(),
+                "has_assert_throws",
+                assertThrows,
+                "habits",
+                new Assertions(symbols).habits(tree),
+                "fixtures",
+                fixtures(),
+                "constants",
+                constants,
+                "sketches",
+                sketches);
     }
 }

@@ -78,7 +78,10 @@ final class HostFile {
                 at = symbols.end((Tree) edit.getValue());
             }
         }
-        return new SourceText(source.index, source.fileName, copy.append(source.text, at, source.text.length()).toString());
+        return new SourceText(
+                source.index,
+                source.fileName,
+                copy.append(source.text, at, source.text.length()).toString());
     }
 
     private void appendMembers(Host host, StringBuilder copy) {

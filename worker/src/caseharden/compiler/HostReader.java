@@ -29,7 +29,11 @@ final class HostReader {
         for (CompilationUnitTree unit : units) {
             SourceText source = sources.get(SourceText.indexOf(unit.getSourceFile()));
             if (reading.errors.stream().noneMatch(error -> error.source == source.index)) {
-                files.add(new HostFile(source, new Symbols(task, unit, source.text, javac::isTestClass)));
+                try {
+                    files.add(new HostFile(source, new Symbols(task, unit, source.text, javac::isTestClass)));
+                } catch (RuntimeException | StackOverflowError e) {
+                    reading.errors.add(new Compilation.Problem(source.index, 1, 0, "its tests cannot be read: " + e));
+                }
             }
         }
         Compilation copies = compileCopies(files, reading.errors);

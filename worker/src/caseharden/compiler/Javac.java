@@ -26,8 +26,14 @@ import javax.tools.ToolProvider;
 final class Javac {
     /** One pass then reports every bad method, whether the fault is one of syntax, types or flow. */
     private static final List<String> ALWAYS = Arrays.asList(
-            "-XDshould-stop.ifError=FLOW", "-XDshouldStopPolicyIfError=FLOW", "-Xmaxerrs", "10000",
-            "-nowarn", "-Xlint:none", "-implicit:none", "-g");
+            "-XDshould-stop.ifError=FLOW",
+            "-XDshouldStopPolicyIfError=FLOW",
+            "-Xmaxerrs",
+            "10000",
+            "-nowarn",
+            "-Xlint:none",
+            "-implicit:none",
+            "-g");
 
     private final JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     private StandardJavaFileManager files;
@@ -75,16 +81,24 @@ final class Javac {
         // Lombok changes what a source means. Other processors only add classes, which the build has made.
         if (sources.stream().noneMatch(source -> source.text.contains("import lombok."))) {
             all.add("-proc:none");
+        } else {
+            all.addAll(Arrays.asList("-processor", "lombok.launch.AnnotationProcessorHider$AnnotationProcessor"));
         }
-        return (JavacTask) compiler.getTask(new StringWriter(), new InMemory(files, result), diagnostic -> {
-            if (diagnostic.getKind() == Diagnostic.Kind.ERROR) {
-                result.errors.add(new Compilation.Problem(
-                        SourceText.indexOf(diagnostic.getSource()),
-                        diagnostic.getLineNumber(),
-                        diagnostic.getPosition(),
-                        diagnostic.getMessage(Locale.ROOT)));
-            }
-        }, all, null, sources);
+        return (JavacTask) compiler.getTask(
+                new StringWriter(),
+                new InMemory(files, result),
+                diagnostic -> {
+                    if (diagnostic.getKind() == Diagnostic.Kind.ERROR) {
+                        result.errors.add(new Compilation.Problem(
+                                SourceText.indexOf(diagnostic.getSource()),
+                                diagnostic.getLineNumber(),
+                                diagnostic.getPosition(),
+                                diagnostic.getMessage(Locale.ROOT)));
+                    }
+                },
+                all,
+                null,
+                sources);
     }
 
     private static final class InMemory extends ForwardingJavaFileManager<StandardJavaFileManager> {

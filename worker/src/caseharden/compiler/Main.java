@@ -12,7 +12,10 @@ public final class Main {
         Javac javac = new Javac();
         Map<String, Server.Handler> ops = new HashMap<>();
         ops.put("configure", javac::configure);
-        ops.put("compile", request -> javac.compile(SourceText.listOf(request.get("sources"))).toJson());
+        ops.put(
+                "compile",
+                request ->
+                        javac.compile(SourceText.listOf(request.get("sources"))).toJson());
         ops.put("read", request -> new HostReader(javac).read(SourceText.listOf(request.get("sources"))));
         Server.serve(ops);
     }

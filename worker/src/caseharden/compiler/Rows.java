@@ -79,7 +79,8 @@ final class Rows {
 
     private void readCsv() {
         List<Object> delimiters = attribute("CsvSource", "delimiter");
-        String delimiter = Pattern.quote(delimiters.isEmpty() ? "," : delimiters.get(0).toString());
+        String delimiter =
+                Pattern.quote(delimiters.isEmpty() ? "," : delimiters.get(0).toString());
         Pattern cell = Pattern.compile("\\G\\s*(?:'((?:[^']|'')*+)'|(.*?))\\s*(" + delimiter + "|$)");
         List<Object> lines = attribute("CsvSource", "value");
         for (Object block : attribute("CsvSource", "textBlock")) {
@@ -89,7 +90,10 @@ final class Rows {
             List<String> texts = new ArrayList<>();
             Matcher match = cell.matcher(line.toString());
             while (texts.size() < parameters.size() && match.find()) {
-                texts.add(match.group(1) != null ? match.group(1).replace("''", "'") : match.group(2).isEmpty() ? null : match.group(2));
+                texts.add(
+                        match.group(1) != null
+                                ? match.group(1).replace("''", "'")
+                                : match.group(2).isEmpty() ? null : match.group(2));
             }
             addTexts(texts);
         }
@@ -101,13 +105,15 @@ final class Rows {
                 VariableElement parameter = parameters.get(i);
                 String text = texts.get(i);
                 statements.steps.attempt(() -> statements.bind(
-                        parameter, statements.expressions.literal(parsed(text, parameter.asType()), parameter.asType())));
+                        parameter,
+                        statements.expressions.literal(parsed(text, parameter.asType()), parameter.asType())));
             }
         });
     }
 
     private Object parsed(String text, TypeMirror type) {
-        if (symbols.isSubtype(type, "java.lang.String") || text == null && !type.getKind().isPrimitive()) {
+        if (symbols.isSubtype(type, "java.lang.String")
+                || text == null && !type.getKind().isPrimitive()) {
             return text;
         }
         if (text == null || text.isEmpty()) {
@@ -144,27 +150,38 @@ final class Rows {
             names.add(test.getSimpleName().toString());
         }
         for (MethodTree provider : methods.values()) {
-            if (names.contains(provider.getName().toString()) && provider.getParameters().isEmpty()) {
+            if (names.contains(provider.getName().toString())
+                    && provider.getParameters().isEmpty()) {
                 new ProviderScan().scan(provider.getBody(), null);
             }
         }
     }
 
-    /** Takes each {@code Arguments.of(...)} and each innermost array of the right length as a row. */
+    /** Takes as a row each {@code Arguments.of(...)}, each {@code Object[]}, and each listed value for a lone parameter. */
     private final class ProviderScan extends TreeScanner<Void, Void> {
         @Override
         public Void visitMethodInvocation(MethodInvocationTree call, Void unused) {
             Element method = symbols.element(call);
-            if (method != null && symbols.binaryName(method.getEnclosingElement()).equals(PROVIDERS + "Arguments")) {
+            if (method != null
+                    && symbols.binaryName(method.getEnclosingElement()).equals(PROVIDERS + "Arguments")) {
                 addTrees(call.getArguments());
                 return null;
+            }
+            if (method != null
+                    && parameters.size() == 1
+                    && method.getSimpleName().toString().matches("of|asList")) {
+                call.getArguments().stream()
+                        .filter(value -> symbols.types.isAssignable(
+                                symbols.type(value), parameters.get(0).asType()))
+                        .forEach(value -> addTrees(Collections.singletonList(value)));
             }
             return super.visitMethodInvocation(call, unused);
         }
 
         @Override
         public Void visitNewArray(NewArrayTree array, Void unused) {
-            if (array.getInitializers() != null && symbols.type(array).toString().equals("java.lang.Object[]")) {
+            if (array.getInitializers() != null
+                    && symbols.type(array).toString().equals("java.lang.Object[]")) {
                 addTrees(array.getInitializers());
                 return null;
             }
@@ -175,7 +192,8 @@ final class Rows {
     private void addTrees(List<? extends ExpressionTree> values) {
         rows.add(statements -> {
             for (int i = 0; i < Math.min(values.size(), parameters.size()); i++) {
-                if (symbols.types.isAssignable(symbols.type(values.get(i)), parameters.get(i).asType())) {
+                if (symbols.types.isAssignable(
+                        symbols.type(values.get(i)), parameters.get(i).asType())) {
                     statements.assign(parameters.get(i), values.get(i));
                 }
             }

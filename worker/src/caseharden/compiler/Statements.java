@@ -113,7 +113,8 @@ final class Statements {
     private void attempted(TryTree tree) {
         for (Tree resource : tree.getResources()) {
             ExpressionTree value = resource instanceof VariableTree ? ((VariableTree) resource).getInitializer() : null;
-            if (value != null && (IN_MEMORY.matcher(symbols.text(symbols.type(value))).matches())) {
+            if (value != null
+                    && (IN_MEMORY.matcher(symbols.text(symbols.type(value))).matches())) {
                 translate((VariableTree) resource);
             }
         }
@@ -135,7 +136,9 @@ final class Statements {
         int step = value;
         TypeMirror type = variable.asType();
         // The variable's type, not its value's, decides which overloads later calls pick.
-        if (type.getKind() != TypeKind.TYPEVAR && !symbols.text(type).equals(steps.typeOf(step))) {
+        boolean ofHelper =
+                type.getKind() == TypeKind.TYPEVAR && !symbols.text(type).contains("@");
+        if (!ofHelper && !symbols.text(type).equals(steps.typeOf(step))) {
             step = steps.add("cast", type, singletonList(step), "implicit", true);
         }
         steps.all.get(step).putIfAbsent("name", variable.getSimpleName().toString());
@@ -167,7 +170,9 @@ final class Statements {
         if (declaration != null && assertions.occurIn(declaration.getBody())) {
             if (helperDepth < DEEPEST_HELPER && !((ExecutableElement) method).isVarArgs()) {
                 for (int i = 0; i < call.getArguments().size(); i++) {
-                    assign(symbols.element(declaration.getParameters().get(i)), call.getArguments().get(i));
+                    assign(
+                            symbols.element(declaration.getParameters().get(i)),
+                            call.getArguments().get(i));
                 }
                 helperDepth++;
                 translate(declaration.getBody());
@@ -220,7 +225,8 @@ final class Statements {
                     && !Symbols.has(method, Modifier.STATIC)) {
                 steps.guarded = true;
                 int receiver = expressions.translate(((MemberReferenceTree) tree).getQualifierExpression());
-                expressions.invoke(method, ((ExecutableElement) method).getReturnType(), singletonList(receiver), "none");
+                expressions.invoke(
+                        method, ((ExecutableElement) method).getReturnType(), singletonList(receiver), "none");
             }
         } else if (tree instanceof InstanceOfTree) {
             expressions.translate(((InstanceOfTree) tree).getExpression());

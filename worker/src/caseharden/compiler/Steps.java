@@ -37,7 +37,8 @@ final class Steps {
         for (int input : inputs) {
             numbers.add((long) input);
         }
-        all.add(object("op", op, "type", symbols.text(type), "inputs", numbers, "checked", checked, "guarded", guarded));
+        all.add(object(
+                "op", op, "type", symbols.text(type), "inputs", numbers, "checked", checked, "guarded", guarded));
         return all.size() - 1;
     }
 
@@ -53,7 +54,8 @@ final class Steps {
         try {
             translation.run();
             return true;
-        } catch (Unmodelled e) {
+        } catch (RuntimeException | StackOverflowError e) {
+            // Besides Unmodelled, javac's model throws for trees that it made up or rewrote.
             all.subList(size, all.size()).clear();
             locals.values().removeIf(step -> step >= size);
             return false;

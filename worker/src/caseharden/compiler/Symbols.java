@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
+import javax.lang.model.SourceVersion;
 import javax.lang.model.element.AnnotationMirror;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ElementKind;
@@ -88,14 +89,17 @@ final class Symbols {
         return testClasses.test(binaryName(type));
     }
 
-    /** A type as Java writes it, but with binary class names: {@code java.util.List<a.B$C>[]}. */
+    /**
+     * A type as Java writes it, but with binary class names: {@code java.util.List<a.B$C>[]}. A type parameter of the
+     * test class follows its erasure: {@code java.lang.Object@E}.
+     */
     String text(TypeMirror type) {
         return text(type, 0);
     }
 
     /** The same type as source text with qualified names. */
-    String sourceText(TypeMirror type) {
-        return text(type).replace('$', '.');
+    static String sourceText(String text) {
+        return text.replaceAll("[\\p{L}\\p{N}_.$]+@", "").replace('$', '.');
     }
 
     private String text(TypeMirror type, int depth) {
@@ -105,12 +109,20 @@ final class Symbols {
             case DECLARED:
                 return declared((DeclaredType) type, depth);
             case TYPEVAR:
+                Element variable = ((TypeVariable) type).asElement();
+                if (variable.getEnclosingElement() instanceof TypeElement
+                        && SourceVersion.isName(variable.getSimpleName())) {
+                    return text(types.erasure(type), 0) + "@" + variable.getSimpleName();
+                }
                 return depth > 0 ? "?" : text(((TypeVariable) type).getUpperBound(), 0);
             case INTERSECTION:
-                return depth > 0 ? "?" : text(((IntersectionType) type).getBounds().get(0), 0);
+                return depth > 0
+                        ? "?"
+                        : text(((IntersectionType) type).getBounds().get(0), 0);
             case WILDCARD:
                 WildcardType wildcard = (WildcardType) type;
-                TypeMirror bound = wildcard.getExtendsBound() != null ? wildcard.getExtendsBound() : wildcard.getSuperBound();
+                TypeMirror bound =
+                        wildcard.getExtendsBound() != null ? wildcard.getExtendsBound() : wildcard.getSuperBound();
                 String boundText = bound == null ? "?" : text(bound, depth + 1);
                 if (boundText.equals("?")) {
                     return "?";
@@ -157,7 +169,8 @@ final class Symbols {
                 "is_static", has(element, Modifier.STATIC),
                 "is_private", has(element, Modifier.PRIVATE),
                 "is_final", has(element, Modifier.FINAL),
-                "is_deprecated", elements.isDeprecated(element) || elements.isDeprecated(element.getEnclosingElement()));
+                "is_deprecated",
+                        elements.isDeprecated(element) || elements.isDeprecated(element.getEnclosingElement()));
         if (element instanceof ExecutableElement) {
             ExecutableElement method = (ExecutableElement) element;
             List<ExecutableElement> rivals = rivals(method);
@@ -165,7 +178,8 @@ final class Symbols {
             for (VariableElement parameter : method.getParameters()) {
                 String type = text(types.erasure(parameter.asType()));
                 boolean contested = rivals.stream().anyMatch(rival -> contests(rival, method, parameters.size()));
-                parameters.add(object("name", parameter.getSimpleName().toString(), "type", type, "is_contested", contested));
+                parameters.add(
+                        object("name", parameter.getSimpleName().toString(), "type", type, "is_contested", contested));
             }
             member.put("parameters", parameters);
             member.put("throws", checked(method.getThrownTypes()));
@@ -194,7 +208,9 @@ final class Symbols {
         List<ExecutableElement> rivals = new ArrayList<>();
         for (ExecutableElement other : constructor ? ElementFilter.constructorsIn(all) : ElementFilter.methodsIn(all)) {
             if (other.getSimpleName().equals(method.getSimpleName())
-                    && (other.isVarArgs() || other.getParameters().size() == method.getParameters().size())
+                    && (other.isVarArgs()
+                            || other.getParameters().size()
+                                    == method.getParameters().size())
                     && !types.isSameType(types.erasure(other.asType()), types.erasure(method.asType()))) {
                 rivals.add(other);
             }
@@ -228,7 +244,9 @@ final class Symbols {
 
     static AnnotationMirror annotation(Element element, String canonicalName) {
         for (AnnotationMirror annotation : element.getAnnotationMirrors()) {
-            if (((TypeElement) annotation.getAnnotationType().asElement()).getQualifiedName().contentEquals(canonicalName)) {
+            if (((TypeElement) annotation.getAnnotationType().asElement())
+                    .getQualifiedName()
+                    .contentEquals(canonicalName)) {
                 return annotation;
             }
         }

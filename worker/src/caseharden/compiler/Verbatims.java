@@ -66,7 +66,13 @@ final class Verbatims {
     }
 
     private int add(
-            Tree tree, TypeMirror type, List<? extends Tree> holes, List<Integer> inputs, boolean captures, Set<Object> thrown, Steps steps) {
+            Tree tree,
+            TypeMirror type,
+            List<? extends Tree> holes,
+            List<Integer> inputs,
+            boolean captures,
+            Set<Object> thrown,
+            Steps steps) {
         int at = symbols.start(tree);
         if (at < 0 || symbols.end(tree) < at) {
             throw new Unmodelled();
@@ -81,19 +87,36 @@ final class Verbatims {
                 throw new Unmodelled();
             }
             String part = symbols.source.substring(at, until).replace("\r\n", "\n");
-            parts.add(captures || part.contains("//") ? part.replace("\n" + margin, "\n") : part.replaceAll("\\s+", " "));
+            parts.add(
+                    captures || part.contains("//") ? part.replace("\n" + margin, "\n") : part.replaceAll("\\s+", " "));
             body.append(part);
             if (i < holes.size()) {
                 body.append("input$").append(i);
-                parameters.add("final " + steps.typeOf(inputs.get(i)).replace('$', '.') + " input$" + i);
+                parameters.add("final " + Symbols.sourceText(steps.typeOf(inputs.get(i))) + " input$" + i);
                 at = symbols.end(holes.get(i));
             }
         }
         boolean statement = !(tree instanceof ExpressionTree);
-        String rest = symbols.sourceText(type) + " %" + parameters + body + (statement ? " }" : "; }");
+        String rest = Symbols.sourceText(symbols.text(type)) + " %" + parameters + body + (statement ? " }" : "; }");
         String method = methods.computeIfAbsent(rest, unused -> "caseharden$" + methods.size());
-        return steps.add("verbatim", type, inputs, "owner", symbols.binaryName(host), "method", method, "parts", parts,
-                "captures", captures, "statement", statement, "looseness", looseness(tree), "throws", new ArrayList<>(thrown));
+        return steps.add(
+                "verbatim",
+                type,
+                inputs,
+                "owner",
+                symbols.binaryName(host),
+                "method",
+                method,
+                "parts",
+                parts,
+                "captures",
+                captures,
+                "statement",
+                statement,
+                "looseness",
+                looseness(tree),
+                "throws",
+                new ArrayList<>(thrown));
     }
 
     /** How loosely an expression binds, which decides where it needs parentheses. */
@@ -118,7 +141,8 @@ final class Verbatims {
     /** The declaration of a method, from its entry in {@link #methods}. */
     static String declaration(Map.Entry<String, String> method) {
         int name = method.getKey().indexOf('%');
-        return "private " + method.getKey().substring(0, name) + method.getValue() + method.getKey().substring(name + 1);
+        return "private " + method.getKey().substring(0, name) + method.getValue()
+                + method.getKey().substring(name + 1);
     }
 
     private String marginAt(int offset) {
@@ -178,6 +202,8 @@ final class Verbatims {
         if (tree instanceof CompoundAssignmentTree) {
             return ((CompoundAssignmentTree) tree).getVariable();
         }
-        return tree instanceof UnaryTree && tree.getKind().name().endsWith("CREMENT") ? ((UnaryTree) tree).getExpression() : null;
+        return tree instanceof UnaryTree && tree.getKind().name().endsWith("CREMENT")
+                ? ((UnaryTree) tree).getExpression()
+                : null;
     }
 }

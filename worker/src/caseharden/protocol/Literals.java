@@ -14,7 +14,9 @@ public final class Literals {
             String text = (String) value;
             for (int i = 0; i < text.length(); i++) {
                 char c = text.charAt(i);
-                if (Character.isHighSurrogate(c) && i + 1 < text.length() && Character.isLowSurrogate(text.charAt(i + 1))) {
+                if (Character.isHighSurrogate(c)
+                        && i + 1 < text.length()
+                        && Character.isLowSurrogate(text.charAt(i + 1))) {
                     i++;
                 } else if (Character.isSurrogate(c)) {
                     return false;
@@ -22,8 +24,14 @@ public final class Literals {
             }
             return true;
         }
-        return value instanceof Boolean || value instanceof Character || value instanceof Integer || value instanceof Long
-                || value instanceof Double || value instanceof Float || value instanceof Short || value instanceof Byte;
+        return value instanceof Boolean
+                || value instanceof Character
+                || value instanceof Integer
+                || value instanceof Long
+                || value instanceof Double
+                || value instanceof Float
+                || value instanceof Short
+                || value instanceof Byte;
     }
 
     public static Object encode(Object value) {
@@ -38,7 +46,9 @@ public final class Literals {
             return object(value instanceof Float ? "float" : "double", value.toString());
         }
         if (value instanceof Number) {
-            String kind = value instanceof Integer ? "int" : value instanceof Long ? "long" : value instanceof Short ? "short" : "byte";
+            String kind = value instanceof Integer
+                    ? "int"
+                    : value instanceof Long ? "long" : value instanceof Short ? "short" : "byte";
             return object(kind, ((Number) value).longValue());
         }
         return object(value instanceof Boolean ? "boolean" : "string", value);

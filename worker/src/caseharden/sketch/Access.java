@@ -30,7 +30,8 @@ abstract class Access {
                         checked.add(type.getName());
                     }
                 }
-                return object("call", object("name", method.getName(), "observer", Observers.key(method), "throws", checked));
+                return object(
+                        "call", object("name", method.getName(), "observer", Observers.key(method), "throws", checked));
             }
         };
     }
@@ -45,7 +46,9 @@ abstract class Access {
 
             @Override
             Object toJson() {
-                return object("call", object("name", name, "argument", argument.length == 0 ? null : Values.toJson(argument[0])));
+                return object(
+                        "call",
+                        object("name", name, "argument", argument.length == 0 ? null : Values.toJson(argument[0])));
             }
         };
     }

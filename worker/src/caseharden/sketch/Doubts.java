@@ -39,7 +39,9 @@ final class Doubts {
         Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         Deque<Object> queue = new ArrayDeque<>();
         offer(Arrays.asList(run.values), queue);
-        observations.stream().filter(it -> it.parent < 0).forEach(it -> offer(Collections.singletonList(it.object), queue));
+        observations.stream()
+                .filter(it -> it.parent < 0)
+                .forEach(it -> offer(Collections.singletonList(it.object), queue));
         while (!queue.isEmpty() && seen.size() < MOST_OBJECTS) {
             Object next = queue.poll();
             try {
@@ -62,14 +64,19 @@ final class Doubts {
         } else if (!Observers.isJdk(object.getClass())) {
             for (Class<?> level = object.getClass(); !Observers.isJdk(level); level = level.getSuperclass()) {
                 for (Field field : level.getDeclaredFields()) {
-                    if (!Modifier.isStatic(field.getModifiers()) && !field.getType().isPrimitive()) {
+                    if (!Modifier.isStatic(field.getModifiers())
+                            && !field.getType().isPrimitive()) {
                         offer(Collections.singletonList(Members.open(field).get(object)), queue);
                     }
                 }
             }
         } else if (object instanceof Map) {
             Map<?, ?> map = (Map<?, ?>) object;
-            if (map.size() > 1 && !(map instanceof LinkedHashMap || map instanceof SortedMap || map instanceof EnumMap || isOrdered(map.keySet()))) {
+            if (map.size() > 1
+                    && !(map instanceof LinkedHashMap
+                            || map instanceof SortedMap
+                            || map instanceof EnumMap
+                            || isOrdered(map.keySet()))) {
                 unordered.add(new ArrayList<>(map.keySet()));
                 unordered.add(new ArrayList<>(map.values()));
             }
@@ -86,7 +93,9 @@ final class Doubts {
 
     /** The spliterator sees through wrappers such as {@code unmodifiableSet}. */
     private static boolean isOrdered(Set<?> set) {
-        return set instanceof LinkedHashSet || set instanceof SortedSet || set instanceof EnumSet
+        return set instanceof LinkedHashSet
+                || set instanceof SortedSet
+                || set instanceof EnumSet
                 || set.spliterator().hasCharacteristics(Spliterator.ORDERED);
     }
 
@@ -101,7 +110,7 @@ final class Doubts {
         if (value instanceof String && (holder instanceof File || holder instanceof Path) || namesThisMachine(text)) {
             doubts.add("path");
         }
-        if (text.contains(LocalDate.now().toString()) || isAboutNow(value)) {
+        if (text.contains(String.valueOf(LocalDate.now().getYear())) || isAboutNow(value)) {
             doubts.add("clock");
         }
         // That there is no message sets an exception apart only from one that the JDK would have worded.
@@ -115,17 +124,29 @@ final class Doubts {
     /** Whether a text names two members of an unordered collection, or a chain picks from a list that holds two. */
     private boolean followsHashOrder(Observation observation, String text) {
         for (List<Object> members : unordered) {
-            long named = members.stream().filter(it -> it != null && Values.isPlain(it) && mentions(text, it.toString())).count();
+            long named = members.stream()
+                    .filter(it -> it != null && Values.isPlain(it) && mentions(text, it.toString()))
+                    .count();
             // A member with special characters may be there too, in some escaped form.
-            boolean hidden = members.stream().anyMatch(it -> it instanceof String && !mentions(text, (String) it) && !PLAIN_WORDS.matcher((String) it).matches());
+            boolean hidden = members.stream()
+                    .anyMatch(it -> it instanceof String
+                            && !mentions(text, (String) it)
+                            && !PLAIN_WORDS.matcher((String) it).matches());
             if (named > 1 || named == 1 && hidden) {
                 return true;
             }
             for (Observation link = observation; link.parent >= 0; link = observations.get(link.parent)) {
                 Object holder = observations.get(link.parent).object;
-                List<?> sequence = holder instanceof Object[] ? Arrays.asList((Object[]) holder) : holder instanceof List ? (List<?>) holder : null;
-                if (sequence != null && link.type != int.class
-                        && sequence.stream().filter(it -> members.stream().anyMatch(member -> member == it)).limit(2).count() == 2) {
+                List<?> sequence = holder instanceof Object[]
+                        ? Arrays.asList((Object[]) holder)
+                        : holder instanceof List ? (List<?>) holder : null;
+                if (sequence != null
+                        && link.type != int.class
+                        && sequence.stream()
+                                        .filter(it -> members.stream().anyMatch(member -> member == it))
+                                        .limit(2)
+                                        .count()
+                                == 2) {
                     return true;
                 }
             }
@@ -137,7 +158,8 @@ final class Doubts {
         for (int at = word.isEmpty() ? -1 : text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
             int end = at + word.length();
             boolean escaped = at > 1 && text.charAt(at - 2) == '\\';
-            if ((at == 0 || escaped || !Character.isLetter(text.charAt(at - 1))) && (end == text.length() || !Character.isLetter(text.charAt(end)))) {
+            if ((at == 0 || escaped || !Character.isLetter(text.charAt(at - 1)))
+                    && (end == text.length() || !Character.isLetter(text.charAt(end)))) {
                 return true;
             }
         }
@@ -160,7 +182,8 @@ final class Doubts {
         }
         long number = ((Number) value).longValue();
         long now = System.currentTimeMillis() / 1000;
-        return Math.abs(number - now) < YEAR_IN_SECONDS || Math.abs(number / 1000 - now) < YEAR_IN_SECONDS
+        return Math.abs(number - now) < YEAR_IN_SECONDS
+                || Math.abs(number / 1000 - now) < YEAR_IN_SECONDS
                 || number == LocalDate.now().getYear();
     }
 

@@ -56,7 +56,9 @@ final class Members {
         for (int i = 0; i < names.length; i++) {
             parameters[i] = shape(names[i]).raw;
         }
-        return name.equals("<init>") ? owner.getDeclaredConstructor(parameters) : owner.getDeclaredMethod(name, parameters);
+        return name.equals("<init>")
+                ? owner.getDeclaredConstructor(parameters)
+                : owner.getDeclaredMethod(name, parameters);
     }
 
     static <T extends AccessibleObject> T open(T member) {

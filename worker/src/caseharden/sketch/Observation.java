@@ -27,6 +27,7 @@ final class Observation {
     final int parent;
     /** Null where it looks at its parent's object as a whole. */
     final Access access;
+
     final Class<?> type;
     final Object object;
     /** Plain or a list of plain values; for SAME the other step, and for THROWN the class. */

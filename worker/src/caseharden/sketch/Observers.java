@@ -17,7 +17,8 @@ import java.util.regex.Pattern;
 
 /** The getters, record accessors and fields through which a test in one package can look at each class. */
 final class Observers {
-    private static final Pattern GETTER = Pattern.compile("(get|is|has|can|should|to|as)[A-Z].*|size|length|count|get|build");
+    private static final Pattern GETTER =
+            Pattern.compile("(get|is|has|can|should|to|as)[A-Z].*|size|length|count|get|build");
     private static final Pattern CONVERSION = Pattern.compile("(to|as)[A-Z].*|get|build");
     private static final String[] JDK_PACKAGES = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
     /** The JDK's classes whose text is their whole value. */
@@ -76,7 +77,9 @@ final class Observers {
     boolean hasText(Class<?> type) {
         return withText.computeIfAbsent(type, unused -> {
             try {
-                return isJdk(type) ? JDK_WITH_TEXT.matcher(type.getName()).matches() : !isJdk(type.getMethod("toString").getDeclaringClass());
+                return isJdk(type)
+                        ? JDK_WITH_TEXT.matcher(type.getName()).matches()
+                        : !isJdk(type.getMethod("toString").getDeclaringClass());
             } catch (NoSuchMethodException | LinkageError e) {
                 return false;
             }
@@ -113,29 +116,46 @@ final class Observers {
         Map<String, Method> getters = new HashMap<>();
         for (Method method : methods) {
             if (isGetter(method, fieldNames)) {
-                getters.merge(method.getName(), method, (a, b) -> a.getReturnType().isAssignableFrom(b.getReturnType()) ? b : a);
+                getters.merge(
+                        method.getName(),
+                        method,
+                        (a, b) -> a.getReturnType().isAssignableFrom(b.getReturnType()) ? b : a);
             }
         }
         for (Method method : getters.values()) {
-            found.put(method.getName() + "()", new Observer(Access.getter(Members.open(method)), key(method),
-                    method.getDeclaringClass(), method.getGenericReturnType(), CONVERSION.matcher(method.getName()).matches()));
+            found.put(
+                    method.getName() + "()",
+                    new Observer(
+                            Access.getter(Members.open(method)),
+                            key(method),
+                            method.getDeclaringClass(),
+                            method.getGenericReturnType(),
+                            CONVERSION.matcher(method.getName()).matches()));
         }
         return new ArrayList<>(found.values());
     }
 
     private boolean isGetter(Method method, Set<String> fieldNames) {
         Class<?> owner = method.getDeclaringClass();
-        if (method.getParameterCount() > 0 || method.getReturnType() == void.class || method.isSynthetic()
-                || Modifier.isStatic(method.getModifiers()) || isJdk(owner) || method.getName().equals("toString")
-                || !isVisible(owner, method.getModifiers()) || method.isAnnotationPresent(Deprecated.class)) {
+        if (method.getParameterCount() > 0
+                || method.getReturnType() == void.class
+                || method.isSynthetic()
+                || Modifier.isStatic(method.getModifiers())
+                || isJdk(owner)
+                || method.getName().equals("toString")
+                || !isVisible(owner, method.getModifiers())
+                || method.isAnnotationPresent(Deprecated.class)) {
             return false;
         }
         // A method named like a field is an accessor in the style of records, unless it is a builder's setter.
         return GETTER.matcher(method.getName()).matches()
-                || fieldNames.contains(method.getName()) && method.getReturnType() != owner && !method.getName().equals("hashCode");
+                || fieldNames.contains(method.getName())
+                        && method.getReturnType() != owner
+                        && !method.getName().equals("hashCode");
     }
 
     private boolean isVisible(Class<?> owner, int modifiers) {
-        return Modifier.isPublic(modifiers) || !Modifier.isPrivate(modifiers) && packageOf(owner.getName()).equals(testPackage);
+        return Modifier.isPublic(modifiers)
+                || !Modifier.isPrivate(modifiers) && packageOf(owner.getName()).equals(testPackage);
     }
 }

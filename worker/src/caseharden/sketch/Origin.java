@@ -10,6 +10,7 @@ final class Origin {
     final String thrower;
     /** The JVM raised it on an instruction: a null reference, a bad index or cast, a division by zero. */
     final boolean byJvm;
+
     final boolean inJdk;
 
     Origin(Throwable thrown) {
@@ -21,7 +22,9 @@ final class Origin {
         inJdk = Observers.isJdk(thrower);
         String message = thrown.getMessage();
         Class<?> type = thrown.getClass();
-        byJvm = type == NullPointerException.class && !required && (message == null || JVM_WORDING.matcher(message).lookingAt())
+        byJvm = type == NullPointerException.class
+                        && !required
+                        && (message == null || JVM_WORDING.matcher(message).lookingAt())
                 || type == ArithmeticException.class && "/ by zero".equals(message)
                 || type == ArrayIndexOutOfBoundsException.class
                 || type == ClassCastException.class

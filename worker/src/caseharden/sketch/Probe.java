@@ -2,6 +2,7 @@ package caseharden.sketch;
 
 import static caseharden.protocol.JsonObjects.object;
 
+import caseharden.protocol.Server;
 import caseharden.runner.Bench;
 import caseharden.runner.TestHandle;
 import caseharden.runtime.Driver;
@@ -26,6 +27,7 @@ final class Probe {
     private static final long MUTANT_FUEL_FLOOR = 2_000;
     /** Far from most developers' settings in letter case, digits, separators and date. */
     private static final Locale OTHER_LOCALE = Locale.forLanguageTag("tr-TR");
+
     private static final String OTHER_ZONE = "Pacific/Chatham";
 
     private final Bench bench;
@@ -38,7 +40,13 @@ final class Probe {
     private Sketch.Run original;
     private long fuel;
 
-    Probe(Bench bench, TestHandle driver, Sketch sketch, Subjects subjects, Survey survey, Map<String, Object> request) {
+    Probe(
+            Bench bench,
+            TestHandle driver,
+            Sketch sketch,
+            Subjects subjects,
+            Survey survey,
+            Map<String, Object> request) {
         this.bench = bench;
         this.driver = driver;
         this.sketch = sketch;
@@ -78,14 +86,24 @@ final class Probe {
             return object("ending", object("host_failed", String.valueOf(hostFailure)));
         }
         Map<String, Object> answer = object(
-                "ending", ending(), "reached", reach.reached, "infected", reach.infected, "closest", closest(reach), "fuel", used);
+                "ending",
+                ending(),
+                "reached",
+                reach.reached,
+                "infected",
+                reach.infected,
+                "closest",
+                closest(reach),
+                "fuel",
+                used);
         fuel = used * MUTANT_FUEL_FACTOR + MUTANT_FUEL_FLOOR;
         compare(reach.infected, answer);
         return answer;
     }
 
     private boolean endsInException(Sketch.Run run) {
-        return run.thrownAt == sketch.size() - 1 && !(run.thrown instanceof Sketch.Misstep || run.thrown instanceof AssertionError);
+        return run.thrownAt == sketch.size() - 1
+                && !(run.thrown instanceof Sketch.Misstep || run.thrown instanceof AssertionError);
     }
 
     private static boolean isExhaustion(Throwable thrown) {
@@ -98,7 +116,15 @@ final class Probe {
             return "returned";
         }
         Origin origin = new Origin(original.thrown);
-        return object("threw", object("class", original.thrown.getClass().getName(), "thrower", origin.thrower, "by_jvm", origin.byJvm));
+        return object(
+                "threw",
+                object(
+                        "class",
+                        original.thrown.getClass().getName(),
+                        "thrower",
+                        origin.thrower,
+                        "by_jvm",
+                        origin.byJvm));
     }
 
     private List<Object> closest(Reach.Snapshot reach) {
@@ -114,8 +140,13 @@ final class Probe {
 
     private void compare(int[] infected, Map<String, Object> answer) {
         List<Object> differences = new ArrayList<>();
+        int replays = 0;
         for (int mutant : Sketch.numbers(request.get("watch"))) {
             if (Arrays.binarySearch(infected, mutant) >= 0) {
+                if (replays++ > 0) {
+                    // Restarts the clock, so that many slow runs are not taken for one that hangs.
+                    Server.progress(mutant);
+                }
                 Replay replay = replay(mutant);
                 if (!replay.exhausted && (replay.crashed || !replay.changed.isEmpty())) {
                     differences.add(object("mutant", mutant, "crashes", replay.crashed, "changed", replay.changed));
@@ -166,6 +197,7 @@ final class Probe {
     private static final class Replay {
         /** It threw where the original did not, so a test fails whatever it asserts. */
         boolean crashed = true;
+
         boolean exhausted;
         /** Pairs of an observation's position and its new value, which is null where it has no plain one. */
         final List<List<Object>> changed = new ArrayList<>();
@@ -202,8 +234,8 @@ final class Probe {
                     found[i] = observation.access.apply(found[i]);
                 }
                 seen = observation.seenAs(found[i], run);
-            } catch (ReflectiveOperationException | RuntimeException e) {
-                replay.exhausted |= isExhaustion(e.getCause());
+            } catch (ReflectiveOperationException | RuntimeException | Error e) {
+                replay.exhausted |= isExhaustion(e) || isExhaustion(e.getCause());
                 found[i] = Observation.BROKEN;
                 seen = Observation.BROKEN;
             }
@@ -238,12 +270,18 @@ final class Probe {
                 found.add("varies");
             }
             described.add(object(
-                    "subject", observation.subject,
-                    "parent", observation.parent < 0 ? null : observation.parent,
-                    "access", observation.access == null ? null : observation.access.toJson(),
-                    "type", observation.type.getTypeName(),
-                    "expected", expected(observation),
-                    "doubts", found));
+                    "subject",
+                    observation.subject,
+                    "parent",
+                    observation.parent < 0 ? null : observation.parent,
+                    "access",
+                    observation.access == null ? null : observation.access.toJson(),
+                    "type",
+                    observation.type.getTypeName(),
+                    "expected",
+                    expected(observation),
+                    "doubts",
+                    found));
         }
         return described;
     }

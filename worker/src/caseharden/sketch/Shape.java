@@ -19,11 +19,20 @@ import java.util.Map;
  */
 final class Shape {
     private static final List<Class<?>> PRIMITIVES = Arrays.asList(
-            int.class, long.class, boolean.class, char.class, double.class, float.class, short.class, byte.class, void.class);
+            int.class,
+            long.class,
+            boolean.class,
+            char.class,
+            double.class,
+            float.class,
+            short.class,
+            byte.class,
+            void.class);
 
     final Class<?> raw;
     /** For an array, those of its elements. */
     private final List<Shape> arguments;
+
     private final Map<Type, Shape> members = new IdentityHashMap<>(4);
     private final Map<Class<?>, Shape> views = new IdentityHashMap<>(2);
 
@@ -39,7 +48,9 @@ final class Shape {
     /** From a type as a sketch writes it. A wildcard stands for its upper bound. */
     static Shape parse(String text, ClassLoader loader) throws ClassNotFoundException {
         if (text.startsWith("?")) {
-            return text.startsWith("? extends ") ? parse(text.substring("? extends ".length()), loader) : of(Object.class);
+            return text.startsWith("? extends ")
+                    ? parse(text.substring("? extends ".length()), loader)
+                    : of(Object.class);
         }
         if (text.endsWith("[]")) {
             return parse(text.substring(0, text.length() - 2), loader).array();
@@ -51,7 +62,7 @@ final class Shape {
                     return of(primitive);
                 }
             }
-            return of(Class.forName(text, false, loader));
+            return of(Class.forName(text.split("@")[0], false, loader));
         }
         List<Shape> arguments = new ArrayList<>();
         for (int i = open + 1, start = i, depth = 0; i < text.length(); i++) {
@@ -85,7 +96,11 @@ final class Shape {
 
     /** The type that a member declared in {@code owner} has on this type. */
     Shape member(Class<?> owner, Type declared) {
-        return members.computeIfAbsent(declared, unused -> declared instanceof Class ? of((Class<?>) declared) : as(owner).resolve(declared));
+        return members.computeIfAbsent(
+                declared,
+                unused -> declared instanceof Class
+                        ? of((Class<?>) declared)
+                        : as(owner).resolve(declared));
     }
 
     private Shape as(Class<?> supertype) {

@@ -25,6 +25,7 @@ final class Sketch {
         final Object[] values;
         /** The step that threw, or -1. */
         int thrownAt = -1;
+
         Throwable thrown;
 
         private Run(Object host, int steps) {
@@ -142,11 +143,14 @@ final class Sketch {
     }
 
     private static Object call(Method method, Object receiver, Object[] arguments) throws ReflectiveOperationException {
-        if (Modifier.isPublic(method.getDeclaringClass().getModifiers()) || !Observers.isJdk(method.getDeclaringClass())) {
+        if (Modifier.isPublic(method.getDeclaringClass().getModifiers())
+                || !Observers.isJdk(method.getDeclaringClass())) {
             return method.invoke(receiver, arguments);
         }
         // As with StringBuilder.length(): the declaring class is hidden, and the public subclass has a bridge.
-        return receiver.getClass().getMethod(method.getName(), method.getParameterTypes()).invoke(receiver, arguments);
+        return receiver.getClass()
+                .getMethod(method.getName(), method.getParameterTypes())
+                .invoke(receiver, arguments);
     }
 
     /** The host itself or, in a nested test, the enclosing instance of the given class. */

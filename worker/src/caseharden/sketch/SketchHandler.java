@@ -42,9 +42,13 @@ public final class SketchHandler implements Server.Handler {
             TestHandle driver = bench.test(host, (String) request.get("driver"));
             Predicate<Object> isMock = Boolean.TRUE.equals(request.get("mocks")) ? mockDetector() : value -> false;
             Survey survey = new Survey(
-                    observersByHost.computeIfAbsent(host, Observers::new), skipped, Boolean.TRUE.equals(request.get("reversed")), isMock);
+                    observersByHost.computeIfAbsent(host, Observers::new),
+                    skipped,
+                    Boolean.TRUE.equals(request.get("reversed")),
+                    isMock);
             Sketch sketch = new Sketch((List<?>) request.get("steps"), members);
-            probe = new Probe(bench, driver, sketch, new Subjects((List<?>) request.get("subjects"), members), survey, request);
+            probe = new Probe(
+                    bench, driver, sketch, new Subjects((List<?>) request.get("subjects"), members), survey, request);
         } catch (ReflectiveOperationException | LinkageError e) {
             return object("ending", object("host_failed", e.toString()));
         }
@@ -54,6 +58,9 @@ public final class SketchHandler implements Server.Handler {
             answer = probe.run();
         } catch (VirtualMachineError | Fuel.Exhausted e) {
             answer = object("ending", "exhausted");
+        } catch (RuntimeException | Error e) {
+            // The user's code, from a place where no step was running: an exception's getMessage, say.
+            answer = object("ending", object("host_failed", e.getClass().getName()));
         } finally {
             Fuel.fill(Long.MAX_VALUE);
         }

@@ -8,13 +8,15 @@ import java.util.List;
 final class Subjects {
     /** A step's position, or a field. The first subject is the last step. */
     private final List<Object> sources = new ArrayList<>();
+
     private final List<Shape> shapes = new ArrayList<>();
 
     /** Each subject arrives as a pair: a step's position or a field's key, and its type. */
     Subjects(List<?> json, Members members) throws ReflectiveOperationException {
         for (Object item : json) {
             Object source = ((List<?>) item).get(0);
-            sources.add(source instanceof String ? members.member((String) source) : (Object) ((Number) source).intValue());
+            sources.add(
+                    source instanceof String ? members.member((String) source) : (Object) ((Number) source).intValue());
             shapes.add(members.shape((String) ((List<?>) item).get(1)));
         }
     }
@@ -30,7 +32,10 @@ final class Subjects {
             Object value = value(subject, run);
             if (value != Observation.BROKEN && seen.stream().noneMatch(other -> other == value)) {
                 seen.add(value);
-                if (withResult && value == value(0, run) && !Values.isPlain(value) && sources.get(subject) instanceof Integer) {
+                if (withResult
+                        && value == value(0, run)
+                        && !Values.isPlain(value)
+                        && sources.get(subject) instanceof Integer) {
                     survey.same(0, value, shapes.get(0), (Integer) sources.get(subject));
                 }
                 survey.value(subject, value, shapes.get(subject));

@@ -85,7 +85,7 @@ final class Survey {
         for (int i = 0; i < pending.size() && !Fuel.ranOut(); i++) {
             try {
                 lookInto(pending.get(i));
-            } catch (RuntimeException unobservable) {
+            } catch (RuntimeException | AssertionError | LinkageError unobservable) {
                 // A collection of the user's that throws when it is read. What was seen so far stands.
             }
         }
@@ -93,7 +93,8 @@ final class Survey {
     }
 
     private void note(int parent, Access access, Shape shape, Object value, int depth) {
-        observations.add(new Observation(Kind.VALUE, subject, parent, access, shape.raw, value, Values.describe(value)));
+        observations.add(
+                new Observation(Kind.VALUE, subject, parent, access, shape.raw, value, Values.describe(value)));
         int position = observations.size() - 1;
         Integer step = parent >= 0 && depth == 1 && !Values.isPlain(value) ? held.get(value) : null;
         if (step != null && value != observations.get(parent).object) {
@@ -110,7 +111,7 @@ final class Survey {
         }
         try {
             note(from.position, access, shape, access.apply(observations.get(from.position).object), depth);
-        } catch (ReflectiveOperationException refused) {
+        } catch (ReflectiveOperationException | RuntimeException | AssertionError | LinkageError refused) {
             // A getter that throws in this state is no observer of it.
         }
     }
@@ -159,7 +160,9 @@ final class Survey {
         } else if (observers.hasText(value.getClass())) {
             follow(at, Access.call("toString", Object::toString), String.class);
         }
-        if (at.shape.raw != value.getClass() && !Observers.isJdk(value.getClass()) && Values.isNameable(value.getClass())) {
+        if (at.shape.raw != value.getClass()
+                && !Observers.isJdk(value.getClass())
+                && Values.isNameable(value.getClass())) {
             follow(at, Access.call("getClass", Object::getClass), Class.class);
         }
     }
@@ -182,7 +185,11 @@ final class Survey {
     private void map(Pending at, Map<?, ?> map) {
         follow(at, Access.call("size", it -> ((Map<?, ?>) it).size()), int.class);
         for (Object key : firstPlain(map.keySet())) {
-            follow(at, Access.call("get", it -> ((Map<?, ?>) it).get(key), key), at.shape.argument(Map.class, 1), at.depth + 1);
+            follow(
+                    at,
+                    Access.call("get", it -> ((Map<?, ?>) it).get(key), key),
+                    at.shape.argument(Map.class, 1),
+                    at.depth + 1);
         }
     }
 
@@ -190,7 +197,10 @@ final class Survey {
     private static List<Object> firstPlain(Collection<?> items) {
         List<Object> plain = new ArrayList<>();
         if (items.size() <= LARGEST_SORTED || items instanceof SortedSet) {
-            items.stream().limit(LARGEST_SORTED).filter(item -> item != null && Values.isPlain(item)).forEach(plain::add);
+            items.stream()
+                    .limit(LARGEST_SORTED)
+                    .filter(item -> item != null && Values.isPlain(item))
+                    .forEach(plain::add);
         }
         plain.sort(Comparator.comparing(String::valueOf));
         return plain.subList(0, Math.min(plain.size(), MOST_ELEMENTS));
@@ -201,7 +211,11 @@ final class Survey {
         if (type == Optional.class) {
             follow(at, Access.call("isPresent", it -> ((Optional<?>) it).isPresent()), boolean.class);
             if (((Optional<?>) value).isPresent()) {
-                follow(at, Access.call("get", it -> ((Optional<?>) it).get()), at.shape.argument(Optional.class, 0), at.depth);
+                follow(
+                        at,
+                        Access.call("get", it -> ((Optional<?>) it).get()),
+                        at.shape.argument(Optional.class, 0),
+                        at.depth);
             }
         } else if (type == OptionalInt.class) {
             follow(at, Access.call("isPresent", it -> ((OptionalInt) it).isPresent()), boolean.class);

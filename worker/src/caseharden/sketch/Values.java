@@ -26,15 +26,19 @@ final class Values {
         if (value instanceof Class) {
             return isNameable((Class<?>) value);
         }
-        return value == null || Literals.isLiteral(value)
-                || value.getClass() == BigDecimal.class || value.getClass() == BigInteger.class;
+        return value == null
+                || Literals.isLiteral(value)
+                || value.getClass() == BigDecimal.class
+                || value.getClass() == BigInteger.class;
     }
 
     static boolean isNameable(Class<?> type) {
         if (type.isArray()) {
             return isNameable(type.getComponentType());
         }
-        boolean visible = Observers.isJdk(type) ? Modifier.isPublic(type.getModifiers()) : !Modifier.isPrivate(type.getModifiers());
+        boolean visible = Observers.isJdk(type)
+                ? Modifier.isPublic(type.getModifiers())
+                : !Modifier.isPrivate(type.getModifiers());
         return visible && !type.isSynthetic() && type.getCanonicalName() != null;
     }
 
@@ -74,11 +78,14 @@ final class Values {
         }
         if (value instanceof Enum) {
             Enum<?> constant = (Enum<?>) value;
-            return object("constant", object("type", constant.getDeclaringClass().getName(), "name", constant.name()));
+            return object(
+                    "constant", object("type", constant.getDeclaringClass().getName(), "name", constant.name()));
         }
         if (value instanceof BigDecimal || value instanceof BigInteger) {
             return object("number", object("type", value.getClass().getName(), "text", value.toString()));
         }
-        return object("literal", value instanceof Class ? object("class", ((Class<?>) value).getTypeName()) : Literals.encode(value));
+        return object(
+                "literal",
+                value instanceof Class ? object("class", ((Class<?>) value).getTypeName()) : Literals.encode(value));
     }
 }
