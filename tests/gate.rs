@@ -133,7 +133,7 @@ fn what_was_found_outlives_an_interrupt() {
     let fixture = Fixture::new("literals", &[Library::Junit4]);
     let mut command = caseharden(fixture.root());
     let mut child = command
-        .arg("amplify")
+        .args(["amplify", "-v"])
         .stdout(Stdio::null())
         .stderr(Stdio::piped())
         .spawn()

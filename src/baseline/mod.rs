@@ -8,6 +8,7 @@ mod standing;
 mod suite;
 mod survey;
 
+pub use order::is_namesake;
 pub use suite::{Framework, SetAside, Test};
 
 use anyhow::Result;

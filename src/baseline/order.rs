@@ -79,11 +79,12 @@ pub fn batches(suite: &Suite, likeliest_first: &[usize]) -> Vec<Vec<usize>> {
     batches
 }
 
-fn is_namesake(test_class: &str, mutated_class: &str) -> bool {
+/// Whether this is the test class of that class, such as `CartTest` or `TestCart` for `Cart`.
+pub fn is_namesake(test_class: &str, mutated_class: &str) -> bool {
     let test = outermost_simple_name(test_class);
     let mutated = outermost_simple_name(mutated_class);
     let affix = (test.strip_prefix(mutated)).or_else(|| test.strip_suffix(mutated));
-    affix.is_some_and(|affix| affix.starts_with("Test"))
+    affix.is_some_and(|affix| ["Test", "Tests", "TestCase"].contains(&affix))
 }
 
 fn outermost_simple_name(class: &str) -> &str {

@@ -91,7 +91,7 @@ fn standing(rounds: &[Failures]) -> Standing {
         Standing::Flaky(failure)
     } else if always_alone(false, false) {
         Standing::OnlyAlone
-    } else if always_alone(false, true) && rounds[0].first.is_none() {
+    } else if always_alone(false, true) && rounds[0].first.is_none() && rounds[0].second.is_some() {
         Standing::OncePerLoader
     } else if rounds.iter().all(|round| round.first.is_some()) {
         Standing::Red(failure)

@@ -126,7 +126,7 @@ fn untidiness(text: &str) -> usize {
     }
     let dense: String = text.chars().filter(|it| !it.is_whitespace()).collect();
     let hollow = [
-        "\"\"", "''", "<>", "</>", ",,", ",]", ",}", "[,", "{,", ":,", ":}", "{:", "=>",
+        "\"\"", "''", "<>", "</>", ",,", ",]", ",}", "[,", "{,", ":,", ":}", "{:", "{{", "=>",
     ];
     let quoted = text.split('"').skip(1).step_by(2);
     let swallowed = quoted

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::aim::{Aim, outermost};
-use crate::baseline::Test;
+use super::aim::Aim;
+use crate::baseline::{Test, is_namesake};
 use crate::events::Events;
 use crate::jvm::{Compiler, SourceText};
 use crate::lab::{Base, Variant};
@@ -37,27 +37,17 @@ pub fn nearest_tests<'t>(tests: &[&'t Test], aims: &[Aim], catalog: &Catalog) ->
         ranked.sort_by_key(|(class, (nearest, members))| {
             (
                 *nearest,
-                !is_named_after(class, subject),
+                !is_namesake(class, subject),
                 usize::MAX - members.len(),
             )
         });
         for (position, (class, (_, members))) in ranked.into_iter().enumerate() {
-            if position < MOST_CLASSES_PER_GAP || is_named_after(class, subject) {
+            if position < MOST_CLASSES_PER_GAP || is_namesake(class, subject) {
                 chosen.extend(members);
             }
         }
     }
     chosen.into_iter().map(|index| tests[index]).collect()
-}
-
-/// Whether this is the test class of that class, such as `CartTest` or `TestCart` for `Cart`.
-pub fn is_named_after(test_class: &str, class: &str) -> bool {
-    let simple = |name| outermost(name).rsplit('.').next().unwrap_or_default();
-    let test = simple(test_class);
-    let bare = ["Tests", "Test", "TestCase"]
-        .iter()
-        .find_map(|suffix| test.strip_suffix(suffix));
-    bare.or(test.strip_prefix("Test")) == Some(simple(class))
 }
 
 pub struct HostFile {
@@ -187,17 +177,5 @@ impl<'a> Hosts<'a> {
                 .flat_map(|file| file.copy.iter().cloned())
                 .collect(),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_test_class_is_known_by_its_name() {
-        assert!(is_named_after("a.test.CartTest$Empty", "a.Cart$Line"));
-        assert!(is_named_after("TestCart", "a.Cart"));
-        assert!(!is_named_after("a.CartLineTest", "a.Cart"));
     }
 }

@@ -8,9 +8,10 @@ use rand::SeedableRng;
 
 use super::AmplifySettings;
 use super::aim::{Aim, outermost};
-use super::hosts::{Hosts, is_named_after};
+use super::hosts::Hosts;
 use super::search::{Search, Searched};
 use super::seeds::{Seed, Seeds};
+use crate::baseline::is_namesake;
 use crate::lab::Runner;
 use crate::mutants::{Catalog, MutantNo};
 use crate::oracle::{Oracle, OracleSettings};
@@ -103,7 +104,7 @@ fn plainness(sketch: &Sketch, class: &str) -> usize {
         .is_some_and(|it| outermost(it.owner.text()) == outermost(class));
     let throws = sketch.expected_exception.is_some();
     sketch.weight()
-        + 12 * usize::from(!is_named_after(&sketch.host.runs_in, class))
+        + 12 * usize::from(!is_namesake(&sketch.host.runs_in, class))
         + 6 * usize::from(!is_direct)
         + 3 * usize::from(throws)
 }
