@@ -128,6 +128,11 @@ fn each_kind_of_literal_is_amplified() {
         ],
     );
     assert_lacks(&added, &["IndexOutOfBounds"]);
+    let passes = &fixture.report()["funnel"][2];
+    assert_eq!(
+        passes["passed"], passes["entered"],
+        "the text must mean what its sketch did"
+    );
     assert_claims_hold(&fixture);
 }
 
@@ -218,11 +223,15 @@ fn each_proposal_compiles_without_the_others() {
 }
 
 #[test]
-fn strict_stubs_and_wired_fixtures_stay_with_the_calls_that_need_them() {
+fn strict_stubs_wired_fixtures_and_resources_stay_with_the_calls_that_need_them() {
     let fixture = Fixture::new("collaborators", &[Library::Junit4, Library::Mockito]);
+    let added = amplify(&fixture, &[]);
+    assert_lacks(&added, &["new File(\"backup\")"]);
     assert_has(
-        &amplify(&fixture, &[]),
+        &added,
         &[
+            "assertEquals(3, Till.byLength().compare(\"coffee\", \"tea\"));",
+            "throws IOException {\n        try (Till.Drawer drawer = new Till.Drawer()) {\n            assertEquals(-4, drawer.take(4));\n        }",
             "{\n        when(prices.of(\"tea\")).thenReturn(12);\n        assertEquals(36, till.charge(\"tea\", 3));",
             "{\n        when(prices.deposit()).thenReturn(30);\n        assertEquals(150, till.refund(5));",
             "{\n        lines.add(17);\n        assertEquals(17, roll.sum());",

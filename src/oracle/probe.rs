@@ -28,6 +28,8 @@ pub(super) struct Request<'a> {
     mocks: bool,
     steps: Vec<(&'static str, Detail<'a>, &'a [usize])>,
     subjects: Vec<(Detail<'a>, Type)>,
+    /// The steps to close in the end.
+    resources: Vec<usize>,
     watch: &'a [MutantNo],
     fuel: u64,
     pub focus: [u32; 2],
@@ -66,6 +68,9 @@ impl<'a> Request<'a> {
             mocks: sketch.host.uses_mocks,
             steps: sketch.steps.iter().map(step_for_runner).collect(),
             subjects: subjects.collect(),
+            resources: (0..sketch.steps.len())
+                .filter(|at| sketch.steps[*at].closing_throws.is_some())
+                .collect(),
             watch,
             fuel: sketch
                 .seed_fuel

@@ -142,6 +142,9 @@ impl Minimiser<'_, '_> {
 
     fn shrink_values(&mut self) -> Result<()> {
         for at in 0..self.best.sketch.steps.len() {
+            if self.best.sketch.names_a_place(at) {
+                continue;
+            }
             let mut tried = 0;
             loop {
                 let step = &self.best.sketch.steps[at];
@@ -179,8 +182,12 @@ fn with_literal(sketch: &Sketch, at: usize, literal: Literal) -> Sketch {
 fn simpler_forms(sketch: &Sketch) -> Vec<Sketch> {
     let steps = || sketch.steps.iter().enumerate();
     let earlier = || steps().take(sketch.last());
-    let is_project_call =
-        |step: &Step| step.is_call() && step.member().is_some_and(|it| !it.owner.is_from_jdk());
+    let is_project_call = |step: &Step| {
+        step.is_call()
+            && step
+                .member()
+                .is_some_and(|it| !it.owner.is_from_jdk() && !step.is_mocking())
+    };
     let mut forms: Vec<Sketch> = Vec::new();
 
     let effects = sketch.effects();
@@ -208,7 +215,7 @@ fn simpler_forms(sketch: &Sketch) -> Vec<Sketch> {
                 .iter()
                 .map(|own| sketch.replacing(at, Step::clone(own))),
         );
-        if matches!(step.op, Op::Array { .. }) {
+        if sketch.is_resizable(at) && !sketch.names_a_place(at) {
             forms.extend((0..step.inputs.len()).map(|element| {
                 let mut inputs = step.inputs.clone();
                 inputs.remove(element);

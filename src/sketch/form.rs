@@ -50,6 +50,31 @@ impl Sketch {
         (at + 1..self.steps.len()).find(|user| self.steps[*user].inputs.contains(&at))
     }
 
+    /// Whether a step goes into the name of a file or a host. Another one would be written to, or
+    /// connected to, by a test that later runs unconfined.
+    pub fn names_a_place(&self, at: usize) -> bool {
+        const PLACES: [&str; 5] = [
+            "java.io.File",
+            "java.io.RandomAccessFile",
+            "java.nio.file.",
+            "java.net.",
+            "java.lang.Process",
+        ];
+        self.user_of(at)
+            .is_some_and(|user| match self.steps[user].member() {
+                Some(member) => PLACES.iter().any(|it| member.owner.text().starts_with(it)),
+                None => self.names_a_place(user),
+            })
+    }
+
+    /// Whether a step is an array that can gain or lose elements and still go to the same method.
+    pub fn is_resizable(&self, at: usize) -> bool {
+        let parameter = self
+            .user_of(at)
+            .and_then(|user| self.steps[user].parameter_for(at));
+        matches!(self.steps[at].op, Op::Array { spread } if !spread || !parameter.is_some_and(|it| it.is_contested))
+    }
+
     pub fn uses_its_host(&self) -> bool {
         let is_own = |step: &Step| match &step.op {
             Op::Host | Op::Verbatim(_) => true,

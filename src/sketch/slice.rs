@@ -58,6 +58,8 @@ struct Slicer<'a> {
     /// Neither it nor anything that it needs is ruled out.
     usable: Vec<bool>,
     is_used: Vec<bool>,
+    /// It may run the project's code, if only behind one of the JDK's interfaces.
+    beyond_jdk: Vec<bool>,
     /// The changeable objects that each step is or derives from, each by the first step to hold it.
     objects: Vec<BTreeSet<usize>>,
 }
@@ -67,6 +69,7 @@ impl<'a> Slicer<'a> {
         let mut slicer = Self {
             steps,
             usable: Vec::new(),
+            beyond_jdk: Vec::new(),
             is_used: vec![false; steps.len()],
             objects: Vec::new(),
         };
@@ -74,6 +77,13 @@ impl<'a> Slicer<'a> {
             let usable =
                 !is_ruled_out(step, host) && step.inputs.iter().all(|it| slicer.usable[*it]);
             slicer.usable.push(usable);
+            let brings_one =
+                |input: &usize| slicer.beyond_jdk[*input] && steps[*input].ty.may_change();
+            let is_own = step.member().is_some_and(|it| !it.owner.is_from_jdk())
+                || matches!(step.op, Op::Verbatim(_));
+            slicer
+                .beyond_jdk
+                .push(is_own || step.inputs.iter().any(brings_one));
             let mut objects = BTreeSet::new();
             for input in &step.inputs {
                 slicer.is_used[*input] = true;
@@ -96,13 +106,9 @@ impl<'a> Slicer<'a> {
         slicer
     }
 
-    /// A call among the JDK's own types alone cannot reach the project's code.
     fn is_worth_a_sketch(&self, at: usize) -> bool {
         let step = &self.steps[at];
-        let involves_more = |at: &usize| !self.steps[*at].ty.is_from_jdk();
-        let beyond_jdk = step.member().is_some_and(|it| !it.owner.is_from_jdk())
-            || step.inputs.iter().any(involves_more);
-        self.usable[at] && step.is_call() && beyond_jdk && !step.is_mocking()
+        self.usable[at] && self.beyond_jdk[at] && step.is_call() && !step.is_mocking()
     }
 
     fn roots_for(&self, last: usize) -> Vec<usize> {

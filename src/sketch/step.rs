@@ -16,6 +16,9 @@ pub struct Step {
     /// The local variable that held it in the user's test.
     #[serde(default)]
     pub name: Option<Arc<str>>,
+    /// For the resource of a `try`, the checked exceptions of closing it.
+    #[serde(default)]
+    pub closing_throws: Option<Vec<Type>>,
     /// It stood inside an assertion.
     pub checked: bool,
     /// The user's test was prepared for it to throw.
@@ -115,7 +118,7 @@ pub struct Parameter {
     /// Erased.
     #[serde(rename = "type")]
     pub ty: Type,
-    /// A bare `null` here might pick another overload.
+    /// A bare `null` here, or another number of trailing arguments, might pick another overload.
     pub is_contested: bool,
 }
 
@@ -147,6 +150,7 @@ impl Step {
             ty,
             inputs,
             name: None,
+            closing_throws: None,
             checked: false,
             guarded: false,
             amplified: true,

@@ -30,10 +30,11 @@ pub fn amplified(sketch: &Sketch, variation: &mut Variation) -> Option<Sketch> {
 fn is_site(sketch: &Sketch, at: usize) -> bool {
     let step = &sketch.steps[at];
     match step.literal() {
+        _ if sketch.names_a_place(at) => false,
         Some(Literal::Class(_)) => false,
         Some(Literal::Null) => step.ty.is("java.lang.String"),
         Some(_) => true,
-        None => step.is_constant() || matches!(step.op, Op::Array { .. }),
+        None => step.is_constant() || sketch.is_resizable(at),
     }
 }
 

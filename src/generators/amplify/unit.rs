@@ -102,10 +102,15 @@ fn plainness(sketch: &Sketch, class: &str) -> usize {
         .last_step()
         .member()
         .is_some_and(|it| outermost(it.owner.text()) == outermost(class));
+    let on_jdk = sketch
+        .last_step()
+        .member()
+        .is_some_and(|it| it.owner.is_from_jdk());
     let throws = sketch.expected_exception.is_some();
     sketch.weight()
         + 12 * usize::from(!is_namesake(&sketch.host.runs_in, class))
         + 6 * usize::from(!is_direct)
+        + 4 * usize::from(on_jdk)
         + 3 * usize::from(throws)
 }
 

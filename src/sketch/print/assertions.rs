@@ -42,12 +42,14 @@ impl<'a, 'n> Assertions<'a, 'n> {
             catches = Some(self.throwing(exception, &of_result[1..], &mut assert));
         } else {
             let is_new = matches!(self.code.sketch.last_step().op, Op::New { .. });
-            let inline = of_result.len() == 1
+            let is_resource = self.code.sketch.last_step().closing_throws.is_some();
+            let inline = !is_resource
+                && of_result.len() == 1
                 && others.is_empty()
                 && of_result[0].path.len() <= usize::from(!is_new)
                 && self.code.written_out(last).len() <= LONGEST_INLINE_CALL;
             if !inline {
-                if !of_result.is_empty() {
+                if is_resource || !of_result.is_empty() {
                     self.code.name_the_result();
                 }
                 let paragraph = if is_new { &mut arrange } else { &mut act };

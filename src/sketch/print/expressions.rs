@@ -7,6 +7,9 @@ use crate::sketch::{
 };
 use crate::syntax::HouseStyle;
 
+/// Begins a statement that opens a block around all that follow it.
+pub const OPENS_RESOURCE: &str = "try (";
+
 pub struct Expressions<'a, 'n> {
     pub sketch: &'a Sketch,
     pub names: &'a mut Names<'n>,
@@ -80,7 +83,16 @@ impl<'a, 'n> Expressions<'a, 'n> {
             }
             _ => self.written_out(value),
         };
-        self.declaration(&step.ty, inferred, &name, &text)
+        let declaration = self.declaration(&step.ty, inferred, &name, &text);
+        match step.closing_throws {
+            Some(_) => format!(
+                "{OPENS_RESOURCE}{}) {{",
+                declaration
+                    .trim_start_matches("final ")
+                    .trim_end_matches(';')
+            ),
+            None => declaration,
+        }
     }
 
     pub fn declaration(&mut self, ty: &Type, inferred: bool, name: &str, value: &str) -> String {

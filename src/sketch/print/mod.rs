@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use self::assertions::Assertions;
 use self::dialect::Dialect;
-use self::expressions::Expressions;
+use self::expressions::{Expressions, OPENS_RESOURCE};
 use self::names::{FileNames, Names};
 use super::{Access, Check, Expected, Framework, HostClass, Sketch, Type};
 use crate::syntax::{HouseStyle, Import, Source};
@@ -80,24 +80,42 @@ impl Page {
             true => lines.extend([header, "{".to_owned()]),
             false => lines.push(format!("{header} {{")),
         }
-        let statements: usize = paragraphs.iter().map(Vec::len).sum();
-        for (position, paragraph) in paragraphs.iter().enumerate() {
-            if position > 0 && (style.blank_lines || statements > MOST_STATEMENTS_IN_A_BLOCK) {
-                lines.push(String::new());
-            }
-            let nesting = 2 + target.class.matches('$').count();
-            for line in paragraph.iter().flat_map(|statement| statement.lines()) {
-                lines.extend(
-                    wrap::wrapped(line, nesting, style).map(|it| format!("{}{it}", style.indent)),
-                );
-            }
-        }
-        lines.push("}".to_owned());
+        lines.extend(laid_out(
+            &paragraphs,
+            1 + target.class.matches('$').count(),
+            style,
+        ));
         Printed {
             text: lines.join("\n"),
             imports: names.into_imports(),
         }
     }
+}
+
+/// The lines of a method's body and its closing brace, for a method that stands `nesting` levels deep.
+fn laid_out(paragraphs: &[Vec<String>], nesting: usize, style: &HouseStyle) -> Vec<String> {
+    let statements: usize = paragraphs.iter().map(Vec::len).sum();
+    let is_spaced = style.blank_lines || statements > MOST_STATEMENTS_IN_A_BLOCK;
+    let mut lines: Vec<String> = Vec::new();
+    let mut depth = 1;
+    for paragraph in paragraphs {
+        if is_spaced && lines.last().is_some_and(|it| !it.ends_with('{')) {
+            lines.push(String::new());
+        }
+        for statement in paragraph {
+            let pieces = statement
+                .lines()
+                .flat_map(|line| wrap::wrapped(line, nesting + depth, style));
+            lines.extend(pieces.map(|piece| style.indent.repeat(depth) + &piece));
+            depth += usize::from(statement.starts_with(OPENS_RESOURCE) && statement.ends_with('{'));
+        }
+    }
+    lines.extend(
+        (0..depth)
+            .rev()
+            .map(|depth| style.indent.repeat(depth) + "}"),
+    );
+    lines
 }
 
 /// The checked exceptions that can leave the method. `catches` is what the last step is wrapped in.
@@ -111,6 +129,12 @@ fn throws_clause(
     for step in &sketch.steps[..sketch.last()] {
         thrown.extend(step.checked_exceptions());
     }
+    let opened = &sketch.steps[..sketch.steps.len() - usize::from(catches.is_some())];
+    thrown.extend(
+        opened
+            .iter()
+            .flat_map(|step| step.closing_throws.iter().flatten()),
+    );
     let is_caught = |ty: &&Type| match catches {
         Some(assertions::Catches::Everything) => true,
         Some(assertions::Catches::Expected) => checks

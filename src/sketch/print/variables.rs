@@ -127,6 +127,7 @@ fn needed(sketch: &Sketch, checks: &[Check], uses: &[usize]) -> Vec<bool> {
         last.inputs.contains(&at) || last.inputs.iter().any(in_spread)
     };
     let decide = |(at, step): (usize, &Step)| match &step.op {
+        _ if at != sketch.last() && step.closing_throws.is_some() => true,
         _ if at == sketch.last() || step.ty.is_void() || (uses[at] == 0 && !is_checked(at)) => {
             false
         }

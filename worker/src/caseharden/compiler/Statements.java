@@ -23,7 +23,6 @@ import com.sun.source.tree.TryTree;
 import com.sun.source.tree.UnaryTree;
 import com.sun.source.tree.VariableTree;
 import java.util.Map;
-import java.util.regex.Pattern;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ExecutableElement;
 import javax.lang.model.element.Modifier;
@@ -39,8 +38,6 @@ import javax.lang.model.type.TypeMirror;
  */
 final class Statements {
     private static final int DEEPEST_HELPER = 3;
-    /** Resources that a test need not close. Any other is left out, with the statements that use it. */
-    private static final Pattern IN_MEMORY = Pattern.compile("java\\.io\\.(String|CharArray|ByteArray)\\w+");
 
     final Steps steps;
     final Expressions expressions;
@@ -112,10 +109,14 @@ final class Statements {
 
     private void attempted(TryTree tree) {
         for (Tree resource : tree.getResources()) {
-            ExpressionTree value = resource instanceof VariableTree ? ((VariableTree) resource).getInitializer() : null;
-            if (value != null
-                    && (IN_MEMORY.matcher(symbols.text(symbols.type(value))).matches())) {
+            if (resource instanceof VariableTree) {
+                int first = steps.all.size();
                 translate((VariableTree) resource);
+                Element variable = symbols.element(resource);
+                Integer step = steps.locals.get(variable);
+                if (step != null && step >= first) {
+                    steps.all.get(step).put("closing_throws", symbols.checkedOnClose(variable.asType()));
+                }
             }
         }
         steps.guarded |= !tree.getCatches().isEmpty();

@@ -8,6 +8,7 @@ import com.sun.source.util.JavacTask;
 import com.sun.source.util.TreePath;
 import com.sun.source.util.Trees;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -177,7 +178,11 @@ final class Symbols {
             List<Object> parameters = new ArrayList<>();
             for (VariableElement parameter : method.getParameters()) {
                 String type = text(types.erasure(parameter.asType()));
-                boolean contested = rivals.stream().anyMatch(rival -> contests(rival, method, parameters.size()));
+                boolean spread = method.isVarArgs()
+                        && parameters.size() == method.getParameters().size() - 1;
+                boolean contested = spread
+                        ? rivals.stream().anyMatch(rival -> !rival.isVarArgs())
+                        : rivals.stream().anyMatch(rival -> contests(rival, method, parameters.size()));
                 parameters.add(
                         object("name", parameter.getSimpleName().toString(), "type", type, "is_contested", contested));
             }
@@ -201,7 +206,18 @@ final class Symbols {
         return checked;
     }
 
-    /** The other overloads that take as many arguments. */
+    /** What closing a resource of this type can throw. An override can only narrow that, so the shortest list is it. */
+    List<Object> checkedOnClose(TypeMirror resource) {
+        TypeElement type = (TypeElement) types.asElement(types.erasure(resource));
+        return ElementFilter.methodsIn(elements.getAllMembers(type)).stream()
+                .filter(method -> method.getSimpleName().contentEquals("close")
+                        && method.getParameters().isEmpty())
+                .map(method -> checked(method.getThrownTypes()))
+                .min(Comparator.comparing(thrown -> thrown.size() + (thrown.contains("java.lang.Exception") ? 1 : 0)))
+                .orElseThrow(Unmodelled::new);
+    }
+
+    /** The other overloads that can take as many arguments. */
     private List<ExecutableElement> rivals(ExecutableElement method) {
         List<? extends Element> all = elements.getAllMembers((TypeElement) method.getEnclosingElement());
         boolean constructor = method.getKind() == ElementKind.CONSTRUCTOR;
@@ -209,6 +225,9 @@ final class Symbols {
         for (ExecutableElement other : constructor ? ElementFilter.constructorsIn(all) : ElementFilter.methodsIn(all)) {
             if (other.getSimpleName().equals(method.getSimpleName())
                     && (other.isVarArgs()
+                            || method.isVarArgs()
+                                    && other.getParameters().size()
+                                            >= method.getParameters().size() - 1
                             || other.getParameters().size()
                                     == method.getParameters().size())
                     && !types.isSameType(types.erasure(other.asType()), types.erasure(method.asType()))) {
@@ -220,7 +239,10 @@ final class Symbols {
 
     /** Whether a rival could take a call that has a bare null at this position and is otherwise the method's. */
     private boolean contests(ExecutableElement rival, ExecutableElement method, int position) {
-        for (int i = 0; !rival.isVarArgs() && i < method.getParameters().size(); i++) {
+        int shared = rival.isVarArgs()
+                ? 0
+                : Math.min(rival.getParameters().size(), method.getParameters().size());
+        for (int i = 0; i < shared; i++) {
             TypeMirror ours = types.erasure(method.getParameters().get(i).asType());
             TypeMirror theirs = types.erasure(rival.getParameters().get(i).asType());
             boolean fits = i == position

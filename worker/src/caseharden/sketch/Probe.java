@@ -71,6 +71,7 @@ final class Probe {
                 if (original.thrown == null || endsInException(original)) {
                     subjects.survey(original, steps == sketch.size(), survey);
                 }
+                close(original);
             });
         } finally {
             reach = Reach.stop();
@@ -99,6 +100,17 @@ final class Probe {
         fuel = used * MUTANT_FUEL_FACTOR + MUTANT_FUEL_FLOOR;
         compare(reach.infected, answer);
         return answer;
+    }
+
+    private void close(Sketch.Run run) {
+        int[] resources = Sketch.numbers(request.get("resources"));
+        for (int i = resources.length - 1; i >= 0; i--) {
+            try {
+                ((AutoCloseable) run.values[resources[i]]).close();
+            } catch (Exception ignored) {
+                // It was never opened, or it fails to close, which the gate will find.
+            }
+        }
     }
 
     private boolean endsInException(Sketch.Run run) {
@@ -214,6 +226,7 @@ final class Probe {
                 if (!replay.crashed) {
                     follow(run, replay);
                 }
+                close(run);
             });
             replay.crashed |= hostFailure != null;
             replay.exhausted |= Fuel.ranOut() || isExhaustion(hostFailure);
