@@ -230,6 +230,10 @@ fn why_no_proposals(report: &Report) -> String {
         return "The missed faults are in code that no test reaches, so there was none to start from."
                 .to_owned();
     }
+    if let Some(aims) = report.funnel.first().filter(|it| it.passed == 0) {
+        let reason = aims.commonest_reason.as_deref().unwrap_or_default();
+        return format!("No test was found for a missed fault, most often because {reason}.");
+    }
     let wall = report
         .funnel
         .iter()
@@ -324,7 +328,7 @@ fn funnel(screen: &mut Screen, report: &Report) {
             "{name:width$}  {passed:digits$} of {entered:digits$}"
         ));
         if let Some(reason) = &stage.commonest_reason {
-            screen.put(DIM, format!("  the rest mostly: {}", brief(reason)));
+            screen.put(DIM, format!("  commonest obstacle: {}", brief(reason)));
         }
         screen.end();
     }

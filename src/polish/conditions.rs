@@ -51,7 +51,7 @@ pub fn conditions(sketch: &Sketch) -> (Vec<String>, usize) {
         .effects()
         .into_iter()
         .rev()
-        .find(|at| sketch.steps[*at].is_call());
+        .find(|at| sketch.steps[*at].is_call() && !sketch.steps[*at].is_mocking());
     let needed = all.len().max(usize::from(prepared.is_some()));
     all.extend(prepared.map(|at| format!("after {}", action(&sketch.steps[at]))));
     let overloaded = sketch
@@ -78,17 +78,32 @@ pub fn conditions(sketch: &Sketch) -> (Vec<String>, usize) {
 
 /// `with amount equal to balance`, where an amplifier made one input meet another.
 fn equal_inputs(sketch: &Sketch) -> Option<String> {
+    let is_whole_input = |at: usize| {
+        let taker = sketch
+            .user_of(at)
+            .and_then(|user| sketch.steps[user].member());
+        taker.is_some_and(|it| !it.owner.is_from_jdk())
+    };
     let number = |at: usize| {
         sketch.steps[at]
             .literal()?
             .integer()
-            .filter(|it| it.abs_diff(0) > 1)
+            .filter(|it| it.abs_diff(0) > 1 && is_whole_input(at))
+    };
+    // Two inputs that both left the user's values may have met at one of the code's constants by chance.
+    let is_users = |at: usize| {
+        let step = &sketch.steps[at];
+        !step.amplified
+            || step
+                .replaced
+                .as_ref()
+                .is_some_and(|it| it.literal() == step.literal())
     };
     let pairs = (0..sketch.last())
         .rev()
         .flat_map(|later| (0..later).map(move |earlier| (later, earlier)));
     let (later, earlier) = pairs
-        .filter(|(a, b)| sketch.steps[*a].amplified || sketch.steps[*b].amplified)
+        .filter(|(a, b)| is_users(*a) != is_users(*b))
         .find(|(a, b)| {
             number(*a).is_some() && number(*a) == number(*b) && noun(sketch, *a) != noun(sketch, *b)
         })?;
@@ -102,6 +117,15 @@ fn equal_inputs(sketch: &Sketch) -> Option<String> {
 /// A phrase for one input: `with empty name`, `with amount 100`.
 fn input(sketch: &Sketch, at: usize) -> Option<String> {
     let step = &sketch.steps[at];
+    let taker = sketch
+        .user_of(at)
+        .and_then(|user| sketch.steps[user].member());
+    if taker.is_some_and(|it| it.owner.text().starts_with("java.time."))
+        && step.literal()?.integer().is_some()
+    {
+        // One field of a date says nothing of the date.
+        return None;
+    }
     let noun = noun(sketch, at);
     let phrase = match &step.op {
         Op::Read { member, .. } if step.is_constant() => words::of_identifier(&member.name),

@@ -112,7 +112,7 @@ impl Minimiser<'_, '_> {
             .steps
             .iter()
             .enumerate()
-            .filter(|(_, step)| step.amplified)
+            .filter(|(at, step)| step.amplified && !sketch.is_year(*at))
         {
             if let Op::Value { literal } = &step.op {
                 equals.entry(literal).or_default().push(at);
@@ -142,7 +142,7 @@ impl Minimiser<'_, '_> {
 
     fn shrink_values(&mut self) -> Result<()> {
         for at in 0..self.best.sketch.steps.len() {
-            if self.best.sketch.names_a_place(at) {
+            if self.best.sketch.names_a_place(at) || self.best.sketch.is_year(at) {
                 continue;
             }
             let mut tried = 0;

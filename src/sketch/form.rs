@@ -67,6 +67,14 @@ impl Sketch {
             })
     }
 
+    /// Whether a step is the year of a date, which makes sense only near where it is.
+    pub fn is_year(&self, at: usize) -> bool {
+        let taker = self.user_of(at).and_then(|user| self.steps[user].member());
+        let number = self.steps[at].literal().and_then(Literal::integer);
+        taker.is_some_and(|it| it.owner.text().starts_with("java.time."))
+            && number.is_some_and(|it| (1900..2200).contains(&it))
+    }
+
     /// Whether a step is an array that can gain or lose elements and still go to the same method.
     pub fn is_resizable(&self, at: usize) -> bool {
         let parameter = self

@@ -12,6 +12,9 @@ const LONGEST_MADE: usize = 140;
 
 impl Variation<'_> {
     pub(super) fn text(&mut self, old: &str) -> String {
+        if let Some(number) = self.other_numeral(old) {
+            return number;
+        }
         let mut letters: Vec<char> = old.chars().collect();
         let (place, new): (Range<usize>, String) = match self.chance.random_range(0..20) {
             0 => (0..letters.len(), String::new()),
@@ -40,6 +43,19 @@ impl Variation<'_> {
         };
         letters.splice(place, new.chars());
         letters.into_iter().collect()
+    }
+
+    /// A text that is a number is most likely compared with another, such as a `BigDecimal` limit.
+    fn other_numeral(&mut self, old: &str) -> Option<String> {
+        let is_numeral = |text: &str| text.parse::<f64>().is_ok_and(f64::is_finite);
+        if !is_numeral(old) || self.chance.random() {
+            return None;
+        }
+        let known: Vec<&String> = self.near.texts.iter().filter(|it| is_numeral(it)).collect();
+        match known.choose(self.chance).filter(|_| self.chance.random()) {
+            Some(numeral) => Some(numeral.to_string()),
+            None => Some(self.integer(1).to_string()),
+        }
     }
 
     fn fragment(&mut self) -> String {

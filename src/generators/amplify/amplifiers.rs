@@ -19,6 +19,11 @@ pub fn amplified(sketch: &Sketch, variation: &mut Variation) -> Option<Sketch> {
     let step = &sketch.steps[at];
     match (&step.op, step.literal()) {
         (Op::Array { .. }, _) => array(sketch, at, variation),
+        (_, Some(year)) if sketch.is_year(at) => {
+            let next = year
+                .with_integer(year.integer()? + if variation.chance.random() { 1 } else { -1 })?;
+            Some(sketch.replacing(at, Step::value(next, step.ty.clone())))
+        }
         (_, Some(literal)) if !step.is_constant() || variation.chance.random_ratio(3, 4) => {
             let new = variation.vary(literal, &step.ty)?;
             Some(sketch.replacing(at, Step::value(new, step.ty.clone())))

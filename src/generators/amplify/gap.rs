@@ -8,6 +8,7 @@ use crate::values::Dictionary;
 /// Without `--effort`: a gap is given up after this many trials that came no nearer, or this many in all.
 const PATIENCE: u32 = 400;
 const MOST_TRIALS: u32 = 3000;
+const MOST_INITIALISER_CONSTANTS: usize = 16;
 /// How often polish may fail on a gap that seemed caught.
 const MOST_SETBACKS: u32 = 8;
 
@@ -30,6 +31,12 @@ impl<'a> Gap<'a> {
     pub fn new(aim: &'a Aim, catalog: &Catalog) -> Self {
         let mut constants = Dictionary::default();
         add_constants(&mut constants, catalog, aim.gap);
+        // A limit such as `new BigDecimal("50.00")` stands in the class's initialiser.
+        let initialiser = catalog.constants(&catalog.get(aim.gap).class, "<clinit>", "()V");
+        initialiser
+            .iter()
+            .take(MOST_INITIALISER_CONSTANTS)
+            .for_each(|it| constants.add_constant(it));
         for (_, caller) in aim.callers.iter().filter(|(calls, _)| *calls == 1).take(3) {
             add_constants(&mut constants, catalog, MutantNo(caller.start));
         }

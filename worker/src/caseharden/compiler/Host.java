@@ -185,6 +185,7 @@ final class Host {
     }
 
     private Map<String, Object> describe() {
+        Map<String, Object> habits = new Assertions(symbols).habits(tree);
         TypeElement junit = symbols.elements.getTypeElement("org.junit.Assert");
         boolean assertThrows = framework.equals("jupiter")
                 || junit != null
@@ -200,7 +201,7 @@ final class Host {
                 "has_assert_throws",
                 assertThrows,
                 "habits",
-                new Assertions(symbols).habits(tree),
+                habits.isEmpty() ? new Assertions(symbols).habits(symbols.unit) : habits,
                 "fixtures",
                 fixtures(),
                 "constants",

@@ -1,5 +1,7 @@
 package caseharden.compiler;
 
+import static caseharden.protocol.JsonObjects.object;
+
 import com.sun.source.tree.ExpressionTree;
 import com.sun.source.tree.MethodInvocationTree;
 import com.sun.source.tree.MethodTree;
@@ -15,13 +17,18 @@ import java.util.regex.Pattern;
 import javax.lang.model.element.AnnotationMirror;
 import javax.lang.model.element.AnnotationValue;
 import javax.lang.model.element.Element;
+import javax.lang.model.element.ElementKind;
 import javax.lang.model.element.ExecutableElement;
+import javax.lang.model.element.Modifier;
+import javax.lang.model.element.TypeElement;
 import javax.lang.model.element.VariableElement;
 import javax.lang.model.type.TypeMirror;
+import javax.lang.model.util.ElementFilter;
 
 /** The rows of a parameterised test that stand in its source. Each gives the parameters their values as steps. */
 final class Rows {
     private static final int MOST = 32;
+    private static final Pattern PARSED_BY_CALL = Pattern.compile("java\\.(math\\.Big|time\\.)\\w+");
     private static final String PROVIDERS = "org.junit.jupiter.params.provider.";
 
     private final Symbols symbols;
@@ -40,6 +47,7 @@ final class Rows {
         Rows reader = new Rows(symbols, test);
         if (!reader.parameters.isEmpty()) {
             reader.readValues();
+            reader.readEnum();
             reader.readCsv();
             reader.readProviders(methods);
         }
@@ -77,6 +85,17 @@ final class Rows {
         }
     }
 
+    private void readEnum() {
+        Element type = symbols.types.asElement(parameters.get(0).asType());
+        if (type != null && Symbols.annotation(test, PROVIDERS + "EnumSource") != null) {
+            // Constants that the test leaves out make sketches as good as any other.
+            type.getEnclosedElements().stream()
+                    .filter(member -> member.getKind() == ElementKind.ENUM_CONSTANT)
+                    .forEach(constant -> addTexts(
+                            Collections.singletonList(constant.getSimpleName().toString())));
+        }
+    }
+
     private void readCsv() {
         List<Object> delimiters = attribute("CsvSource", "delimiter");
         String delimiter =
@@ -104,11 +123,46 @@ final class Rows {
             for (int i = 0; i < texts.size(); i++) {
                 VariableElement parameter = parameters.get(i);
                 String text = texts.get(i);
-                statements.steps.attempt(() -> statements.bind(
-                        parameter,
-                        statements.expressions.literal(parsed(text, parameter.asType()), parameter.asType())));
+                statements.steps.attempt(
+                        () -> statements.bind(parameter, converted(text, parameter.asType(), statements)));
             }
         });
+    }
+
+    /** A step for what Jupiter makes of a text: a literal, an enum constant, or a call that parses it. */
+    private int converted(String text, TypeMirror type, Statements statements) {
+        Expressions expressions = statements.expressions;
+        TypeElement owner = (TypeElement) symbols.types.asElement(type);
+        if (text == null || owner == null || symbols.isSubtype(type, "java.lang.String")) {
+            return expressions.literal(parsed(text, type), type);
+        }
+        Object qualifier = object("class", symbols.text(type));
+        if (owner.getKind() == ElementKind.ENUM) {
+            VariableElement constant = ElementFilter.fieldsIn(owner.getEnclosedElements()).stream()
+                    .filter(field -> field.getSimpleName().contentEquals(text))
+                    .findFirst()
+                    .orElseThrow(Unmodelled::new);
+            return expressions.read(constant, type, Collections.emptyList(), qualifier);
+        }
+        if (!PARSED_BY_CALL.matcher(owner.getQualifiedName()).matches()) {
+            TypeMirror primitive = symbols.types.unboxedType(type);
+            return expressions.literal(parsed(text, primitive), primitive);
+        }
+        TypeMirror string = symbols.elements.getTypeElement("java.lang.String").asType();
+        Element parser = owner.getEnclosedElements().stream()
+                .filter(member -> member.getSimpleName().toString().matches("<init>|parse")
+                        && Symbols.has(member, Modifier.PUBLIC))
+                .filter(member -> {
+                    List<? extends VariableElement> taken = ((ExecutableElement) member).getParameters();
+                    return taken.size() == 1
+                            && symbols.types.isAssignable(string, taken.get(0).asType());
+                })
+                .findFirst()
+                .orElseThrow(Unmodelled::new);
+        List<Integer> inputs = Collections.singletonList(expressions.literal(text, string));
+        return parser.getKind() == ElementKind.CONSTRUCTOR
+                ? statements.steps.add("new", type, inputs, "member", symbols.member(parser), "diamond", false)
+                : expressions.invoke(parser, type, inputs, qualifier);
     }
 
     private Object parsed(String text, TypeMirror type) {
