@@ -66,12 +66,12 @@ pub fn compare(subject: &Subject, pit: &Pit, before: &Score) -> Result<()> {
     let claimed = items(&report["mutants"]["items"])
         .filter(|it| it["id"].as_str().is_some_and(|id| ids.contains(id)));
     let claimed: Vec<Identity> = claimed.map(pit::identity).collect();
-    let classes = claimed.iter().map(|it| it[0].clone()).collect();
+
     let methods: Vec<&str> = proposals
         .iter()
         .filter_map(|it| it["addition"]["name"].as_str())
         .collect();
-    let after = pit.referee(subject, &classes, &methods)?;
+    let after = pit.referee(subject, &before.statuses, &claimed, &methods)?;
 
     let status = |statuses: &pit::Statuses, mutant: &Identity| {
         statuses.get(mutant).cloned().unwrap_or("absent".to_owned())

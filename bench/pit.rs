@@ -100,19 +100,27 @@ impl Pit {
         })
     }
 
-    /// Only some test methods, against some classes.
+    /// Only some test methods, against the methods that hold some mutants.
     pub fn referee(
         &self,
         subject: &Subject,
-        classes: &BTreeSet<String>,
-        methods: &[&str],
+        before: &Statuses,
+        mutants: &[Identity],
+        tests: &[&str],
     ) -> Result<Statuses> {
-        let tests = subject.module.tests.classes.iter().cloned().collect();
-        let mut command = self.command(subject, "pit-after", classes, &tests)?;
-        subject.measure(
-            command.args(["--includedTestMethods", &methods.join(",")]),
-            "pit-after",
-        )?;
+        let classes: BTreeSet<String> = mutants.iter().map(|it| it[0].clone()).collect();
+        let other_methods = before
+            .keys()
+            .map(|it| it[1].as_str())
+            .filter(|name| !mutants.iter().any(|it| it[1] == *name));
+        let other_methods: Vec<&str> = other_methods.collect::<BTreeSet<_>>().into_iter().collect();
+        let test_classes = subject.module.tests.classes.iter().cloned().collect();
+        let mut command = self.command(subject, "pit-after", &classes, &test_classes)?;
+        command.args(["--includedTestMethods", &tests.join(",")]);
+        if !other_methods.is_empty() {
+            command.args(["--excludedMethods", &other_methods.join(",")]);
+        }
+        subject.measure(&mut command, "pit-after")?;
         statuses(subject, "pit-after")
     }
 

@@ -8,6 +8,8 @@ use crate::values::tokens;
 /// The user's own strings stay as they are up to this length.
 const LONGEST_UNTOUCHED: usize = 32;
 const LONGEST_CUT_AT_EVERY_PLACE: usize = 8;
+/// For a character that cannot be seen or typed.
+const STAND_INS: [&str; 5] = ["a", "z", "0", "_", " "];
 const MOST_CUTS: usize = 300;
 const SIMPLE_NUMBERS: [i64; 8] = [1, 0, 2, 3, 5, 10, 100, -1];
 const SIMPLE_CHARACTERS: &[u8] = b"aA01 .,-";
@@ -97,7 +99,16 @@ fn texts(text: &str, amplified: bool) -> Vec<String> {
             .step_by(stride)
             .take(MOST_CUTS.saturating_sub(simpler.len()))
         {
-            let shorter = replaced(cut[0].start..cut[length - 1].end, "");
+            let place = cut[0].start..cut[length - 1].end;
+            let is_letter = |at: Option<usize>| {
+                at.and_then(|it| letters.get(it))
+                    .is_some_and(|it| it.is_alphanumeric())
+            };
+            if is_letter(place.start.checked_sub(1)) && is_letter(Some(place.end)) {
+                // It would run two words into one.
+                continue;
+            }
+            let shorter = replaced(place, "");
             if untidiness(&shorter) <= own_untidiness && !simpler.contains(&shorter) {
                 simpler.push(shorter);
             }
@@ -107,7 +118,15 @@ fn texts(text: &str, amplified: bool) -> Vec<String> {
         // Where only the length matters.
         simpler.extend(Some("a".repeat(letters.len())).filter(|it| it != text));
         let odd = (0..letters.len()).filter(|at| !(' '..='~').contains(&letters[*at]));
-        simpler.extend(odd.take(MOST_CUTS).map(|at| replaced(at..at + 1, "a")));
+        for at in odd.take(MOST_CUTS / STAND_INS.len()) {
+            simpler.extend(STAND_INS.map(|plain| replaced(at..at + 1, plain)));
+        }
+        let mut start = 0;
+        for run in letters.chunk_by(|one, next| one == next) {
+            let kept = [1, 2, run.len() / 2].into_iter().filter(|_| run.len() > 2);
+            simpler.extend(kept.map(|kept| replaced(start + kept..start + run.len(), "")));
+            start += run.len();
+        }
     }
     simpler
 }
@@ -171,6 +190,24 @@ mod tests {
     fn shrinking_ends_even_when_all_is_accepted() {
         assert_eq!(shrunk("é\0 (x", |_| true), "a");
         assert!(simpler(&Literal::Int(1), true).is_empty());
+    }
+
+    #[test]
+    fn padding_and_odd_characters_go_and_words_stay_apart() {
+        assert_eq!(
+            shrunk("-fishhhhhhhhh", |it| it.starts_with("-fishh")),
+            "-fishh"
+        );
+        assert_eq!(
+            shrunk("-\u{1}", |it| it.len() == 2
+                && it.starts_with('-')
+                && it < "-a"),
+            "-0"
+        );
+        assert_eq!(
+            shrunk("to be", |it| it.starts_with("to") && it.ends_with("be")),
+            "to be"
+        );
     }
 
     #[test]
