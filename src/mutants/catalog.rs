@@ -50,7 +50,7 @@ impl Catalog {
                     sites.push(site);
                 }
             }
-            if mutants.len() > MAX_MUTANTS {
+            if mutants.len().max(schemata.len()) > MAX_MUTANTS {
                 return Err(Failure::usage(
                     format!("One module has more than {MAX_MUTANTS} mutants"),
                     "Choose fewer classes for one run.",
@@ -59,7 +59,9 @@ impl Catalog {
             let numbered: Vec<_> = (first..sites.len())
                 .map(|no| (mutants[no].no, &sites[no]))
                 .collect();
-            if let Some(rewritten) = schemata::rewrite(class, &numbered, events)? {
+            if let Some(rewritten) =
+                schemata::rewrite(class, schemata.len() as u32, &numbered, events)?
+            {
                 unswitched.extend(rewritten.unswitched);
                 schemata.push(ClassBytes {
                     name,
@@ -91,7 +93,7 @@ impl Catalog {
         &self.mutants[no.0 as usize]
     }
 
-    /// Every class that has code, sorted by name.
+    /// Every class that has code, sorted by name. The runtime knows a class by its index here.
     pub fn schemata(&self) -> &[ClassBytes] {
         &self.schemata
     }

@@ -35,9 +35,10 @@ enum Level {
     EntryOnly,
 }
 
-/// `None` for a class that has no code to rewrite.
+/// `None` for a class that has no code to rewrite. Its methods report their entry under `class_no`.
 pub fn rewrite(
     class: &ClassFile,
+    class_no: u32,
     mutants: &[(MutantNo, &Site)],
     events: &Events,
 ) -> Result<Option<Rewritten>> {
@@ -54,12 +55,15 @@ pub fn rewrite(
         has_code = true;
         let mutants = by_method.get(&index).copied().unwrap_or_default();
         let name = || format!("{}.{}", class.binary_name(), method.name);
-        let code = rewrite_method(&body, mutants, Level::Switches, &mut pool).or_else(|reason| {
-            events.detail(format!("{} gets no switches: {reason:#}", name()));
-            unswitched.extend(mutants.iter().map(|(no, _)| *no));
-            rewrite_method(&body, mutants, Level::FuelOnly, &mut pool)
-                .or_else(|_| rewrite_method(&body, mutants, Level::EntryOnly, &mut pool))
-        });
+        let code = rewrite_method(&body, class_no, mutants, Level::Switches, &mut pool).or_else(
+            |reason| {
+                events.detail(format!("{} gets no switches: {reason:#}", name()));
+                unswitched.extend(mutants.iter().map(|(no, _)| *no));
+                rewrite_method(&body, class_no, mutants, Level::FuelOnly, &mut pool).or_else(|_| {
+                    rewrite_method(&body, class_no, mutants, Level::EntryOnly, &mut pool)
+                })
+            },
+        );
         match code {
             Ok(code) => drop(codes.insert(index, code)),
             Err(reason) if !mutants.is_empty() => {
@@ -82,6 +86,7 @@ pub fn rewrite(
 
 fn rewrite_method(
     body: &Body,
+    class_no: u32,
     mutants: &[(MutantNo, &Site)],
     level: Level,
     pool: &mut PoolWriter,
@@ -106,18 +111,20 @@ fn rewrite_method(
             put_before(&mut edit, at, &burn);
         }
     }
+    edit.prologue
+        .push(Instruction::push_int(class_no as i32, pool)?);
     if body.method.is_class_initialiser() {
         // An initialiser runs once, so its entry burns nothing; failing there would only spoil the class.
         report_initialiser(body, &mut edit, pool)?;
     } else {
-        edit.prologue.push(burn);
+        edit.prologue.push(call(FUEL, "enter", "(I)V", pool)?);
     }
     splice(body.class, body.code, &edit, pool)
 }
 
 fn report_initialiser(body: &Body, edit: &mut Edit, pool: &mut PoolWriter) -> Result<()> {
     edit.prologue
-        .push(call(INITIALISERS, "enter", "()V", pool)?);
+        .push(call(INITIALISERS, "enter", "(I)V", pool)?);
     let leave = call(INITIALISERS, "leave", "()V", pool)?;
     for at in body.positions().filter(|at| body.opcode(*at) == RETURN) {
         put_before(edit, at, &leave);

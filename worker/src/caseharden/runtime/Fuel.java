@@ -43,7 +43,13 @@ public final class Fuel {
         return ranOut;
     }
 
-    /** Called by the schemata. */
+    /** Called first in every method of the schemata. */
+    public static void enter(int classNo) {
+        Entries.ENTERED[classNo] = true;
+        burn();
+    }
+
+    /** Called on every back edge of the schemata. */
     public static void burn() {
         long units = left;
         if (units <= 0) {

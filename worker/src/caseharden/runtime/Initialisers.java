@@ -15,7 +15,8 @@ public final class Initialisers {
     private Initialisers() {}
 
     /** Called first in every rewritten {@code <clinit>}. */
-    public static void enter() {
+    public static void enter(int classNo) {
+        Entries.ENTERED[classNo] = true;
         synchronized (Reach.LOCK) {
             if (running++ == 0) {
                 fuelAtEntry = Fuel.used();
