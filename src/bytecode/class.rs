@@ -35,6 +35,7 @@ pub struct ClassFile {
     pub source_file: Option<Arc<str>>,
     pub enclosing_class: Option<Arc<str>>,
     pub annotations: Annotations,
+    pub is_deprecated: bool,
     /// For each bootstrap method, the constants that it is given.
     pub bootstrap_arguments: Vec<Vec<u16>>,
 }
@@ -50,6 +51,7 @@ pub struct Method {
     pub name: Arc<str>,
     pub descriptor: Arc<str>,
     pub annotations: Annotations,
+    pub is_deprecated: bool,
     pub code: Option<Code>,
     /// Where the length and the body of the Code attribute lie in the file.
     code_span: Range<usize>,
@@ -77,12 +79,13 @@ impl ClassFile {
 
         let (mut source_file, mut enclosing_class) = (None, None);
         let mut annotations = Annotations::default();
-        let mut bootstrap_arguments = Vec::new();
+        let (mut bootstrap_arguments, mut is_deprecated) = (Vec::new(), false);
         for _ in 0..reader.u16()? {
             let (attribute, contents) = (pool.text(reader.u16()?)?, reader.sized()?);
             let mut body = Reader::new(contents);
             match &**attribute {
                 "SourceFile" => source_file = Some(pool.text(body.u16()?)?.clone()),
+                "Deprecated" => is_deprecated = true,
                 "EnclosingMethod" => enclosing_class = optional_class(&pool, body.u16()?)?,
                 "InnerClasses" => {
                     for [inner, outer, ..] in
@@ -114,6 +117,7 @@ impl ClassFile {
             source_file,
             enclosing_class,
             annotations,
+            is_deprecated,
             bootstrap_arguments,
         })
     }
@@ -183,6 +187,7 @@ impl Method {
             name: pool.text(reader.u16()?)?.clone(),
             descriptor: pool.text(reader.u16()?)?.clone(),
             annotations: Annotations::default(),
+            is_deprecated: false,
             code: None,
             code_span: 0..0,
         };
@@ -197,6 +202,7 @@ impl Method {
                     method.code = Some(code.with_context(|| format!("in method {}", method.name))?);
                     method.code_span = start..reader.position();
                 }
+                "Deprecated" => method.is_deprecated = true,
                 // Before Java 5 this attribute stood for the access flag.
                 "Synthetic" => method.access |= SYNTHETIC,
                 other => method.annotations.add(other, body, pool)?,

@@ -177,6 +177,10 @@ impl<'a> Body<'a> {
         descriptor::result(&self.method.descriptor)
     }
 
+    pub fn is_named(&self, name: &str, descriptor: &str) -> bool {
+        &*self.method.name == name && &*self.method.descriptor == descriptor
+    }
+
     /// Whether `member` names this very method.
     pub fn is(&self, member: Member) -> bool {
         member.name == &*self.method.name

@@ -11,7 +11,7 @@ use super::discovery::{Site, discover};
 use super::fault::Fault;
 use super::schemata::{self, MAX_MUTANTS};
 use super::uses::{self, Constant, MethodRef};
-use super::{Mutant, MutantNo};
+use super::{Mutant, MutantNo, OperatorSet};
 use crate::bytecode::{Edit, PoolWriter, Step, splice};
 use crate::events::Events;
 use crate::failure::Failure;
@@ -36,6 +36,7 @@ impl Catalog {
     /// `wanted` is given binary names. The other classes get no mutants but still burn fuel.
     pub fn build(
         class_dirs: &[PathBuf],
+        operators: &OperatorSet,
         wanted: &dyn Fn(&str) -> bool,
         events: &Events,
     ) -> Result<Catalog> {
@@ -45,7 +46,7 @@ impl Catalog {
         for class in class_path.classes() {
             let (name, first) = (class.binary_name(), mutants.len());
             if wanted(&name) {
-                for (mutant, site) in discover(class, &class_path, first as u32) {
+                for (mutant, site) in discover(class, &class_path, operators, first as u32) {
                     mutants.push(mutant);
                     sites.push(site);
                 }
@@ -101,7 +102,12 @@ impl Catalog {
     /// Whether the mutant has no switch, so that it can only be run through [`Self::alone`]. It
     /// then counts as reached whenever its method is entered.
     pub fn needs_own_class(&self, no: MutantNo) -> bool {
-        self.unswitched.contains(&no)
+        self.unswitched.contains(&no) || self.changes_a_declaration(no)
+    }
+
+    /// Whether the mutant removes an annotation. It has no site, so no run ever reports reaching it.
+    pub fn changes_a_declaration(&self, no: MutantNo) -> bool {
+        self.get(no).operator.removes_an_annotation()
     }
 
     /// The original class with only this fault in it. It makes no calls to our runtime.

@@ -7,11 +7,11 @@ use super::class_path::ClassPath;
 use super::fault::Fault;
 use super::filters::{ClassFilter, merge_finally_copies};
 use super::pit_numbering::PitNumbering;
-use super::{Mutant, MutantNo, Operator};
+use super::{Mutant, MutantNo, Operator, OperatorSet};
 use crate::bytecode::ClassFile;
 
 /// Hexadecimal digits. Two of 100,000 mutants share an id in about one catalog of 50,000.
-const ID_LENGTH: usize = 12;
+pub const ID_LENGTH: usize = 12;
 
 /// A fault that an operator proposes.
 pub struct Proposal {
@@ -31,7 +31,12 @@ pub struct Site {
 }
 
 /// The mutants by method name, descriptor and position, numbered from `first` on.
-pub fn discover(class: &ClassFile, class_path: &ClassPath, first: u32) -> Vec<(Mutant, Site)> {
+pub fn discover(
+    class: &ClassFile,
+    class_path: &ClassPath,
+    operators: &OperatorSet,
+    first: u32,
+) -> Vec<(Mutant, Site)> {
     let filter = ClassFilter::new(class, class_path);
     let mut methods: Vec<_> = class.methods.iter().enumerate().collect();
     methods.sort_by_key(|(_, method)| (&method.name, &method.descriptor));
@@ -42,7 +47,7 @@ pub fn discover(class: &ClassFile, class_path: &ClassPath, first: u32) -> Vec<(M
             continue;
         };
         let numbering = PitNumbering::of(&body);
-        let kept = filter.apply(&body, proposals(&body));
+        let kept = filter.apply(&body, proposals(&body, operators));
         let mut ordinals = BTreeMap::new();
         for proposal in merge_finally_copies(&body, &numbering, kept) {
             let ordinal = ordinals.entry(proposal.operator).or_insert(0);
@@ -73,10 +78,10 @@ pub fn discover(class: &ClassFile, class_path: &ClassPath, first: u32) -> Vec<(M
     found
 }
 
-fn proposals(body: &Body) -> Vec<Proposal> {
+fn proposals(body: &Body, operators: &OperatorSet) -> Vec<Proposal> {
     let mut proposals = Vec::new();
     for at in body.positions() {
-        for operator in Operator::ALL {
+        for operator in operators.iter() {
             if let Some((fault, description)) = operator.apply(body, at) {
                 proposals.push(Proposal {
                     operator,

@@ -15,6 +15,9 @@ mod mutant;
 mod operators;
 mod pit_numbering;
 mod schemata;
+mod silence;
+mod sources;
+mod stub;
 #[cfg(test)]
 mod tests;
 mod uses;
@@ -22,5 +25,6 @@ mod uses;
 pub use catalog::{Catalog, ClassBytes};
 pub use diff::Differ;
 pub use mutant::{Mutant, MutantNo};
-pub use operators::Operator;
+pub use operators::{Operator, OperatorSet};
+pub use silence::{SilenceRule, Silencer};
 pub use uses::{Constant, MethodRef};

@@ -170,7 +170,12 @@ impl<'a> Opener<'a> {
     fn catalog(&mut self, module: &Module, later: &[&Module]) -> Result<Catalog> {
         let scope = &self.settings.scope;
         let is_wanted = |class: &str| scope.aims_at_class(class);
-        let catalog = Catalog::build(&module.classes, &is_wanted, self.events)?;
+        let catalog = Catalog::build(
+            &module.classes,
+            &Default::default(),
+            &is_wanted,
+            self.events,
+        )?;
         let methods = catalog.mutants().iter();
         let methods = methods.map(|it| (it.class.clone(), it.method.clone()));
         self.mutated_methods.extend(methods);

@@ -10,20 +10,17 @@ mod notes;
 mod outline;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use tree_sitter::{Parser, Tree};
 
 use super::body::Body;
 use super::discovery::Site;
+use super::sources::{Sources, relative_path};
 use super::{Catalog, Mutant, MutantNo};
-use crate::syntax;
 use edits::Edit;
 use outline::Outline;
-
-const MAX_SOURCE_BYTES: u64 = 16 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LineDiff {
@@ -37,8 +34,7 @@ pub struct LineDiff {
 
 /// Reads each source file once.
 pub struct Differ {
-    source_dirs: Vec<PathBuf>,
-    encoding: String,
+    sources: Sources,
     /// By package folder and file name. `None` if the file cannot be found or read.
     files: BTreeMap<PathBuf, Option<SourceFile>>,
 }
@@ -46,8 +42,7 @@ pub struct Differ {
 impl Differ {
     pub fn new(source_dirs: &[PathBuf], encoding: &str) -> Differ {
         Self {
-            source_dirs: source_dirs.to_vec(),
-            encoding: encoding.to_owned(),
+            sources: Sources::new(source_dirs, encoding),
             files: BTreeMap::new(),
         }
     }
@@ -60,24 +55,9 @@ impl Differ {
     }
 
     fn file(&mut self, mutant: &Mutant) -> Option<&SourceFile> {
-        let package = mutant
-            .class
-            .rsplit_once('.')
-            .map_or("", |(package, _)| package);
-        let relative: PathBuf = package
-            .split('.')
-            .chain([mutant.source_file.as_str()])
-            .collect();
-        let file = self.files.entry(relative).or_insert_with_key(|relative| {
-            let in_place = self
-                .source_dirs
-                .iter()
-                .map(|dir| dir.join(relative))
-                .find(|path| path.is_file());
-            let path = in_place.or_else(|| {
-                syntax::find_source(&self.source_dirs, &mutant.class, &self.encoding)
-            })?;
-            SourceFile::read(&path, &self.encoding)
+        let file = self.files.entry(relative_path(mutant)).or_insert_with(|| {
+            let (path, text) = self.sources.read(mutant)?;
+            Some(SourceFile::new(path, text))
         });
         file.as_ref()
     }
@@ -93,23 +73,15 @@ struct SourceFile {
 }
 
 impl SourceFile {
-    fn read(path: &Path, encoding: &str) -> Option<Self> {
-        fs::metadata(path)
-            .ok()
-            .filter(|file| file.len() <= MAX_SOURCE_BYTES)?;
-        let decoded = syntax::decode(&fs::read(path).ok()?, encoding).ok()?;
-        let mut text = decoded.replace("\r\n", "\n").replace('\r', "\n");
-        if !text.ends_with('\n') {
-            text.push('\n');
-        }
+    fn new(path: PathBuf, text: String) -> Self {
         let later_starts = text.match_indices('\n').map(|(end, _)| end + 1);
         let is_java = path.extension().is_some_and(|ending| ending == "java");
-        Some(Self {
-            path: path.to_owned(),
+        Self {
+            path,
             line_starts: [0].into_iter().chain(later_starts).collect(),
             parsed: is_java.then(|| parse(&text)).flatten(),
             text,
-        })
+        }
     }
 
     fn diff(&self, body: &Body, site: &Site) -> Option<LineDiff> {

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use crate::bytecode::ClassFile;
 use crate::mutants::body::Body;
 
+const ENUM: &str = "java/lang/Enum";
+
 pub fn methods<'a, 'b>(bodies: &'b [Body<'a>]) -> Vec<&'b Body<'a>> {
     let record_line = record_declaration_line(bodies);
     let is_generated = |body: &&Body| {
@@ -27,14 +29,14 @@ pub fn kotlin_line(class: &ClassFile) -> Option<u32> {
 
 /// An enum's constructors are its author's, but they run only once, under its initialiser.
 fn is_enum_machinery(body: &Body) -> bool {
-    let (own_type, descriptor) = (&body.class.name, &*body.method.descriptor);
-    extends(body.class, "java/lang/Enum")
-        && match &*body.method.name {
-            "<init>" => true,
-            "values" => descriptor == format!("()[L{own_type};"),
-            "valueOf" => descriptor == format!("(Ljava/lang/String;)L{own_type};"),
-            _ => false,
-        }
+    is_enum_accessor(body) || (extends(body.class, ENUM) && &*body.method.name == "<init>")
+}
+
+pub fn is_enum_accessor(body: &Body) -> bool {
+    let own_type = &body.class.name;
+    extends(body.class, ENUM)
+        && (body.is_named("values", &format!("()[L{own_type};"))
+            || body.is_named("valueOf", &format!("(Ljava/lang/String;)L{own_type};")))
 }
 
 fn is_groovy(class: &ClassFile) -> bool {

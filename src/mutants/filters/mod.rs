@@ -14,6 +14,7 @@ mod logging;
 mod loops;
 mod null_marked;
 mod resources;
+mod stop_methods;
 mod switches;
 
 use std::collections::BTreeSet;
@@ -26,6 +27,7 @@ use super::discovery::Proposal;
 use crate::bytecode::{ClassFile, Member};
 
 pub use finally::merge_finally_copies;
+pub use stop_methods::STOP_METHODS;
 
 /// Finds the stretches of a method that belong to one compiler idiom.
 type Idiom = fn(&Body) -> Vec<RangeInclusive<usize>>;

@@ -1,25 +1,24 @@
 //! The kinds of fault, and where each of them applies.
 //!
-//! An operator is a function from an instruction to a [`Fault`] and PIT's description of it. A new
-//! operator needs a variant here and such a function. Only a new kind of [`Fault`] also needs a
-//! site in the schemata.
+//! Most operators are a function from an instruction to a [`Fault`] and a description of it. A new
+//! one needs a variant here, a row in `NAMED` and such a function. Only a new kind of [`Fault`]
+//! also needs a site in the schemata. The operators that remove annotations change no instruction,
+//! and are applied by `declarations`.
 
 mod arithmetic;
 mod calls;
 mod jumps;
 mod returns;
-
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+mod set;
 
 use super::body::Body;
 use super::fault::Fault;
+use super::stub::Stub;
 
-/// The operators of the set `default-1`, which PIT applies when it is not configured.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub use set::OperatorSet;
+pub(super) use set::members;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Operator {
     ConditionalsBoundary,
     NegateConditionals,
@@ -32,28 +31,70 @@ pub enum Operator {
     PrimitiveReturns,
     EmptyReturns,
     NullReturns,
+    RemoveEqualElse,
+    RemoveOrderElse,
+    RemoveEqualIf,
+    RemoveOrderIf,
+    ExperimentalSwitch,
+    /// One of Descartes' operators.
+    ReplaceBody(Stub),
+    ValidationAnnotations,
+    SecurityAnnotations,
+    TransactionAnnotations,
 }
 
-macro_rules! pit_class {
+macro_rules! pit {
     ($suffix:literal) => {
-        concat!("org.pitest.mutationtest.engine.gregor.mutators.", $suffix)
+        Some(concat!(
+            "org.pitest.mutationtest.engine.gregor.mutators.",
+            $suffix
+        ))
     };
 }
 
+/// Every operator but Descartes', with its name and the class that PIT has for it.
+#[rustfmt::skip]
+const NAMED: [(Operator, &str, Option<&str>); 19] = {
+    use Operator::*;
+    [
+        (ConditionalsBoundary, "CONDITIONALS_BOUNDARY", pit!("ConditionalsBoundaryMutator")),
+        (NegateConditionals, "NEGATE_CONDITIONALS", pit!("NegateConditionalsMutator")),
+        (Increments, "INCREMENTS", pit!("IncrementsMutator")),
+        (InvertNegs, "INVERT_NEGS", pit!("InvertNegsMutator")),
+        (Math, "MATH", pit!("MathMutator")),
+        (VoidMethodCalls, "VOID_METHOD_CALLS", pit!("VoidMethodCallMutator")),
+        (TrueReturns, "TRUE_RETURNS", pit!("returns.BooleanTrueReturnValsMutator")),
+        (FalseReturns, "FALSE_RETURNS", pit!("returns.BooleanFalseReturnValsMutator")),
+        (PrimitiveReturns, "PRIMITIVE_RETURNS", pit!("returns.PrimitiveReturnsMutator")),
+        (EmptyReturns, "EMPTY_RETURNS", pit!("returns.EmptyObjectReturnValsMutator")),
+        (NullReturns, "NULL_RETURNS", pit!("returns.NullReturnValsMutator")),
+        (RemoveEqualElse, "REMOVE_CONDITIONALS_EQUAL_ELSE", pit!("RemoveConditionalMutator_EQUAL_ELSE")),
+        (RemoveOrderElse, "REMOVE_CONDITIONALS_ORDER_ELSE", pit!("RemoveConditionalMutator_ORDER_ELSE")),
+        (RemoveEqualIf, "REMOVE_CONDITIONALS_EQUAL_IF", pit!("RemoveConditionalMutator_EQUAL_IF")),
+        (RemoveOrderIf, "REMOVE_CONDITIONALS_ORDER_IF", pit!("RemoveConditionalMutator_ORDER_IF")),
+        (ExperimentalSwitch, "EXPERIMENTAL_SWITCH", pit!("experimental.SwitchMutator")),
+        (ValidationAnnotations, "VALIDATION_ANNOTATIONS", None),
+        (SecurityAnnotations, "SECURITY_ANNOTATIONS", None),
+        (TransactionAnnotations, "TRANSACTION_ANNOTATIONS", None),
+    ]
+};
+
 impl Operator {
-    pub const ALL: [Self; 11] = [
-        Self::ConditionalsBoundary,
-        Self::NegateConditionals,
-        Self::Increments,
-        Self::InvertNegs,
-        Self::Math,
-        Self::VoidMethodCalls,
-        Self::TrueReturns,
-        Self::FalseReturns,
-        Self::PrimitiveReturns,
-        Self::EmptyReturns,
-        Self::NullReturns,
-    ];
+    /// Each operator with its name, and with the name that a report in PIT's formats gives it.
+    fn table() -> impl Iterator<Item = (Self, &'static str, &'static str)> {
+        let named = NAMED.map(|(operator, name, class)| (operator, name, class.unwrap_or(name)));
+        let stubs = Stub::all().map(|(stub, id)| (Self::ReplaceBody(stub), id, id));
+        named.into_iter().chain(stubs)
+    }
+
+    fn all() -> impl Iterator<Item = Self> {
+        Self::table().map(|(operator, ..)| operator)
+    }
+
+    /// The operator with exactly this name.
+    pub(super) fn named(name: &str) -> Option<Self> {
+        Self::table().find(|row| row.1 == name).map(|row| row.0)
+    }
 
     /// The fault that the operator makes of an instruction, with its description.
     pub(super) fn apply(self, body: &Body, at: usize) -> Option<(Fault, String)> {
@@ -69,39 +110,29 @@ impl Operator {
             Self::PrimitiveReturns => returns::zero(body, at),
             Self::EmptyReturns => returns::empty(body, at),
             Self::NullReturns => returns::null(body, at),
+            _ => None,
         }
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::ConditionalsBoundary => "CONDITIONALS_BOUNDARY",
-            Self::NegateConditionals => "NEGATE_CONDITIONALS",
-            Self::Increments => "INCREMENTS",
-            Self::InvertNegs => "INVERT_NEGS",
-            Self::Math => "MATH",
-            Self::VoidMethodCalls => "VOID_METHOD_CALLS",
-            Self::TrueReturns => "TRUE_RETURNS",
-            Self::FalseReturns => "FALSE_RETURNS",
-            Self::PrimitiveReturns => "PRIMITIVE_RETURNS",
-            Self::EmptyReturns => "EMPTY_RETURNS",
-            Self::NullReturns => "NULL_RETURNS",
-        }
+        let row = Self::table().find(|row| row.0 == self);
+        row.map_or("", |(_, name, _)| name)
     }
 
-    /// The name under which PIT's reports list the operator.
+    /// The name under which PIT's reports list the operator. Descartes' have their bare ids there.
     pub fn pit_class(self) -> &'static str {
-        match self {
-            Self::ConditionalsBoundary => pit_class!("ConditionalsBoundaryMutator"),
-            Self::NegateConditionals => pit_class!("NegateConditionalsMutator"),
-            Self::Increments => pit_class!("IncrementsMutator"),
-            Self::InvertNegs => pit_class!("InvertNegsMutator"),
-            Self::Math => pit_class!("MathMutator"),
-            Self::VoidMethodCalls => pit_class!("VoidMethodCallMutator"),
-            Self::TrueReturns => pit_class!("returns.BooleanTrueReturnValsMutator"),
-            Self::FalseReturns => pit_class!("returns.BooleanFalseReturnValsMutator"),
-            Self::PrimitiveReturns => pit_class!("returns.PrimitiveReturnsMutator"),
-            Self::EmptyReturns => pit_class!("returns.EmptyObjectReturnValsMutator"),
-            Self::NullReturns => pit_class!("returns.NullReturnValsMutator"),
-        }
+        let row = Self::table().find(|row| row.0 == self);
+        row.map_or("", |(.., class)| class)
+    }
+
+    pub fn replaces_the_body(self) -> bool {
+        matches!(self, Self::ReplaceBody(_))
+    }
+
+    pub(super) fn removes_an_annotation(self) -> bool {
+        matches!(
+            self,
+            Self::ValidationAnnotations | Self::SecurityAnnotations | Self::TransactionAnnotations
+        )
     }
 }

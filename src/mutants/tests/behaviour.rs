@@ -7,7 +7,7 @@ use std::{env, fs};
 
 use super::Compiled;
 use crate::bytecode::tests::{MACHINE, compile, run_tool, sample};
-use crate::mutants::{Catalog, ClassBytes, Mutant, Operator};
+use crate::mutants::{Catalog, ClassBytes, Mutant, OperatorSet};
 
 fn write(class: &ClassBytes, folder: &Path) {
     fs::create_dir_all(folder).unwrap();
@@ -98,7 +98,7 @@ fn every_switch_behaves_as_its_mutant_alone() {
     let effective: BTreeSet<_> = with_effect(&effects, "changes")
         .map(|mutant| mutant.operator)
         .collect();
-    assert_eq!(effective, Operator::ALL.into());
+    assert_eq!(effective, OperatorSet::default().iter().collect());
     assert_eq!(methods(with_effect(&effects, "unreached")), ["neverCalled"]);
     assert_eq!(
         methods(with_effect(&effects, "endless")),

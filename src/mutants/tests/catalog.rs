@@ -126,7 +126,13 @@ fn the_copies_of_a_finally_block_make_one_mutant() {
 #[test]
 fn an_unwanted_class_is_rewritten_but_has_no_mutants_and_no_new_members() {
     let compiled = Compiled::class_file("Machine", &MACHINE);
-    let unwanted = Catalog::build(&[compiled.classes()], &|_| false, &Events::new(drop)).unwrap();
+    let unwanted = Catalog::build(
+        &[compiled.classes()],
+        &Default::default(),
+        &|_| false,
+        &Events::new(drop),
+    )
+    .unwrap();
     assert_eq!(unwanted.mutants(), []);
     let members = |bytes: &[u8]| {
         let class = ClassFile::parse(bytes).unwrap();

@@ -54,7 +54,12 @@ impl Compiled {
     }
 
     fn try_catalog(&self) -> anyhow::Result<Catalog> {
-        Catalog::build(&[self.classes()], &|_| true, &Events::new(drop))
+        Catalog::build(
+            &[self.classes()],
+            &Default::default(),
+            &|_| true,
+            &Events::new(drop),
+        )
     }
 
     fn catalog(&self) -> Catalog {

@@ -1,0 +1,160 @@
+//! The operators of a run, as chosen by a list of names.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::Operator::{self, *};
+use crate::failure::Failure;
+use crate::mutants::filters::STOP_METHODS;
+use crate::mutants::stub::Stub;
+
+const DEFAULT_GROUP: &str = "default-1";
+
+const RETURNS: &[Operator] = &[
+    TrueReturns,
+    FalseReturns,
+    PrimitiveReturns,
+    EmptyReturns,
+    NullReturns,
+];
+/// What PIT's three main sets share, besides `RETURNS`.
+const COMMON: &[Operator] = &[
+    ConditionalsBoundary,
+    Increments,
+    InvertNegs,
+    Math,
+    VoidMethodCalls,
+];
+const ALWAYS_JUMP: &[Operator] = &[RemoveEqualElse, RemoveOrderElse];
+const NEVER_JUMP: &[Operator] = &[RemoveEqualIf, RemoveOrderIf];
+
+/// No name is longer, so more of a word cannot bring it nearer to one.
+const MAX_COMPARED_CHARACTERS: usize = 40;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OperatorSet {
+    operators: BTreeSet<Operator>,
+    /// The kinds of stop method whose bodies are replaced all the same.
+    readmitted: BTreeSet<&'static str>,
+}
+
+impl Default for OperatorSet {
+    fn default() -> Self {
+        Self {
+            operators: default_group().into_iter().collect(),
+            readmitted: BTreeSet::new(),
+        }
+    }
+}
+
+impl OperatorSet {
+    /// Each word is a comma-separated list of operators, groups, `-NAME` and `except[KIND]`. As in
+    /// PIT, a subtraction holds wherever it stands. A list that adds nothing starts from the default.
+    pub fn parse(words: &[String]) -> Result<Self> {
+        let (mut added, mut removed) = (BTreeSet::new(), BTreeSet::new());
+        let mut readmitted = BTreeSet::new();
+        let items = words.iter().flat_map(|word| word.split(',')).map(str::trim);
+        for item in items.filter(|item| !item.is_empty()) {
+            if let Some(kind) = item.strip_prefix("except[") {
+                readmitted.insert(stop_method(kind.trim_end_matches(']'))?);
+            } else if let Some(name) = item.strip_prefix('-') {
+                removed.extend(members(name)?);
+            } else {
+                added.extend(members(item)?);
+            }
+        }
+        if added.is_empty() {
+            added.extend(default_group());
+        }
+        let operators = &added - &removed;
+        if operators.is_empty() {
+            return Err(Failure::usage(
+                format!("The list {:?} leaves no operator", words.join(",")),
+                "Add an operator, or subtract fewer.",
+            ));
+        }
+        if !readmitted.is_empty() && !operators.iter().any(|one| one.replaces_the_body()) {
+            return Err(Failure::usage(
+                "except[...] re-admits stop methods, but no whole-method operator is chosen",
+                "Add DESCARTES to the list of operators.",
+            ));
+        }
+        Ok(Self {
+            operators,
+            readmitted,
+        })
+    }
+
+    /// A list without groups that [`Self::parse`] turns into this same set.
+    pub fn names(&self) -> Vec<String> {
+        let exceptions = self.readmitted.iter().map(|kind| format!("except[{kind}]"));
+        let names = self.iter().map(|operator| operator.name().to_owned());
+        names.chain(exceptions).collect()
+    }
+
+    pub(in crate::mutants) fn iter(&self) -> impl Iterator<Item = Operator> + '_ {
+        self.operators.iter().copied()
+    }
+
+    pub(in crate::mutants) fn readmits(&self, stop_method: &str) -> bool {
+        self.readmitted.contains(stop_method)
+    }
+}
+
+fn default_group() -> Vec<Operator> {
+    [COMMON, RETURNS, &[NegateConditionals]].concat()
+}
+
+/// Everything that a name can stand for: the groups, then each operator by itself.
+fn choices() -> Vec<(&'static str, Vec<Operator>)> {
+    let defaults = [COMMON, RETURNS, ALWAYS_JUMP].concat();
+    let stronger = [&defaults, NEVER_JUMP, &[ExperimentalSwitch]].concat();
+    let descartes = Stub::DEFAULTS.map(|(stub, _)| ReplaceBody(stub));
+    let annotations = Operator::all().filter(|operator| operator.removes_an_annotation());
+    let mut choices = vec![
+        (DEFAULT_GROUP, default_group()),
+        ("DEFAULTS", defaults),
+        ("STRONGER", stronger),
+        ("RETURNS", RETURNS.into()),
+        ("REMOVE_CONDITIONALS", [ALWAYS_JUMP, NEVER_JUMP].concat()),
+        ("DESCARTES", descartes.into()),
+        ("ANNOTATIONS", annotations.collect()),
+    ];
+    choices.extend(Operator::all().map(|operator| (operator.name(), vec![operator])));
+    choices
+}
+
+/// The operator or the group of this name, in any case.
+pub(in crate::mutants) fn members(name: &str) -> Result<Vec<Operator>> {
+    let choices = choices();
+    let found = (choices.iter()).find(|(known, _)| known.eq_ignore_ascii_case(name));
+    found.map(|(_, members)| members.clone()).ok_or_else(|| {
+        let names = choices.iter().map(|(known, _)| *known);
+        Failure::usage(
+            format!("There is no operator or group named {name:?}"),
+            format!(
+                "The nearest name is {}. The main groups are {DEFAULT_GROUP}, DEFAULTS, STRONGER, DESCARTES and ANNOTATIONS.",
+                nearest(name, names)
+            ),
+        )
+    })
+}
+
+fn stop_method(kind: &str) -> Result<&'static str> {
+    let kinds = STOP_METHODS.map(|(known, _)| known);
+    let found = kinds.iter().find(|known| known.eq_ignore_ascii_case(kind));
+    found.copied().ok_or_else(|| {
+        Failure::usage(
+            format!("There is no kind of stop method named {kind:?}"),
+            format!("Choose one of {}.", kinds.join(", ")),
+        )
+    })
+}
+
+fn nearest(word: &str, names: impl Iterator<Item = &'static str>) -> &'static str {
+    let word: String = word.chars().take(MAX_COMPARED_CHARACTERS).collect();
+    let likeness = |name: &str| strsim::jaro_winkler(&word.to_uppercase(), &name.to_uppercase());
+    let best = names.max_by(|one, other| likeness(one).total_cmp(&likeness(other)));
+    best.unwrap_or(DEFAULT_GROUP)
+}

@@ -1,0 +1,89 @@
+//! Mutants that a team has chosen not to hear about, by a comment or in its configuration.
+
+mod comments;
+mod rule;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::sources::{Sources, relative_path};
+use super::{Catalog, Differ, Mutant, MutantNo};
+use rule::{Directive, Target};
+
+pub use rule::SilenceRule;
+
+pub struct Silencer {
+    sources: Sources,
+    differ: Differ,
+    /// Each with whether it has matched a mutant.
+    rules: Vec<(SilenceRule, bool)>,
+    /// By package folder and file name.
+    files: BTreeMap<PathBuf, SilencedFile>,
+}
+
+struct SilencedFile {
+    path: PathBuf,
+    comments: BTreeMap<u32, Vec<Directive>>,
+}
+
+impl Silencer {
+    pub fn new(source_dirs: &[PathBuf], encoding: &str, rules: &[SilenceRule]) -> Self {
+        Self {
+            sources: Sources::new(source_dirs, encoding),
+            differ: Differ::new(source_dirs, encoding),
+            rules: rules.iter().map(|rule| (rule.clone(), false)).collect(),
+            files: BTreeMap::new(),
+        }
+    }
+
+    /// Why the mutant is silenced, if it is. In a statement that spans lines, both the mutant's
+    /// own line and the line of its diff count.
+    pub fn reason(&mut self, catalog: &Catalog, no: MutantNo) -> Option<String> {
+        let mutant = catalog.get(no);
+        let file = (self.files.entry(relative_path(mutant)))
+            .or_insert_with(|| SilencedFile::read(&self.sources, mutant));
+        let names_file = |rule: &SilenceRule| matches!(&rule.target, Target::Line(named, _) if file.path.ends_with(named));
+        let mut lines = vec![mutant.line];
+        // A diff needs the file parsed, which most files can be spared.
+        if !file.comments.is_empty() || self.rules.iter().any(|(rule, _)| names_file(rule)) {
+            lines.extend(self.differ.diff(catalog, no).map(|diff| diff.line));
+        }
+
+        let mut reason = (lines.iter().filter_map(|line| file.comments.get(line)))
+            .flatten()
+            .find(|directive| directive.covers(mutant.operator))
+            .map(|directive| match directive.reason.as_str() {
+                "" => "no reason given".to_owned(),
+                given => given.to_owned(),
+            });
+        for (rule, has_matched) in &mut self.rules {
+            let is_target = match &rule.target {
+                Target::Id(id) => *id == mutant.id,
+                Target::Line(_, line) => names_file(rule) && lines.contains(line),
+            };
+            if is_target && rule.directive.covers(mutant.operator) {
+                *has_matched = true;
+                reason.get_or_insert_with(|| rule.directive.reason.clone());
+            }
+        }
+        reason
+    }
+}
+
+impl SilencedFile {
+    fn read(sources: &Sources, mutant: &Mutant) -> Self {
+        let (path, text) = (sources.read(mutant)).unwrap_or((relative_path(mutant), String::new()));
+        let mut comments = BTreeMap::new();
+        if text.contains(comments::MARKER) {
+            let is_kotlin = path.extension().is_some_and(|ending| ending == "kt");
+            for (line, texts) in comments::directives(&text, is_kotlin) {
+                // A comment about an unknown operator silences nothing.
+                let directives = texts.into_iter().flat_map(Directive::parse);
+                comments.insert(line, directives.collect());
+            }
+        }
+        Self { path, comments }
+    }
+}

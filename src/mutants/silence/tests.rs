@@ -1,0 +1,1 @@
+//! Silencing comments and rules.

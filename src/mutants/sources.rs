@@ -1,0 +1,56 @@
+//! Finds and reads the source file of a mutant.
+
+use std::fs;
+use std::path::PathBuf;
+
+use super::Mutant;
+use crate::syntax;
+
+const MAX_SOURCE_BYTES: u64 = 16 << 20;
+
+pub struct Sources {
+    folders: Vec<PathBuf>,
+    encoding: String,
+}
+
+impl Sources {
+    pub fn new(folders: &[PathBuf], encoding: &str) -> Self {
+        Self {
+            folders: folders.to_vec(),
+            encoding: encoding.to_owned(),
+        }
+    }
+
+    /// The file and its text, in which every line ends in LF.
+    pub fn read(&self, mutant: &Mutant) -> Option<(PathBuf, String)> {
+        let path = self.find(mutant)?;
+        fs::metadata(&path)
+            .ok()
+            .filter(|file| file.len() <= MAX_SOURCE_BYTES)?;
+        let decoded = syntax::decode(&fs::read(&path).ok()?, &self.encoding).ok()?;
+        let mut text = decoded.replace("\r\n", "\n").replace('\r', "\n");
+        if !text.ends_with('\n') {
+            text.push('\n');
+        }
+        Some((path, text))
+    }
+
+    fn find(&self, mutant: &Mutant) -> Option<PathBuf> {
+        let relative = relative_path(mutant);
+        let parts: Vec<_> = relative.iter().collect();
+        // Kotlin's convention leaves the folders of a project's root package out.
+        let is_kotlin = mutant.source_file.ends_with(".kt");
+        let omitted = 0..if is_kotlin { parts.len() } else { 1 };
+        omitted
+            .map(|count| parts[count..].iter().collect::<PathBuf>())
+            .flat_map(|ending| self.folders.iter().map(move |folder| folder.join(&ending)))
+            .find(|path| path.is_file())
+            .or_else(|| syntax::find_source(&self.folders, &mutant.class, &self.encoding))
+    }
+}
+
+/// The folder of the mutant's package, and the name of its file.
+pub fn relative_path(mutant: &Mutant) -> PathBuf {
+    let package = (mutant.class.rsplit_once('.')).map_or("", |(package, _)| package);
+    (package.split('.').chain([mutant.source_file.as_str()])).collect()
+}
