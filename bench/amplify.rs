@@ -2,38 +2,49 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use clap::Args;
+use serde::Deserialize;
 use serde_json::Value;
 
-use crate::pit::{self, Identity, Pit, Score};
-use crate::subject::Subject;
+use crate::agreement::{Statuses, is_detected_by_pit};
+use crate::figures::share;
+use crate::pit::Pit;
+use crate::subject::{STATE, Setup};
+use crate::verdicts::{Identity, Mutant};
+
+#[derive(Args)]
+pub struct Options {
+    project: PathBuf,
+    #[command(flatten)]
+    setup: Setup,
+    /// Keep PIT's score and time from an earlier run in the same folder, if its operators and cores were the same.
+    #[arg(long)]
+    reuse_pit: bool,
+}
 
 fn items(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }
 
-fn share(part: usize, whole: usize) -> String {
-    format!(
-        "{part} of {whole} ({:.1}%)",
-        100.0 * part as f64 / whole.max(1) as f64
-    )
-}
-
-pub fn compare(subject: &Subject, pit: &Pit, before: &Score) -> Result<()> {
+pub fn compare(options: &Options) -> Result<()> {
+    let subject = &options.setup.prepare(&options.project)?;
+    let pit = Pit::resolve(subject)?;
+    let before = pit.score(subject, None, options.reuse_pit)?;
     // With no stored model, the time includes asking Maven for one.
-    fs::remove_dir_all(subject.dir.join(".caseharden"))?;
+    fs::remove_dir_all(subject.dir.join(STATE))?;
     let cost = subject.measure(
         subject
-            .caseharden()
-            .args(["amplify", "--max-proposals", "all", "-v"]),
+            .caseharden("amplify")
+            .args(["--max-proposals", "all", "-v"]),
         "amplify",
     )?;
-    let report = subject.report()?;
+    let report: Value = subject.read_latest("report.json")?;
     let proposals: Vec<&Value> = items(&report["proposals"]).collect();
-    let own_megabytes = report["peak_memory_bytes"].as_u64().unwrap_or(0) >> 20;
-    println!("PIT, scoring the suite  {}", before.cost);
-    println!("amplify, with its gate  {cost}, {own_megabytes} MB of it our own");
+    println!("PIT, scoring the suite  {}{}", before.cost, before.note());
+    println!("amplify, with its gate  {cost}");
     println!(
         "PIT's time over ours    {:.1}",
         before.cost.seconds / cost.seconds
@@ -55,7 +66,13 @@ pub fn compare(subject: &Subject, pit: &Pit, before: &Score) -> Result<()> {
         "the patch removes lines"
     );
     subject.measure(subject.command("git").arg("apply").arg(&patch), "apply")?;
-    subject.measure(subject.command("mvn").args(["-B", "test"]), "mvn-test")?;
+    subject.measure(
+        subject
+            .command("mvn")
+            .args(["-B", "test"])
+            .args(&subject.build_args),
+        "mvn-test",
+    )?;
     println!("The patch               only adds lines, applies, and `mvn test` is green");
 
     let ids: BTreeSet<&str> = proposals
@@ -65,7 +82,8 @@ pub fn compare(subject: &Subject, pit: &Pit, before: &Score) -> Result<()> {
         .collect();
     let claimed = items(&report["mutants"]["items"])
         .filter(|it| it["id"].as_str().is_some_and(|id| ids.contains(id)));
-    let claimed: Vec<Identity> = claimed.map(pit::identity).collect();
+    let claimed = claimed.map(|it| Ok(Mutant::deserialize(it)?.identity()));
+    let claimed: Vec<Identity> = claimed.collect::<Result<_>>()?;
 
     let methods: Vec<&str> = proposals
         .iter()
@@ -73,12 +91,13 @@ pub fn compare(subject: &Subject, pit: &Pit, before: &Score) -> Result<()> {
         .collect();
     let after = pit.referee(subject, &before.statuses, &claimed, &methods)?;
 
-    let status = |statuses: &pit::Statuses, mutant: &Identity| {
+    let status = |statuses: &Statuses, mutant: &Identity| {
         statuses.get(mutant).cloned().unwrap_or("absent".to_owned())
     };
     let (confirmed, disputed): (Vec<&Identity>, Vec<&Identity>) =
         (claimed.iter()).partition(|it| {
-            pit::is_undetected(&status(&before.statuses, it)) && status(&after, it) == "KILLED"
+            is_detected_by_pit(&status(&before.statuses, it)) == Some(false)
+                && status(&after, it) == "KILLED"
         });
     let had = |wanted: &str| before.statuses.values().filter(|it| *it == wanted).count();
     let gained = |wanted: &str| {

@@ -1,51 +1,67 @@
-//! Measures caseharden beside PIT on any single-module Maven project. See `docs/benchmarks.md`.
+//! Measures caseharden on any Maven project, beside PIT and against itself. See
+//! `docs/benchmarks.md`.
 
+mod agreement;
+mod alone;
 mod amplify;
+mod edits;
+mod figures;
+mod floor;
 mod measure;
+mod mutate;
 mod pit;
+mod process_tree;
+mod run;
+mod scaling;
 mod subject;
+mod verdicts;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{Parser, ValueEnum};
+use clap::{Parser, Subcommand};
 
-use crate::subject::Subject;
+use crate::subject::Setup;
 
 #[derive(Parser)]
 struct Arguments {
+    #[command(subcommand)]
     comparison: Comparison,
-    /// The project's folder. It is copied, and never changed.
-    project: PathBuf,
-    /// Where the copy, the logs and PIT's reports go.
-    #[arg(long)]
-    work: PathBuf,
-    /// Only build the copy and download what both tools need, so that a later run needs no network.
-    #[arg(long)]
-    prepare: bool,
-    /// Keep PIT's score and time from an earlier run in the same folder.
-    #[arg(long)]
-    reuse_pit: bool,
     /// Cargo passes this to every benchmark.
-    #[arg(long, hide = true)]
+    #[arg(long, hide = true, global = true)]
     bench: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Subcommand)]
 enum Comparison {
     /// `amplify` against the time that PIT takes to score the suite, with PIT as referee of its kills.
-    Amplify,
+    Amplify(amplify::Options),
+    /// `mutate` against PIT: time, memory, the floor, and every disagreement.
+    Mutate(mutate::Options),
+    /// Verdicts with the cache against those without, after each of some random edits.
+    Edits(edits::Options),
+    /// Time and memory against the work, on growing shares of the classes.
+    Scaling(scaling::Options),
+    /// The verdicts of an ordinary run against those of each mutant alone in a fresh JVM.
+    Alone(alone::Options),
+    /// Only build the copies and download what both tools need, so that later runs need no network.
+    Prepare {
+        #[arg(required = true)]
+        projects: Vec<PathBuf>,
+        #[command(flatten)]
+        setup: Setup,
+    },
 }
 
 fn main() -> Result<()> {
-    let arguments = Arguments::parse();
-    let subject = Subject::prepare(&arguments.project, &arguments.work)?;
-    let pit = pit::Pit::resolve(&subject)?;
-    if arguments.prepare {
-        return Ok(());
-    }
-    let score = pit.score(&subject, arguments.reuse_pit)?;
-    match arguments.comparison {
-        Comparison::Amplify => amplify::compare(&subject, &pit, &score),
+    match Arguments::parse().comparison {
+        Comparison::Amplify(options) => amplify::compare(&options),
+        Comparison::Mutate(options) => mutate::compare(&options),
+        Comparison::Edits(options) => edits::compare(&options),
+        Comparison::Scaling(options) => scaling::compare(&options),
+        Comparison::Alone(options) => alone::compare(&options),
+        Comparison::Prepare { projects, setup } => projects
+            .iter()
+            .try_for_each(|project| pit::Pit::resolve(&setup.prepare(project)?).map(drop)),
     }
 }

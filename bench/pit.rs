@@ -1,25 +1,22 @@
-//! PIT's command line, with its default operators and every core.
+//! PIT's command line, on every core.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result};
-use serde_json::Value;
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
+use crate::agreement::Statuses;
 use crate::measure::Cost;
-use crate::subject::Subject;
+use crate::subject::{self, Subject};
+use crate::verdicts::Identity;
 
 const COMMAND_LINE: (&str, &str) = ("pitest-command-line", "1.30.2");
 const JUNIT5_PLUGIN: (&str, &str) = ("pitest-junit5-plugin", "1.2.3");
 const LIST_CLASSPATH: &str =
     "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath";
-
-/// Class, method, descriptor, mutator and indexes.
-pub type Identity = [String; 5];
-/// PIT's status for each mutant.
-pub type Statuses = BTreeMap<Identity, String>;
 
 pub struct Pit {
     classpath: String,
@@ -28,29 +25,31 @@ pub struct Pit {
 pub struct Score {
     pub statuses: Statuses,
     pub cost: Cost,
+    is_reused: bool,
 }
 
-pub fn is_undetected(status: &str) -> bool {
-    matches!(status, "SURVIVED" | "NO_COVERAGE")
+impl Score {
+    /// To print after its time.
+    pub fn note(&self) -> &str {
+        if self.is_reused {
+            " (reused from an earlier run)"
+        } else {
+            ""
+        }
+    }
 }
 
-/// The identity of a mutant in `report.json`.
-pub fn identity(mutant: &Value) -> Identity {
-    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let indexes = mutant["pit"]["indexes"].as_array().into_iter().flatten();
-    let indexes: Vec<String> = indexes.map(Value::to_string).collect();
-    [
-        text(&mutant["class"]),
-        text(&mutant["method"]),
-        text(&mutant["descriptor"]),
-        text(&mutant["pit"]["mutator"]),
-        indexes.join(","),
-    ]
+/// What a later run needs in order to reuse a score.
+#[derive(Serialize, Deserialize)]
+struct Record {
+    operators: Option<String>,
+    cores: usize,
+    cost: Cost,
 }
 
 impl Pit {
     pub fn resolve(subject: &Subject) -> Result<Self> {
-        let has_platform = (subject.module.libraries.iter())
+        let has_platform = (subject.only_module()?.libraries.iter())
             .any(|jar| jar.to_string_lossy().contains("junit-platform-engine"));
         let dependencies: String = ([COMMAND_LINE].into_iter().chain(has_platform.then_some(JUNIT5_PLUGIN)))
             .map(|(artifact, version)| {
@@ -64,39 +63,60 @@ impl Pit {
         let pom = format!(
             "<project><modelVersion>4.0.0</modelVersion>{coordinates}<dependencies>{dependencies}</dependencies></project>"
         );
-        fs::write(folder.join("pom.xml"), pom)?;
-        let mut maven = Command::new("mvn");
-        maven
-            .current_dir(&folder)
-            .args(["-B", LIST_CLASSPATH, "-Dmdep.outputFile=jars.txt"]);
-        subject.measure(&mut maven, "resolve-pit")?;
+        let (pom_file, jars_file) = (folder.join("pom.xml"), folder.join("jars.txt"));
+        let is_resolved = fs::read_to_string(&pom_file).is_ok_and(|it| it == pom)
+            && fs::read_to_string(&jars_file)
+                .is_ok_and(|it| env::split_paths(it.trim()).all(|jar| jar.exists()));
+        if !is_resolved {
+            fs::write(pom_file, pom)?;
+            let mut maven = Command::new("mvn");
+            maven
+                .current_dir(&folder)
+                .args(["-B", LIST_CLASSPATH, "-Dmdep.outputFile=jars.txt"]);
+            subject.measure(&mut maven, "resolve-pit")?;
+        }
         Ok(Self {
-            classpath: fs::read_to_string(folder.join("jars.txt"))?,
+            classpath: fs::read_to_string(jars_file)?,
         })
     }
 
-    /// The whole suite against every class.
-    pub fn score(&self, subject: &Subject, reuse: bool) -> Result<Score> {
-        let cost_file = subject.work.join("pit-before/cost.json");
-        if !reuse {
-            let classes = subject
-                .module
-                .classes
-                .iter()
-                .flat_map(|folder| top_level_classes(folder))
-                .collect();
-            let tests = subject.module.tests.classes.iter().cloned().collect();
-            let cost = subject.measure(
-                &mut self.command(subject, "pit-before", &classes, &tests)?,
-                "pit-before",
-            )?;
-            fs::write(&cost_file, serde_json::to_vec(&cost)?)?;
-        }
-        let cost = fs::read(&cost_file)
-            .context("--reuse-pit needs an earlier run in the same --work folder")?;
+    /// The whole suite against every class. With no `operators`, PIT takes its unconfigured set.
+    pub fn score(&self, subject: &Subject, operators: Option<&str>, reuse: bool) -> Result<Score> {
+        let name = "pit-before";
+        let record_file = subject.work.join(name).join("record.json");
+        let earlier = fs::read(&record_file).ok();
+        let earlier = earlier.and_then(|it| serde_json::from_slice::<Record>(&it).ok());
+        let cores = subject::cores();
+        let reused =
+            earlier.filter(|it| reuse && it.operators.as_deref() == operators && it.cores == cores);
+        let cost = match &reused {
+            Some(record) => record.cost,
+            None => {
+                // A run that breaks off must not leave its report beside an older run's time.
+                if record_file.exists() {
+                    fs::remove_file(&record_file)?;
+                }
+                let module = subject.only_module()?;
+                let classes = module.classes.iter().flat_map(|it| top_level_classes(it));
+                let mut command = self.command(subject, name, &classes.collect())?;
+                command.args(operators.iter().flat_map(|it| ["--mutators", it]));
+                let cost = subject.measure(&mut command, name)?;
+                let operators = operators.map(str::to_owned);
+                fs::write(
+                    record_file,
+                    serde_json::to_vec(&Record {
+                        operators,
+                        cores,
+                        cost,
+                    })?,
+                )?;
+                cost
+            }
+        };
         Ok(Score {
-            cost: serde_json::from_slice(&cost)?,
-            statuses: statuses(subject, "pit-before")?,
+            cost,
+            statuses: statuses(subject, name)?,
+            is_reused: reused.is_some(),
         })
     }
 
@@ -114,8 +134,7 @@ impl Pit {
             .map(|it| it[1].as_str())
             .filter(|name| !mutants.iter().any(|it| it[1] == *name));
         let other_methods: Vec<&str> = other_methods.collect::<BTreeSet<_>>().into_iter().collect();
-        let test_classes = subject.module.tests.classes.iter().cloned().collect();
-        let mut command = self.command(subject, "pit-after", &classes, &test_classes)?;
+        let mut command = self.command(subject, "pit-after", &classes)?;
         command.args(["--includedTestMethods", &tests.join(",")]);
         if !other_methods.is_empty() {
             command.args(["--excludedMethods", &other_methods.join(",")]);
@@ -129,9 +148,9 @@ impl Pit {
         subject: &Subject,
         name: &str,
         classes: &BTreeSet<String>,
-        tests: &BTreeSet<String>,
     ) -> Result<Command> {
-        let module = &subject.module;
+        let module = subject.only_module()?;
+        let tests = module.tests.classes.iter().cloned().collect();
         let joined = |paths: &[PathBuf], separator| {
             paths
                 .iter()
@@ -154,9 +173,10 @@ impl Pit {
                 "\n",
             ),
         )?;
-        let java = env::var_os("JAVA_HOME")
-            .map_or("java".into(), |home| Path::new(&home).join("bin/java"));
-        let mut command = subject.command(&java.to_string_lossy());
+        let java = env::var_os("JAVA_HOME").map_or(PathBuf::from("java"), |home| {
+            Path::new(&home).join("bin/java")
+        });
+        let mut command = subject.command(java);
         command
             .args([
                 "-cp",
@@ -167,7 +187,7 @@ impl Pit {
                 "--targetClasses",
                 &with_nested(classes),
                 "--targetTests",
-                &with_nested(tests),
+                &with_nested(&tests),
             ])
             .args([
                 "--mutableCodePaths",
@@ -175,10 +195,7 @@ impl Pit {
                 "--sourceDirs",
                 &joined(&module.sources, ","),
             ])
-            .args([
-                "--threads",
-                &std::thread::available_parallelism()?.to_string(),
-            ])
+            .args(["--threads", &subject::cores().to_string()])
             .args(["--outputFormats", "XML", "--skipFailingTests", "true"])
             .arg("--classPathFile")
             .arg(classpath_file)

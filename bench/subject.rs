@@ -4,91 +4,180 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
 use serde::Deserialize;
-use serde_json::Value;
+use serde::de::DeserializeOwned;
 
 use crate::measure::{self, Cost};
 
+pub const STATE: &str = ".caseharden";
+/// The folder in [`STATE`] that holds the project model.
+const MODEL: &str = "maven";
+
+#[derive(Args)]
+pub struct Setup {
+    /// Gets a folder for each project, with its copy, the logs and PIT's reports. The project itself is never changed.
+    #[arg(long, value_name = "DIR")]
+    work: PathBuf,
+    /// The binary to measure, in place of the one that Cargo built with this benchmark.
+    #[arg(long, value_name = "FILE", default_value = env!("CARGO_BIN_EXE_caseharden"), hide_default_value = true)]
+    caseharden: PathBuf,
+    /// One more argument for each run of Maven on the project, as in `--build-arg=-o`.
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
+    build_arg: Vec<String>,
+}
+
 pub struct Subject {
+    pub name: String,
     pub work: PathBuf,
     pub dir: PathBuf,
-    pub module: Module,
+    pub modules: Vec<Module>,
+    pub build_args: Vec<String>,
+    binary: PathBuf,
 }
 
 /// As `doctor` describes it, so that both tools get the same classes and tests.
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 pub struct Module {
+    pub dir: PathBuf,
     pub sources: Vec<PathBuf>,
+    pub test_sources: Vec<PathBuf>,
     pub classes: Vec<PathBuf>,
     pub test_classes: Vec<PathBuf>,
     pub libraries: Vec<PathBuf>,
     pub tests: Tests,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 pub struct Tests {
     pub classes: Vec<String>,
 }
 
-impl Subject {
-    pub fn prepare(project: &Path, work: &Path) -> Result<Self> {
-        fs::create_dir_all(work)?;
-        let work = dunce::canonicalize(work)?;
-        let dir = work.join("project");
-        if dir.exists() {
-            fs::remove_dir_all(&dir)?;
-        }
-        let entries = walkdir::WalkDir::new(project).into_iter();
-        for entry in entries.filter_entry(|it| it.file_name() != ".caseharden") {
-            let entry = entry?;
-            let copy = dir.join(entry.path().strip_prefix(project)?);
-            match entry.file_type().is_dir() {
-                true => fs::create_dir(copy)?,
-                false => _ = fs::copy(entry.path(), copy)?,
-            }
-        }
-        let mut subject = Self {
-            work,
-            dir,
-            module: Module::default(),
+#[derive(Deserialize)]
+struct Findings {
+    modules: Vec<Module>,
+}
+
+impl Setup {
+    pub fn prepare(&self, project: &Path) -> Result<Subject> {
+        let find = |path: &Path| {
+            dunce::canonicalize(path).with_context(|| format!("cannot find {}", path.display()))
         };
-        let doctor = subject.caseharden().args(["doctor", "--json"]).output()?;
+        let (project, binary) = (find(project)?, find(&self.caseharden)?);
+        ensure!(
+            project.join("pom.xml").is_file(),
+            "{} has no pom.xml",
+            project.display()
+        );
+        let name = project.file_name().unwrap_or_default();
+        fs::create_dir_all(&self.work)?;
+        let work = find(&self.work)?.join(name);
+        ensure!(
+            !work.starts_with(&project) && !project.starts_with(&work),
+            "{} would overlap the project: name another --work folder",
+            work.display()
+        );
+        let mut subject = Subject {
+            name: name.to_string_lossy().into_owned(),
+            dir: work.join("project"),
+            work,
+            modules: Vec::new(),
+            build_args: self.build_arg.clone(),
+            binary,
+        };
+        copy_afresh(&project, &subject.dir)?;
+        let doctor = subject.caseharden("doctor").arg("--json").output()?;
         ensure!(
             doctor.status.success(),
             "{}",
             String::from_utf8_lossy(&doctor.stderr)
         );
-        let mut model: Value = serde_json::from_slice(&doctor.stdout)?;
-        let mut modules: Vec<Module> = serde_json::from_value(model["modules"].take())?;
-        ensure!(
-            modules.len() == 1,
-            "PIT's command line takes one module: name that module's folder"
-        );
-        subject.module = modules.remove(0);
+        subject.modules = serde_json::from_slice::<Findings>(&doctor.stdout)?.modules;
         Ok(subject)
     }
+}
 
-    pub fn caseharden(&self) -> Command {
-        self.command(env!("CARGO_BIN_EXE_caseharden"))
+fn copy_afresh(project: &Path, dir: &Path) -> Result<()> {
+    if dir.exists() {
+        fs::remove_dir_all(dir)?;
+    }
+    let entries = walkdir::WalkDir::new(project)
+        .follow_links(true)
+        .into_iter();
+    for entry in entries.filter_entry(|it| it.file_name() != STATE) {
+        let entry = entry?;
+        let copy = dir.join(entry.path().strip_prefix(project)?);
+        match entry.file_type().is_dir() {
+            true => fs::create_dir_all(copy)?,
+            false => _ = fs::copy(entry.path(), copy)?,
+        }
+    }
+    Ok(())
+}
+
+impl Subject {
+    pub fn only_module(&self) -> Result<&Module> {
+        match &self.modules[..] {
+            [module] => Ok(module),
+            _ => bail!("PIT's command line takes one module: name that module's folder"),
+        }
     }
 
-    pub fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
+    pub fn caseharden(&self, subcommand: &str) -> Command {
+        let mut command = self.command(&self.binary);
+        command.arg(subcommand).arg("--project").arg(&self.dir);
+        command.args(self.build_args.iter().map(|it| format!("--build-arg={it}")));
+        command
+    }
+
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
         command.current_dir(&self.dir);
         command
     }
 
+    pub fn log(&self, name: &str) -> PathBuf {
+        self.work.join(format!("{name}.log"))
+    }
+
+    /// Runs a command that must succeed.
     pub fn measure(&self, command: &mut Command, log: &str) -> Result<Cost> {
-        measure::run(command, &self.work.join(format!("{log}.log")))
+        let log = self.log(log);
+        let (status, cost) = measure::run(command, &log)?;
+        ensure!(
+            status.success(),
+            "{:?} failed: see {}",
+            command.get_program(),
+            log.display()
+        );
+        Ok(cost)
+    }
+
+    /// Leaves nothing of earlier runs but the project model, which stands for PIT's ready classpath.
+    pub fn forget_runs(&self) -> Result<()> {
+        for entry in fs::read_dir(self.dir.join(STATE))? {
+            let entry = entry?;
+            match entry.file_type()?.is_dir() {
+                true if entry.file_name() == MODEL => {}
+                true => fs::remove_dir_all(entry.path())?,
+                false => fs::remove_file(entry.path())?,
+            }
+        }
+        Ok(())
     }
 
     pub fn latest(&self, file: &str) -> PathBuf {
-        self.dir.join(".caseharden/latest").join(file)
+        self.dir.join(STATE).join("latest").join(file)
     }
 
-    pub fn report(&self) -> Result<Value> {
-        let text = fs::read(self.latest("report.json")).context("the run left no report")?;
-        Ok(serde_json::from_slice(&text)?)
+    pub fn read_latest<T: DeserializeOwned>(&self, file: &str) -> Result<T> {
+        let text =
+            fs::read(self.latest(file)).with_context(|| format!("the run left no {file}"))?;
+        serde_json::from_slice(&text).with_context(|| format!("cannot read the run's {file}"))
     }
+}
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
