@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::agreement::{Statuses, is_detected_by_pit};
 use crate::figures::share;
 use crate::pit::Pit;
-use crate::subject::{STATE, Setup};
+use crate::subject::{STATE, Setup, read_json};
 use crate::verdicts::{Identity, Mutant};
 
 #[derive(Args)]
@@ -41,7 +41,7 @@ pub fn compare(options: &Options) -> Result<()> {
             .args(["--max-proposals", "all", "-v"]),
         "amplify",
     )?;
-    let report: Value = subject.read_latest("report.json")?;
+    let report: Value = read_json(&subject.latest("report.json"))?;
     let proposals: Vec<&Value> = items(&report["proposals"]).collect();
     println!("PIT, scoring the suite  {}{}", before.cost, before.note());
     println!("amplify, with its gate  {cost}");

@@ -10,9 +10,16 @@ use crate::verdicts::Mutants;
 /// A run's `reach.json`.
 #[derive(Deserialize)]
 pub struct Reach {
+    modules: Vec<Module>,
+}
+
+#[derive(Deserialize)]
+struct Module {
     tests: Vec<Test>,
-    /// For each mutant's id, the places in `tests` of those that cover it.
-    mutants: BTreeMap<String, Vec<usize>>,
+    /// Sets of tests, each as inclusive ranges of places in `tests`.
+    groups: Vec<Vec<(usize, usize)>>,
+    /// For each mutant's id, the group that covers it.
+    mutants: BTreeMap<String, usize>,
 }
 
 #[derive(Deserialize)]
@@ -23,13 +30,30 @@ struct Test {
 impl Reach {
     /// Two runs of the suite and every survivor's covering tests, warm, divided by the cores.
     pub fn floor_seconds(&self, mutants: &Mutants, cores: usize) -> Result<f64> {
-        let mut seconds = 2.0 * self.tests.iter().map(|it| it.warm_seconds).sum::<f64>();
+        let suite: f64 = self.modules.iter().map(|it| warm_seconds(&it.tests)).sum();
+        let mut seconds = 2.0 * suite;
         for survivor in mutants.values().filter(|it| it.verdict == "survived") {
-            let lacking = || format!("reach.json lacks the tests of the survivor {survivor}");
-            for test in self.mutants.get(&survivor.id).with_context(lacking)? {
-                seconds += self.tests.get(*test).with_context(lacking)?.warm_seconds;
-            }
+            let covering = self
+                .modules
+                .iter()
+                .find_map(|it| it.covering_seconds(&survivor.id));
+            seconds +=
+                covering.with_context(|| format!("reach.json lacks the tests of {survivor}"))?;
         }
         Ok(seconds / cores as f64)
     }
+}
+
+impl Module {
+    fn covering_seconds(&self, mutant: &str) -> Option<f64> {
+        let ranges = self.groups.get(*self.mutants.get(mutant)?)?;
+        ranges
+            .iter()
+            .map(|&(first, last)| self.tests.get(first..=last).map(warm_seconds))
+            .sum()
+    }
+}
+
+fn warm_seconds(tests: &[Test]) -> f64 {
+    tests.iter().map(|it| it.warm_seconds).sum()
 }

@@ -17,6 +17,7 @@ mod subject;
 mod verdicts;
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -53,8 +54,18 @@ enum Comparison {
     },
 }
 
-fn main() -> Result<()> {
-    match Arguments::parse().comparison {
+fn main() -> ExitCode {
+    match compare(Arguments::parse().comparison) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn compare(comparison: Comparison) -> Result<()> {
+    match comparison {
         Comparison::Amplify(options) => amplify::compare(&options),
         Comparison::Mutate(options) => mutate::compare(&options),
         Comparison::Edits(options) => edits::compare(&options),

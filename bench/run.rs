@@ -1,6 +1,7 @@
 //! One measured run of `caseharden mutate`.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -9,7 +10,7 @@ use serde::Deserialize;
 
 use crate::floor::Reach;
 use crate::measure::{self, Cost};
-use crate::subject::{self, Subject};
+use crate::subject::{self, Subject, read_json};
 use crate::verdicts::{Mutant, Mutants};
 
 const PROJECT_FAILURE: i32 = 3;
@@ -94,10 +95,12 @@ impl Mutate<'_> {
         if ids.is_empty() {
             return Ok(Mutants::new());
         }
-        let flags = ids.iter().map(|id| format!("--mutant={id}"));
-        let mutants = self
-            .finish(self.command().arg("--no-cache").args(flags), log)?
-            .mutants;
+        // Such a run is not stored.
+        let out = self.subject.work.join(log);
+        let mut command = self.command();
+        command.args(ids.iter().map(|id| format!("--mutant={id}")));
+        let cost = self.subject.measure(command.arg("--out").arg(&out), log)?;
+        let mutants = Run::read(&out.join("report.json"), cost)?.mutants;
         for id in ids {
             ensure!(
                 mutants.contains_key(*id),
@@ -109,7 +112,7 @@ impl Mutate<'_> {
 
     /// The floor of `run`, which must be the latest.
     pub fn floor_seconds(&self, run: &Run) -> Result<f64> {
-        let reach: Reach = self.subject.read_latest("reach.json")?;
+        let reach: Reach = read_json(&self.subject.latest("reach.json"))?;
         reach.floor_seconds(&run.mutants, subject::cores())
     }
 
@@ -131,7 +134,7 @@ impl Mutate<'_> {
 
     fn attempt(&self, command: &mut Command, log: &str) -> Result<Option<Run>> {
         let log = self.subject.log(log);
-        let (status, mut cost) = measure::run(command, &log)?;
+        let (status, cost) = measure::run(command, &log)?;
         if status.code() == Some(PROJECT_FAILURE) {
             return Ok(None);
         }
@@ -140,27 +143,31 @@ impl Mutate<'_> {
             "`mutate` ended with {status}: see {}",
             log.display()
         );
-        let report: Report = self.subject.read_latest("report.json")?;
+        Run::read(&self.subject.latest("report.json"), cost).map(Some)
+    }
+}
+
+impl Run {
+    fn read(file: &Path, mut cost: Cost) -> Result<Self> {
+        let report: Report = read_json(file)?;
         ensure!(
             report.complete,
             "the run was cut short: see {}",
-            log.display()
+            file.display()
         );
         // The samples may miss a late peak, and the report cannot know what writing it takes.
         let reported_megabytes = report.peak_memory_bytes.unwrap_or(0) >> 20;
         cost.own_megabytes = cost.own_megabytes.max(reported_megabytes);
         let mutants = report.mutants.items.into_iter();
-        Ok(Some(Run {
+        Ok(Self {
             cost,
             mutants: mutants.map(|it| (it.id.clone(), it)).collect(),
             reused: report.mutants.reused,
             tests: report.tests,
             phases: report.timings.phases,
-        }))
+        })
     }
-}
 
-impl Run {
     /// The time that it took to load the project, Maven included.
     pub fn project_seconds(&self) -> f64 {
         self.phases.get("project").copied().unwrap_or(0.0)

@@ -170,12 +170,11 @@ impl Subject {
     pub fn latest(&self, file: &str) -> PathBuf {
         self.dir.join(STATE).join("latest").join(file)
     }
+}
 
-    pub fn read_latest<T: DeserializeOwned>(&self, file: &str) -> Result<T> {
-        let text =
-            fs::read(self.latest(file)).with_context(|| format!("the run left no {file}"))?;
-        serde_json::from_slice(&text).with_context(|| format!("cannot read the run's {file}"))
-    }
+pub fn read_json<T: DeserializeOwned>(file: &Path) -> Result<T> {
+    let unreadable = || format!("cannot read {}", file.display());
+    serde_json::from_slice(&fs::read(file).with_context(unreadable)?).with_context(unreadable)
 }
 
 pub fn cores() -> usize {

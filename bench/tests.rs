@@ -62,10 +62,11 @@ fn a_table_has_a_column_for_each_subject() {
 
 #[test]
 fn the_floor_counts_the_suite_twice_and_only_the_survivors_tests() {
-    let reach: floor::Reach = serde_json::from_value(serde_json::json!({
+    let reach: floor::Reach = serde_json::from_value(serde_json::json!({"modules": [{
         "tests": [{"warm_seconds": 1.0}, {"warm_seconds": 4.0}],
-        "mutants": {"a": [0, 1], "b": [0], "c": [1]},
-    }))
+        "groups": [[[0, 0]], [[0, 1]]],
+        "mutants": {"a": 1, "b": 0, "c": 1},
+    }]}))
     .unwrap();
     let mutants = run(&[("a", "survived"), ("b", "survived"), ("c", "killed")]);
     assert_eq!(
