@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::annotations::Annotations;
+use super::annotations::{Annotations, Extent};
 use super::code::Code;
 use super::descriptor;
 use super::frames::Frame;
@@ -19,6 +19,7 @@ const POOL_COUNT: Range<usize> = 8..10;
 
 const PRIVATE: u16 = 0x0002;
 const STATIC: u16 = 0x0008;
+const BRIDGE: u16 = 0x0040;
 const SYNTHETIC: u16 = 0x1000;
 
 /// Names are internal ones, with slashes.
@@ -31,8 +32,12 @@ pub struct ClassFile {
     pub superclass: Option<Arc<str>>,
     pub interfaces: Vec<Arc<str>>,
     pub fields: Vec<Field>,
+    /// Those of a record.
+    pub components: Vec<Field>,
     pub methods: Vec<Method>,
     pub source_file: Option<Arc<str>>,
+    /// The text that maps the line numbers of inlined code back to their files.
+    pub source_map: Option<String>,
     pub enclosing_class: Option<Arc<str>>,
     pub annotations: Annotations,
     pub is_deprecated: bool,
@@ -42,6 +47,8 @@ pub struct ClassFile {
 
 pub struct Field {
     pub name: Arc<str>,
+    pub descriptor: Arc<str>,
+    pub annotations: Annotations,
     /// The type with its type arguments, if it has any.
     pub signature: Option<Arc<str>>,
 }
@@ -74,16 +81,20 @@ impl ClassFile {
         let name = pool.class(reader.u16()?)?.clone();
         let superclass = optional_class(&pool, reader.u16()?)?;
         let interfaces = reader.list(|r| pool.class(r.u16()?).cloned())?;
-        let fields = reader.list(|r| Field::read(r, &pool))?;
+        let fields = reader.list(|r| r.u16().and_then(|_access| Field::read(r, None, &pool)))?;
         let methods = reader.list(|r| Method::read(r, &name, &pool))?;
 
         let (mut source_file, mut enclosing_class) = (None, None);
+        let (mut components, mut source_map) = (Vec::new(), None);
         let mut annotations = Annotations::default();
         let (mut bootstrap_arguments, mut is_deprecated) = (Vec::new(), false);
         for _ in 0..reader.u16()? {
-            let (attribute, contents) = (pool.text(reader.u16()?)?, reader.sized()?);
-            let mut body = Reader::new(contents);
-            match &**attribute {
+            let (attribute, length_at, mut body) = attribute(&mut reader, &pool)?;
+            match attribute {
+                "Record" => components = body.list(|r| Field::read(r, Some(length_at), &pool))?,
+                "SourceDebugExtension" => {
+                    source_map = Some(String::from_utf8_lossy(body.rest()).into())
+                }
                 "SourceFile" => source_file = Some(pool.text(body.u16()?)?.clone()),
                 "Deprecated" => is_deprecated = true,
                 "EnclosingMethod" => enclosing_class = optional_class(&pool, body.u16()?)?,
@@ -100,7 +111,7 @@ impl ClassFile {
                     bootstrap_arguments =
                         body.list(|r| r.u16().and_then(|_| r.list(Reader::u16)))?;
                 }
-                other => annotations.add(other, contents, &pool)?,
+                other => annotations.add(other, &mut body, &[length_at], &pool)?,
             }
         }
         ensure!(reader.is_at_end(), "it has stray bytes at its end");
@@ -113,8 +124,10 @@ impl ClassFile {
             superclass,
             interfaces,
             fields,
+            components,
             methods,
             source_file,
+            source_map,
             enclosing_class,
             annotations,
             is_deprecated,
@@ -157,6 +170,44 @@ impl ClassFile {
         out.extend(&self.bytes[copied..]);
         Ok(out)
     }
+
+    /// Whether two annotations have the same type and the same values.
+    pub fn are_equal(&self, one: &Extent, other: &Extent) -> bool {
+        self.bytes[one.contents.clone()] == self.bytes[other.contents.clone()]
+    }
+
+    /// The file with these annotations cut out. None of them may lie within another.
+    pub fn without(&self, annotations: &[Extent]) -> Result<Vec<u8>> {
+        let mut out = self.bytes.clone();
+        let mut cuts = Vec::new();
+        for extent in annotations {
+            let cut = extent.start..extent.contents.end;
+            let count = Reader::new(&out[extent.count_at..]).u16()? - 1;
+            out[extent.count_at..][..2].copy_from_slice(&count.to_be_bytes());
+            for &at in &extent.lengths_at {
+                let length = Reader::new(&out[at..]).i32()? - cut.len() as i32;
+                out[at..][..4].copy_from_slice(&length.to_be_bytes());
+            }
+            cuts.push(cut);
+        }
+        cuts.sort_by_key(|cut| cut.start);
+        for cut in cuts.into_iter().rev() {
+            out.drain(cut);
+        }
+        Ok(out)
+    }
+}
+
+/// The next attribute's name, the place of its length, and its body.
+fn attribute<'a, 'p>(
+    reader: &mut Reader<'a>,
+    pool: &'p Pool,
+) -> Result<(&'p str, usize, Reader<'a>)> {
+    Ok((
+        pool.text(reader.u16()?)?,
+        reader.position(),
+        reader.sized_part()?,
+    ))
 }
 
 fn optional_class(pool: &Pool, index: u16) -> Result<Option<Arc<str>>> {
@@ -164,19 +215,23 @@ fn optional_class(pool: &Pool, index: u16) -> Result<Option<Arc<str>>> {
 }
 
 impl Field {
-    fn read(reader: &mut Reader, pool: &Pool) -> Result<Self> {
-        let (_access, name, _descriptor) = (reader.u16()?, reader.u16()?, reader.u16()?);
-        let mut signature = None;
+    /// A record component lies within an attribute, whose length is at `outer_length_at`.
+    fn read(reader: &mut Reader, outer_length_at: Option<usize>, pool: &Pool) -> Result<Self> {
+        let mut field = Self {
+            name: pool.text(reader.u16()?)?.clone(),
+            descriptor: pool.text(reader.u16()?)?.clone(),
+            annotations: Annotations::default(),
+            signature: None,
+        };
         for _ in 0..reader.u16()? {
-            let (attribute, body) = (pool.text(reader.u16()?)?, reader.sized()?);
-            if &**attribute == "Signature" {
-                signature = Some(pool.text(Reader::new(body).u16()?)?.clone());
+            let (name, length_at, mut body) = attribute(reader, pool)?;
+            let lengths_at: Vec<_> = outer_length_at.into_iter().chain([length_at]).collect();
+            match name {
+                "Signature" => field.signature = Some(pool.text(body.u16()?)?.clone()),
+                other => field.annotations.add(other, &mut body, &lengths_at, pool)?,
             }
         }
-        Ok(Self {
-            name: pool.text(name)?.clone(),
-            signature,
-        })
+        Ok(field)
     }
 }
 
@@ -193,19 +248,17 @@ impl Method {
         };
         descriptor::parameters(&method.descriptor)?;
         for _ in 0..reader.u16()? {
-            let name = pool.text(reader.u16()?)?;
-            let start = reader.position();
-            let body = reader.sized()?;
-            match &**name {
+            let (name, start, mut body) = attribute(reader, pool)?;
+            match name {
                 "Code" => {
-                    let code = Code::read(body, Frame::on_entry(class, &method)?, pool);
+                    let code = Code::read(body.rest(), Frame::on_entry(class, &method)?, pool);
                     method.code = Some(code.with_context(|| format!("in method {}", method.name))?);
                     method.code_span = start..reader.position();
                 }
                 "Deprecated" => method.is_deprecated = true,
                 // Before Java 5 this attribute stood for the access flag.
                 "Synthetic" => method.access |= SYNTHETIC,
-                other => method.annotations.add(other, body, pool)?,
+                other => method.annotations.add(other, &mut body, &[start], pool)?,
             }
         }
         Ok(method)
@@ -217,6 +270,10 @@ impl Method {
 
     pub fn is_static(&self) -> bool {
         self.access & STATIC != 0
+    }
+
+    pub fn is_bridge(&self) -> bool {
+        self.access & BRIDGE != 0
     }
 
     pub fn is_synthetic(&self) -> bool {

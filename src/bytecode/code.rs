@@ -32,7 +32,7 @@ pub struct Code {
     pub(super) generic_variables: Vec<Variable>,
     /// Where local variables with type annotations come and go.
     pub annotated_scopes: Vec<usize>,
-    pub(super) entry_frame: Frame,
+    pub entry_frame: Frame,
     pub frames: BTreeMap<usize, Frame>,
     /// The frames as the file has them.
     pub encoded_frames: Vec<u8>,
@@ -172,8 +172,13 @@ impl Code {
             .partition_point(|start| *start < offset.min(self.bytes.len()))
     }
 
+    /// In bytes.
+    pub fn length(&self) -> usize {
+        self.bytes.len()
+    }
+
     /// An instruction as the file has it.
-    pub(super) fn encoded(&self, position: usize) -> &[u8] {
+    pub fn encoded(&self, position: usize) -> &[u8] {
         &self.bytes[self.offsets[position]..self.offsets[position + 1]]
     }
 }

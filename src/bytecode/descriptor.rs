@@ -48,3 +48,38 @@ pub fn class_name(descriptor: &str) -> Option<&str> {
 pub fn is_wide(descriptor: &str) -> bool {
     matches!(descriptor, "J" | "D")
 }
+
+/// The internal name of the class that boxes a primitive type.
+pub fn box_of(primitive: char) -> &'static str {
+    match primitive {
+        'Z' => "java/lang/Boolean",
+        'B' => "java/lang/Byte",
+        'C' => "java/lang/Character",
+        'S' => "java/lang/Short",
+        'J' => "java/lang/Long",
+        'F' => "java/lang/Float",
+        'D' => "java/lang/Double",
+        _ => "java/lang/Integer",
+    }
+}
+
+/// How source that imports a type spells it, given its descriptor or its internal name.
+pub fn simple_name(name: &str) -> String {
+    let element = name.trim_start_matches('[');
+    let simple = match element {
+        "Z" => "boolean",
+        "B" => "byte",
+        "C" => "char",
+        "S" => "short",
+        "I" => "int",
+        "J" => "long",
+        "F" => "float",
+        "D" => "double",
+        _ => class_name(element)
+            .unwrap_or(element)
+            .rsplit(['/', '$'])
+            .next()
+            .unwrap_or(element),
+    };
+    simple.to_owned() + &"[]".repeat(name.len() - element.len())
+}

@@ -106,6 +106,20 @@ impl Instruction {
         }
     }
 
+    pub fn switch(&self) -> Option<&Switch> {
+        match &self.operand {
+            Operand::Switch(switch) => Some(switch),
+            _ => None,
+        }
+    }
+
+    /// The bytes of its shortest encoding. A switch is counted with the most padding.
+    pub fn length(&self) -> usize {
+        let mut code = Vec::new();
+        self.write(&mut code, |_, _, _| {});
+        code.len()
+    }
+
     /// Every position that the instruction may jump or switch to.
     pub fn targets(&self) -> impl Iterator<Item = usize> {
         let (first, cases) = match &self.operand {

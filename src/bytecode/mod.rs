@@ -1,8 +1,8 @@
 //! Class files: reading them, and splicing new instructions into their methods.
 //!
-//! A rewritten class differs from its original only in the edited Code attributes and in entries
-//! appended to the constant pool. Every other byte is copied, so nothing that this module does not
-//! understand can be lost.
+//! A rewritten class differs from its original only in the edited Code attributes, in entries
+//! appended to the constant pool, or in annotations cut out. Every other byte is copied, so nothing
+//! that this module does not understand can be lost.
 
 mod annotations;
 mod class;
@@ -19,10 +19,11 @@ mod splice;
 #[cfg(test)]
 pub mod tests;
 
+pub use annotations::{Annotation, Annotations, Extent, Target};
 pub use class::{ClassFile, Method};
 pub use code::Code;
 pub use frames::Frame;
-pub use instruction::{Instruction, Operand};
+pub use instruction::{Instruction, Operand, Switch};
 pub use pool::{Literal, Member, PoolWriter};
 pub use simulate::frames_before;
-pub use splice::{Edit, Step, splice};
+pub use splice::{Edit, Step, splice, straight_code};

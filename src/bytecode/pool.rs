@@ -239,7 +239,7 @@ impl PoolWriter {
         })
     }
 
-    pub(super) fn class(&mut self, name: &str) -> Result<u16> {
+    pub fn class(&mut self, name: &str) -> Result<u16> {
         self.link(CLASS, name)
     }
 

@@ -58,6 +58,19 @@ impl<'a> Reader<'a> {
         self.take(length as usize)
     }
 
+    /// Like [`Self::sized`], for reading on with positions that still count from this reader's start.
+    pub fn sized_part(&mut self) -> Result<Self> {
+        let length = self.sized()?.len();
+        Ok(Self {
+            bytes: &self.bytes[..self.position],
+            position: self.position - length,
+        })
+    }
+
+    pub fn rest(&self) -> &'a [u8] {
+        &self.bytes[self.position..]
+    }
+
     /// Items that follow their own 16-bit count.
     pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         (0..self.u16()?).map(|_| item(self)).collect()

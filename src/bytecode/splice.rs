@@ -20,6 +20,8 @@ use super::reader::Put;
 pub struct Edit {
     /// Runs once on entry, outside every handler's range and ahead of every jump target.
     pub prologue: Vec<Instruction>,
+    /// Follow the prologue. Each may leave the method before its own code starts.
+    pub early_exits: Vec<Step>,
     /// What stands in for an instruction. Jumps to it arrive at the first step.
     pub patches: BTreeMap<usize, Vec<Step>>,
     /// For positions that only new jumps lead to. A frame that is declared there already stays.
@@ -75,6 +77,7 @@ pub fn splice(
     };
     let mut layout = Layout::default();
     layout.put_all(&edit.prologue);
+    layout.put_steps(code, 0, &edit.early_exits)?;
     for position in 0..code.instructions.len() {
         layout.put_position(code, edit, position)?;
     }
@@ -120,6 +123,33 @@ pub fn splice(
     Ok(out)
 }
 
+/// Gives the body of a Code attribute that has nothing of `code` but its locals and its first line.
+/// The instructions must not jump.
+pub fn straight_code(
+    code: &Code,
+    instructions: &[Instruction],
+    max_stack: u16,
+    pool: &mut PoolWriter,
+) -> Result<Vec<u8>> {
+    let mut layout = Layout::default();
+    layout.put_all(instructions);
+    let mut out = Vec::new();
+    out.put_u16(max_stack);
+    out.put_u16(code.max_locals);
+    out.put_sized(&layout.bytes)?;
+    let (handlers, attributes, line_entries, offset) = (0, 1, 1, 0);
+    let line = code.lines.iter().map(|(_, line)| *line).min().unwrap_or(0);
+    for number in [handlers, attributes, pool.text("LineNumberTable")?] {
+        out.put_u16(number);
+    }
+    out.put_sized(
+        [line_entries, offset, line]
+            .map(u16::to_be_bytes)
+            .as_flattened(),
+    )?;
+    Ok(out)
+}
+
 impl<'a> Layout<'a> {
     fn put(&mut self, instruction: &Instruction) {
         let from = self.bytes.len();
@@ -150,7 +180,14 @@ impl<'a> Layout<'a> {
             self.put_original(code, position);
             return Ok(());
         };
-        for step in patch {
+        self.put_steps(code, position, patch)?;
+        // An empty patch could put two frames at one offset, or leave a handler with no range.
+        ensure!(self.bytes.len() > start, "a patch must hold an instruction");
+        Ok(())
+    }
+
+    fn put_steps(&mut self, code: &Code, position: usize, steps: &'a [Step]) -> Result<()> {
+        for step in steps {
             match step {
                 Step::New(instruction) => self.put(instruction),
                 Step::Original => self.put_original(code, position),
@@ -169,8 +206,6 @@ impl<'a> Layout<'a> {
                 }
             }
         }
-        // An empty patch could put two frames at one offset, or leave a handler with no range.
-        ensure!(self.bytes.len() > start, "a patch must hold an instruction");
         Ok(())
     }
 

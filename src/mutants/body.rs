@@ -1,6 +1,6 @@
 //! A method's instructions, with the questions that operators, filters and diffs ask about them.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use crate::bytecode::opcode::*;
 use crate::bytecode::{ClassFile, Code, Instruction, Literal, Member, Method, descriptor};
@@ -61,6 +61,12 @@ impl<'a> Body<'a> {
 
     pub fn line(&self, at: usize) -> u32 {
         self.lines[at]
+    }
+
+    /// From its lowest line to its highest. `None` if it has no line numbers.
+    pub fn line_range(&self) -> Option<RangeInclusive<u32>> {
+        let lines = self.code.lines.iter().map(|(_, line)| u32::from(*line));
+        Some(lines.clone().min()?..=lines.max()?)
     }
 
     /// Whether a jump, a switch or an exception leads here.

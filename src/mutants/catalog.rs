@@ -1,18 +1,17 @@
 //! Every mutant of a module, with the class files that hold them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
 use super::body::Body;
 use super::class_path::ClassPath;
-use super::discovery::{Site, discover};
-use super::fault::Fault;
+use super::discovery::{Change, discover};
 use super::schemata::{self, MAX_MUTANTS};
 use super::uses::{self, Constant, MethodRef};
-use super::{Mutant, MutantNo, OperatorSet};
-use crate::bytecode::{Edit, PoolWriter, Step, splice};
+use super::{Differ, Mutant, MutantNo, OperatorSet, Sources, alone};
+use crate::bytecode::ClassFile;
 use crate::events::Events;
 use crate::failure::Failure;
 
@@ -27,7 +26,7 @@ pub struct Catalog {
     class_path: ClassPath,
     mutants: Vec<Mutant>,
     /// By mutant number.
-    sites: Vec<Site>,
+    changes: Vec<Change>,
     schemata: Vec<ClassBytes>,
     unswitched: BTreeSet<MutantNo>,
 }
@@ -36,19 +35,23 @@ impl Catalog {
     /// `wanted` is given binary names. The other classes get no mutants but still burn fuel.
     pub fn build(
         class_dirs: &[PathBuf],
+        sources: &Sources,
         operators: &OperatorSet,
         wanted: &dyn Fn(&str) -> bool,
         events: &Events,
     ) -> Result<Catalog> {
         let class_path = ClassPath::read(class_dirs, events)?;
-        let (mut mutants, mut sites) = (Vec::new(), Vec::new());
+        let (mut mutants, mut changes) = (Vec::new(), Vec::new());
         let (mut schemata, mut unswitched) = (Vec::new(), BTreeSet::new());
         for class in class_path.classes() {
             let (name, first) = (class.binary_name(), mutants.len());
             if wanted(&name) {
-                for (mutant, site) in discover(class, &class_path, operators, first as u32) {
-                    mutants.push(mutant);
-                    sites.push(site);
+                let mut found = discover(class, &class_path, sources, operators);
+                drop_those_without_room(class, &mut found, events);
+                for (mutant, change) in found {
+                    let no = MutantNo(mutants.len() as u32);
+                    mutants.push(Mutant { no, ..mutant });
+                    changes.push(change);
                 }
             }
             if mutants.len().max(schemata.len()) > MAX_MUTANTS {
@@ -57,8 +60,11 @@ impl Catalog {
                     "Choose fewer classes for one run.",
                 ));
             }
-            let numbered: Vec<_> = (first..sites.len())
-                .map(|no| (mutants[no].no, &sites[no]))
+            let numbered: Vec<_> = (first..changes.len())
+                .filter_map(|no| match &changes[no] {
+                    Change::Code(site) => Some((mutants[no].no, site)),
+                    Change::Declaration(_) => None,
+                })
                 .collect();
             if let Some(rewritten) =
                 schemata::rewrite(class, schemata.len() as u32, &numbered, events)?
@@ -70,19 +76,37 @@ impl Catalog {
                 });
             }
         }
-        if let Some(unplaced) = mutants.iter().find(|mutant| mutant.line == 0) {
+        let mut in_code = mutants
+            .iter()
+            .filter(|it| !it.operator.removes_an_annotation());
+        if let Some(unplaced) = in_code.find(|mutant| mutant.line == 0) {
             events.warn(format!(
                 "{} has code without line numbers, so its mutants cannot be shown in the source. Compile with -g to have them.",
                 unplaced.class
             ));
         }
-        Ok(Self {
+        let mut catalog = Self {
             class_path,
             mutants,
-            sites,
+            changes,
             schemata,
             unswitched,
-        })
+        };
+        catalog.place_annotations(sources);
+        Ok(catalog)
+    }
+
+    /// A class file has no lines for annotations, so they are looked up in the sources.
+    fn place_annotations(&mut self, sources: &Sources) {
+        let mut differ = Differ::of(sources.clone());
+        for index in 0..self.mutants.len() {
+            let no = self.mutants[index].no;
+            if self.changes_a_declaration(no)
+                && let Some(diff) = differ.diff(self, no)
+            {
+                self.mutants[index].line = diff.line;
+            }
+        }
     }
 
     /// Sorted by class, method name, descriptor and position.
@@ -99,8 +123,8 @@ impl Catalog {
         &self.schemata
     }
 
-    /// Whether the mutant has no switch, so that it can only be run through [`Self::alone`]. It
-    /// then counts as reached whenever its method is entered.
+    /// Whether the mutant has no switch, so that it can only be run through [`Self::alone`]. One
+    /// in code then counts as reached whenever its method is entered.
     pub fn needs_own_class(&self, no: MutantNo) -> bool {
         self.unswitched.contains(&no) || self.changes_a_declaration(no)
     }
@@ -122,21 +146,25 @@ impl Catalog {
         })
     }
 
-    fn with_fault(&self, no: MutantNo) -> Result<Vec<u8>> {
-        let (body, site) = self.locate(no).context("its method is missing")?;
-        let mut pool = PoolWriter::new(&body.class.pool);
-        let mut edit = Edit {
-            extra_stack: Fault::EXTRA_STACK,
-            ..Edit::default()
-        };
-        for &at in &site.positions {
-            let instructions = site.fault.instructions(&body, at, &mut pool)?;
-            edit.patches
-                .insert(at, instructions.into_iter().map(Step::New).collect());
+    /// Like [`Self::alone`], with the calls that the schemata make for fuel, entries and
+    /// initialisers, in each method that has room for them.
+    pub fn alone_with_fuel(&self, no: MutantNo) -> Result<ClassBytes> {
+        let mut class = self.alone(no)?;
+        let faulty = ClassFile::parse(&class.bytes)?;
+        let class_no = self
+            .schemata
+            .partition_point(|other| other.name < class.name) as u32;
+        if let Some(fuelled) = schemata::rewrite(&faulty, class_no, &[], &Events::new(drop))? {
+            class.bytes = fuelled.bytes;
         }
-        let code = splice(body.class, body.code, &edit, &mut pool)?;
-        body.class
-            .rewritten(&pool, &BTreeMap::from([(site.method, code)]))
+        Ok(class)
+    }
+
+    fn with_fault(&self, no: MutantNo) -> Result<Vec<u8>> {
+        match self.locate(no).context("its class is missing")? {
+            (class, Change::Code(site)) => alone::write(class, site),
+            (class, Change::Declaration(removal)) => class.without(&removal.copies),
+        }
     }
 
     /// The numbers and strings that a method works with, each once, in the order of its code.
@@ -152,12 +180,11 @@ impl Catalog {
             .map_or_else(Vec::new, |body| uses::callees(&body, &self.class_path))
     }
 
-    pub(super) fn locate(&self, no: MutantNo) -> Option<(Body<'_>, &Site)> {
-        let (class, site) = (
+    pub(super) fn locate(&self, no: MutantNo) -> Option<(&ClassFile, &Change)> {
+        Some((
             self.class_path.get(&self.get(no).class)?,
-            &self.sites[no.0 as usize],
-        );
-        Some((Body::of(class, &class.methods[site.method])?, site))
+            &self.changes[no.0 as usize],
+        ))
     }
 
     fn body(&self, class: &str, name: &str, descriptor: &str) -> Option<Body<'_>> {
@@ -167,5 +194,20 @@ impl Catalog {
             class,
             methods.find(|method| &*method.name == name && &*method.descriptor == descriptor)?,
         )
+    }
+}
+
+fn drop_those_without_room(class: &ClassFile, found: &mut Vec<(Mutant, Change)>, events: &Events) {
+    let before = found.len();
+    found.retain(|(_, change)| match change {
+        Change::Code(site) => alone::fits(class, site),
+        Change::Declaration(_) => true,
+    });
+    if found.len() < before {
+        events.warn(format!(
+            "{} has a method so long that {} mutants do not fit into it. They are left out.",
+            class.binary_name(),
+            before - found.len()
+        ));
     }
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use super::body::Body;
 use super::class_path::ClassPath;
+use super::declarations::{self, Removal};
 use super::fault::Fault;
 use super::filters::{ClassFilter, merge_finally_copies};
 use super::pit_numbering::PitNumbering;
-use super::{Mutant, MutantNo, Operator, OperatorSet};
+use super::{Mutant, MutantNo, Operator, OperatorSet, Sources};
 use crate::bytecode::ClassFile;
 
 /// Hexadecimal digits. Two of 100,000 mutants share an id in about one catalog of 50,000.
@@ -30,52 +31,116 @@ pub struct Site {
     pub fault: Fault,
 }
 
-/// The mutants by method name, descriptor and position, numbered from `first` on.
+impl Site {
+    pub fn body<'a>(&self, class: &'a ClassFile) -> Option<Body<'a>> {
+        Body::of(class, &class.methods[self.method])
+    }
+}
+
+/// What a mutant changes.
+pub enum Change {
+    Code(Site),
+    Declaration(Removal),
+}
+
+/// The mutants by member name, descriptor and position, those of a member's annotations first.
+/// They are yet to be numbered.
 pub fn discover(
     class: &ClassFile,
     class_path: &ClassPath,
+    sources: &Sources,
     operators: &OperatorSet,
-    first: u32,
-) -> Vec<(Mutant, Site)> {
-    let filter = ClassFilter::new(class, class_path);
-    let mut methods: Vec<_> = class.methods.iter().enumerate().collect();
-    methods.sort_by_key(|(_, method)| (&method.name, &method.descriptor));
-
+) -> Vec<(Mutant, Change)> {
     let mut found = Vec::new();
-    for (index, method) in methods {
+    for removal in declarations::removals(class, class_path, operators) {
+        let mutant = Mutant {
+            line: removal.nearest_line(class).unwrap_or(0),
+            ..unplaced(
+                class,
+                removal.member(class),
+                removal.operator,
+                removal.description(class),
+            )
+        };
+        found.push((mutant, Change::Declaration(removal)));
+    }
+    let filter = ClassFilter::new(class, class_path, sources, operators);
+    for (index, method) in class.methods.iter().enumerate() {
         let Some(body) = Body::of(class, method) else {
             continue;
         };
         let numbering = PitNumbering::of(&body);
         let kept = filter.apply(&body, proposals(&body, operators));
-        let mut ordinals = BTreeMap::new();
         for proposal in merge_finally_copies(&body, &numbering, kept) {
-            let ordinal = ordinals.entry(proposal.operator).or_insert(0);
-            let mutant = Mutant {
-                no: MutantNo(first + found.len() as u32),
-                id: id(&body, proposal.operator, *ordinal),
-                class: class.binary_name(),
-                method: method.name.to_string(),
-                descriptor: method.descriptor.to_string(),
-                source_file: source_file(class),
-                line: body.line(proposal.positions[0]),
-                operator: proposal.operator,
-                indexes: numbering.indexes(&proposal.positions),
-                blocks: numbering.blocks(&proposal.positions),
-                description: proposal.description,
+            let mutant = placed(&body, &numbering, &proposal);
+            let site = Site {
+                method: index,
+                positions: proposal.positions,
+                fault: proposal.fault,
             };
-            *ordinal += 1;
-            found.push((
-                mutant,
-                Site {
-                    method: index,
-                    positions: proposal.positions,
-                    fault: proposal.fault,
-                },
-            ));
+            found.push((mutant, Change::Code(site)));
         }
     }
+    found.sort_by(|(one, _), (other, _)| {
+        (&one.method, &one.descriptor).cmp(&(&other.method, &other.descriptor))
+    });
+    let mut ordinals = BTreeMap::new();
+    for (mutant, _) in &mut found {
+        let likeness = (
+            mutant.method.clone(),
+            mutant.descriptor.clone(),
+            mutant.operator,
+        );
+        let ordinal = ordinals.entry(likeness).or_insert(0);
+        mutant.id = id(class, mutant, *ordinal);
+        *ordinal += 1;
+    }
     found
+}
+
+fn unplaced(
+    class: &ClassFile,
+    (name, descriptor): (&str, &str),
+    operator: Operator,
+    description: String,
+) -> Mutant {
+    Mutant {
+        no: MutantNo(0),
+        id: String::new(),
+        class: class.binary_name(),
+        method: name.to_owned(),
+        descriptor: descriptor.to_owned(),
+        source_file: source_file(class),
+        line: 0,
+        operator,
+        indexes: Vec::new(),
+        blocks: Vec::new(),
+        description,
+    }
+}
+
+fn placed(body: &Body, numbering: &PitNumbering, proposal: &Proposal) -> Mutant {
+    let positions = &proposal.positions;
+    let (line, indexes) = match body
+        .line_range()
+        .filter(|_| proposal.operator.replaces_the_body())
+    {
+        // Descartes gives a mutant one index for each line of its method.
+        Some(lines) => (*lines.start(), (1..=lines.count() as u32).collect()),
+        None => (body.line(positions[0]), numbering.indexes(positions)),
+    };
+    let member = (&*body.method.name, &*body.method.descriptor);
+    Mutant {
+        line,
+        indexes,
+        blocks: numbering.blocks(positions),
+        ..unplaced(
+            body.class,
+            member,
+            proposal.operator,
+            proposal.description.clone(),
+        )
+    }
 }
 
 fn proposals(body: &Body, operators: &OperatorSet) -> Vec<Proposal> {
@@ -95,13 +160,11 @@ fn proposals(body: &Body, operators: &OperatorSet) -> Vec<Proposal> {
     proposals
 }
 
-fn id(body: &Body, operator: Operator, ordinal: u32) -> String {
-    let (class, method) = (&body.class.name, body.method);
+fn id(class: &ClassFile, mutant: &Mutant, ordinal: u32) -> String {
+    let (class, operator) = (&class.name, mutant.operator.name());
     let identity = format!(
-        "{class}.{}.{}.{}.{ordinal}",
-        method.name,
-        method.descriptor,
-        operator.name()
+        "{class}.{}.{}.{operator}.{ordinal}",
+        mutant.method, mutant.descriptor
     );
     blake3::hash(identity.as_bytes()).to_hex()[..ID_LENGTH].to_owned()
 }

@@ -3,14 +3,21 @@
 use anyhow::{Context, Result};
 
 use super::body::Body;
+use super::stub::Stub;
 use crate::bytecode::opcode::*;
-use crate::bytecode::{Instruction, Member, Operand, PoolWriter, descriptor};
+use crate::bytecode::{Instruction, Member, Operand, PoolWriter, Switch, descriptor};
 
 /// A `u8` is the opcode that takes the instruction's place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     ShiftBoundary(u8),
     NegateJump(u8),
+    /// The condition is still evaluated.
+    FixJump {
+        is_taken: bool,
+    },
+    /// Every case goes to the default, and whatever went there goes to the first case.
+    SwapCases,
     SwapOperator(u8),
     ReverseIncrement {
         local: u16,
@@ -21,6 +28,8 @@ pub enum Fault {
     SkipCall,
     /// The original result is still evaluated.
     Return(Value),
+    /// It lies at the first instruction, and stands in for all of them.
+    ReplaceBody(Stub),
 }
 
 /// A result that replaces the real one. A `char` is the descriptor of a primitive type.
@@ -62,21 +71,39 @@ impl Fault {
                     .map(|by| Instruction::new(IINC, Operand::Increment { local, by }))
                     .into(),
             },
+            Self::FixJump { is_taken } => {
+                let has_two_operands = matches!(original.opcode, IF_ICMPEQ..=IF_ACMPNE);
+                let mut fixed = vec![Instruction::plain(if has_two_operands {
+                    POP2
+                } else {
+                    POP
+                })];
+                if is_taken {
+                    // After a `goto`, the verifier would want a frame for the code that it cuts off.
+                    fixed.push(Instruction::plain(ICONST_0));
+                    fixed.push(Instruction::new(IFEQ, original.operand.clone()));
+                }
+                fixed
+            }
+            Self::SwapCases => {
+                let swapped = original
+                    .switch()
+                    .and_then(swap_cases)
+                    .context("no cases to swap")?;
+                vec![Instruction::new(
+                    original.opcode,
+                    Operand::Switch(swapped.into()),
+                )]
+            }
+            Self::ReplaceBody(stub) => stub.instructions(body, pool)?,
             Self::DropNegation => vec![Instruction::plain(NOP)],
             Self::SkipCall => {
                 let call = body.call(at).context("only a call can be skipped")?;
-                let arguments = descriptor::parameters(call.descriptor)?;
-                let receiver = if original.opcode == INVOKESTATIC {
-                    NOP
-                } else {
-                    POP
-                };
-                arguments
-                    .into_iter()
-                    .rev()
-                    .map(pop)
-                    .chain([Instruction::plain(receiver)])
-                    .collect()
+                let mut operands = descriptor::parameters(call.descriptor)?;
+                if original.opcode != INVOKESTATIC {
+                    operands.insert(0, "Ljava/lang/Object;");
+                }
+                pop_all(operands)
             }
             Self::Return(value) => [
                 vec![pop(body.result_type())],
@@ -88,6 +115,40 @@ impl Fault {
     }
 }
 
+/// `None` if every case goes to the default.
+pub fn swap_cases(switch: &Switch) -> Option<Switch> {
+    let mut targets = switch.cases.iter().map(|(_, target)| *target);
+    let first = targets.find(|target| *target != switch.default)?;
+    let swap = |target| {
+        if target == switch.default {
+            first
+        } else {
+            switch.default
+        }
+    };
+    Some(Switch {
+        default: first,
+        cases: switch
+            .cases
+            .iter()
+            .map(|(key, target)| (*key, swap(*target)))
+            .collect(),
+    })
+}
+
+/// Two narrow values go with one instruction, so that the pops are seldom longer than the call.
+fn pop_all(mut operands: Vec<&str>) -> Vec<Instruction> {
+    let mut pops = Vec::new();
+    while let Some(top) = operands.pop() {
+        let takes_two_slots = descriptor::is_wide(top)
+            || operands
+                .pop_if(|below| !descriptor::is_wide(below))
+                .is_some();
+        pops.push(Instruction::plain(if takes_two_slots { POP2 } else { POP }));
+    }
+    pops
+}
+
 fn pop(descriptor: &str) -> Instruction {
     Instruction::plain(if descriptor::is_wide(descriptor) {
         POP2
@@ -97,7 +158,7 @@ fn pop(descriptor: &str) -> Instruction {
 }
 
 impl Value {
-    fn push(self, pool: &mut PoolWriter) -> Result<Vec<Instruction>> {
+    pub fn push(self, pool: &mut PoolWriter) -> Result<Vec<Instruction>> {
         const COLLECTIONS: &str = "java/util/Collections";
         let mut factory = |owner, name, result: &str| {
             let factory = Member {
@@ -131,22 +192,16 @@ impl Value {
     }
 
     fn push_boxed(self, primitive: char, pool: &mut PoolWriter) -> Result<Vec<Instruction>> {
-        let owner = match primitive {
-            'Z' => "java/lang/Boolean",
-            'C' => "java/lang/Character",
-            'S' => "java/lang/Short",
-            'J' => "java/lang/Long",
-            'F' => "java/lang/Float",
-            'D' => "java/lang/Double",
-            _ => "java/lang/Integer",
-        };
-        let value_of = Member {
-            owner,
-            name: "valueOf",
-            descriptor: &format!("({primitive})L{owner};"),
-        };
-        let mut instructions = self.push(pool)?;
-        instructions.push(Instruction::call_static(value_of, pool)?);
-        Ok(instructions)
+        Ok([self.push(pool)?, vec![boxing(primitive, pool)?]].concat())
     }
+}
+
+pub fn boxing(primitive: char, pool: &mut PoolWriter) -> Result<Instruction> {
+    let owner = descriptor::box_of(primitive);
+    let value_of = Member {
+        owner,
+        name: "valueOf",
+        descriptor: &format!("({primitive})L{owner};"),
+    };
+    Instruction::call_static(value_of, pool)
 }

@@ -4,13 +4,16 @@
 //! `discovery` names what is left. The [`Catalog`] does this for a whole module and keeps the
 //! `schemata`: each class rewritten once, with all its mutants behind a switch.
 
+mod alone;
 mod body;
 mod catalog;
 mod class_path;
+mod declarations;
 mod diff;
 mod discovery;
 mod fault;
 mod filters;
+mod members;
 mod mutant;
 mod operators;
 mod pit_numbering;
@@ -27,4 +30,5 @@ pub use diff::Differ;
 pub use mutant::{Mutant, MutantNo};
 pub use operators::{Operator, OperatorSet};
 pub use silence::{SilenceRule, Silencer};
+pub use sources::Sources;
 pub use uses::{Constant, MethodRef};

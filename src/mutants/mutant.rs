@@ -16,6 +16,7 @@ pub struct Mutant {
     pub id: String,
     /// The binary name, with dots.
     pub class: String,
+    /// For a removed annotation, the member that bears it: also a field, or nothing for a class.
     pub method: String,
     pub descriptor: String,
     /// The bare file name that the compiler recorded.
@@ -23,7 +24,7 @@ pub struct Mutant {
     /// 0 in a class compiled without line numbers.
     pub line: u32,
     pub operator: Operator,
-    /// PIT's instruction indexes: several for the copies of a `finally` block.
+    /// PIT's instruction indexes: several for the copies of a `finally` block, none for an annotation.
     pub indexes: Vec<u32>,
     /// PIT's block numbers.
     pub blocks: Vec<u32>,

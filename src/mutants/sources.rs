@@ -1,13 +1,16 @@
 //! Finds and reads the source file of a mutant.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Mutant;
+use crate::bytecode::ClassFile;
 use crate::syntax;
 
 const MAX_SOURCE_BYTES: u64 = 16 << 20;
 
+/// Where the main sources of a module are.
+#[derive(Clone)]
 pub struct Sources {
     folders: Vec<PathBuf>,
     encoding: String,
@@ -22,17 +25,33 @@ impl Sources {
     }
 
     /// The file and its text, in which every line ends in LF.
-    pub fn read(&self, mutant: &Mutant) -> Option<(PathBuf, String)> {
+    pub(super) fn read(&self, mutant: &Mutant) -> Option<(PathBuf, String)> {
         let path = self.find(mutant)?;
-        fs::metadata(&path)
+        self.text(&path).map(|text| (path, text))
+    }
+
+    /// The text of a class's Java file, if that lies where its package says.
+    pub(super) fn java_of(&self, class: &ClassFile) -> Option<String> {
+        let file = class
+            .source_file
+            .as_ref()
+            .filter(|file| file.ends_with(".java"))?;
+        let relative = Path::new(&*class.name).with_file_name(Path::new(&**file).file_name()?);
+        self.folders
+            .iter()
+            .find_map(|folder| self.text(&folder.join(&relative)))
+    }
+
+    fn text(&self, path: &Path) -> Option<String> {
+        fs::metadata(path)
             .ok()
             .filter(|file| file.len() <= MAX_SOURCE_BYTES)?;
-        let decoded = syntax::decode(&fs::read(&path).ok()?, &self.encoding).ok()?;
+        let decoded = syntax::decode(&fs::read(path).ok()?, &self.encoding).ok()?;
         let mut text = decoded.replace("\r\n", "\n").replace('\r', "\n");
         if !text.ends_with('\n') {
             text.push('\n');
         }
-        Some((path, text))
+        Some(text)
     }
 
     fn find(&self, mutant: &Mutant) -> Option<PathBuf> {

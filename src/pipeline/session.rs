@@ -172,6 +172,7 @@ impl<'a> Opener<'a> {
         let is_wanted = |class: &str| scope.aims_at_class(class);
         let catalog = Catalog::build(
             &module.classes,
+            &crate::mutants::Sources::new(&module.sources, &module.encoding),
             &Default::default(),
             &is_wanted,
             self.events,

@@ -7,6 +7,8 @@ use tree_sitter::Node;
 use super::matching::symbol_of;
 use super::notes::source_of;
 use super::outline::{lines, operands, operator, operator_token};
+use crate::bytecode::opcode::*;
+use crate::mutants::body::Body;
 use crate::mutants::fault::{Fault, Value};
 
 type Replacement = (Range<usize>, String);
@@ -28,12 +30,16 @@ impl From<Vec<Replacement>> for Edit {
     }
 }
 
-pub fn write_in(fault: Fault, node: Node, text: &str, compares_floats: bool) -> Option<Edit> {
+pub fn write_in(fault: Fault, node: Node, text: &str, body: &Body, at: usize) -> Option<Edit> {
     Some(match fault {
+        Fault::FixJump { is_taken } => {
+            let value = jumps_on(node, body.opcode(at))? == is_taken;
+            replace_result(node, Value::Boolean(value), text)
+        }
         Fault::ShiftBoundary(_) => {
             vec![swap_token(node, &[("<", "<="), (">", ">=")], text)?].into()
         }
-        Fault::NegateJump(_) => negate(node, text, compares_floats).into(),
+        Fault::NegateJump(_) => negate(node, text, body.compares_floats(at)).into(),
         // `~x` is compiled as `x ^ -1`, and `x & -1` is `x`.
         Fault::SwapOperator(_) | Fault::DropNegation if node.kind() == "unary_expression" => {
             vec![drop_prefix(node, text)?].into()
@@ -42,7 +48,7 @@ pub fn write_in(fault: Fault, node: Node, text: &str, compares_floats: bool) -> 
         Fault::ReverseIncrement { .. } => {
             vec![swap_token(node, &[("++", "--"), ("+=", "-=")], text)?].into()
         }
-        Fault::DropNegation => return None,
+        Fault::DropNegation | Fault::SwapCases | Fault::ReplaceBody(_) => return None,
         Fault::SkipCall => skip_call(node, text)?,
         Fault::Return(value) => replace_result(node, value, text),
     })
@@ -57,6 +63,29 @@ pub fn line_of_token(node: Node) -> u32 {
         .or(node.child_by_field_name("name"))
         .filter(|_| !is_result);
     *lines(token.unwrap_or(node)).start()
+}
+
+/// The value of the condition for which its jump is taken.
+fn jumps_on(condition: Node, opcode: u8) -> Option<bool> {
+    let tested = match opcode {
+        IFEQ | IF_ICMPEQ | IF_ACMPEQ | IFNULL => "==",
+        IFLT | IF_ICMPLT => "<",
+        IFGE | IF_ICMPGE => ">=",
+        IFGT | IF_ICMPGT => ">",
+        IFLE | IF_ICMPLE => "<=",
+        _ => "!=",
+    };
+    match operator(condition) {
+        // The Eclipse compiler tests `a == true` as it would `a`.
+        _ if matches!(opcode, IFEQ | IFNE)
+            && condition.kind() == "binary_expression"
+            && operands(condition).iter().any(|it| it.kind() == "true") =>
+        {
+            None
+        }
+        written @ ("==" | "!=" | "<" | ">=" | ">" | "<=") => Some(written == tested),
+        _ => Some(opcode == IFNE),
+    }
 }
 
 /// Each pair works both ways.

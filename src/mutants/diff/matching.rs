@@ -43,10 +43,16 @@ enum Family {
     Return,
 }
 
-/// `copies` are the positions of one mutant.
-pub fn find<'a>(outline: &'a Outline, body: &Body, copies: &[usize]) -> Option<&'a Operation> {
+/// `copies` are the positions of one mutant. The one that could be matched is returned too.
+pub fn find<'a>(
+    outline: &'a Outline,
+    body: &Body,
+    copies: &[usize],
+) -> Option<(usize, &'a Operation)> {
     let scope = scope_of(outline, body, body.line(copies[0]))?;
-    copies.iter().find_map(|at| find_in_scope(scope, body, *at))
+    copies
+        .iter()
+        .find_map(|at| Some((*at, find_in_scope(scope, body, *at)?)))
 }
 
 fn scope_of<'a>(outline: &'a Outline, body: &Body, line: u32) -> Option<&'a Scope> {

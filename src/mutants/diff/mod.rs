@@ -4,6 +4,7 @@
 //! is compiled, `matching` finds the mutant's instruction in that list, and `edits` writes the fault
 //! in. Wherever one of them is unsure, the line is left as it is and `notes` says what changes.
 
+mod declarations;
 mod edits;
 mod matching;
 mod notes;
@@ -13,12 +14,16 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use tree_sitter::{Parser, Tree};
+use tree_sitter::Tree;
 
 use super::body::Body;
-use super::discovery::Site;
+use super::declarations::Removal;
+use super::discovery::{Change, Site};
+use super::fault::Fault;
+use super::members;
 use super::sources::{Sources, relative_path};
 use super::{Catalog, Mutant, MutantNo};
+use crate::bytecode::ClassFile;
 use edits::Edit;
 use outline::Outline;
 
@@ -41,8 +46,12 @@ pub struct Differ {
 
 impl Differ {
     pub fn new(source_dirs: &[PathBuf], encoding: &str) -> Differ {
+        Self::of(Sources::new(source_dirs, encoding))
+    }
+
+    pub(super) fn of(sources: Sources) -> Self {
         Self {
-            sources: Sources::new(source_dirs, encoding),
+            sources,
             files: BTreeMap::new(),
         }
     }
@@ -50,8 +59,11 @@ impl Differ {
     /// `None` if the source file, or the mutant's line in it, does not exist.
     pub fn diff(&mut self, catalog: &Catalog, no: MutantNo) -> Option<LineDiff> {
         let mutant = catalog.get(no);
-        let (body, site) = catalog.locate(no)?;
-        self.file(mutant)?.diff(&body, site)
+        let file = self.file(mutant)?;
+        match catalog.locate(no)? {
+            (class, Change::Code(site)) => file.diff_of_code(&site.body(class)?, site, mutant.line),
+            (class, Change::Declaration(removal)) => file.diff_of_annotation(class, removal),
+        }
     }
 
     fn file(&mut self, mutant: &Mutant) -> Option<&SourceFile> {
@@ -84,26 +96,49 @@ impl SourceFile {
         }
     }
 
-    fn diff(&self, body: &Body, site: &Site) -> Option<LineDiff> {
-        let at = site.positions[0];
+    fn diff_of_code(&self, body: &Body, site: &Site, line: u32) -> Option<LineDiff> {
         let found = self.parsed.as_ref().and_then(|(tree, outline)| {
-            let operation = matching::find(outline, body, &site.positions)?;
-            let node = tree
-                .root_node()
-                .descendant_for_byte_range(operation.bytes.start, operation.bytes.end)?;
-            let edit = edits::write_in(site.fault, node, &self.text, body.compares_floats(at));
+            let root = tree.root_node();
+            if let Fault::ReplaceBody(stub) = site.fault {
+                return Some((
+                    declarations::replace_body(root, &self.text, body, stub),
+                    line,
+                ));
+            }
+            let (at, operation) = matching::find(outline, body, &site.positions)?;
+            let node =
+                root.descendant_for_byte_range(operation.bytes.start, operation.bytes.end)?;
+            let edit = edits::write_in(site.fault, node, &self.text, body, at);
             Some((edit, edits::line_of_token(node)))
         });
-        let (edit, line) = found.unwrap_or((None, body.line(at)));
+        let (edit, line) = found.unwrap_or((None, line));
+        self.show(
+            edit,
+            line,
+            &notes::describe(site.fault, body, site.positions[0]),
+        )
+    }
+
+    fn diff_of_annotation(&self, class: &ClassFile, removal: &Removal) -> Option<LineDiff> {
+        let found = self.parsed.as_ref().and_then(|(tree, _)| {
+            declarations::find_annotation(tree.root_node(), &self.text, class, removal)
+        });
+        let line = found.map(|node| *outline::lines(node).start());
+        let edit = found.map(|node| declarations::remove_annotation(node, &self.text));
+        self.show(
+            edit,
+            line.or(removal.nearest_line(class))?,
+            &removal.description(class),
+        )
+    }
+
+    /// Without an edit that stays within one line, `line` is shown with the note.
+    fn show(&self, edit: Option<Edit>, line: u32, note: &str) -> Option<LineDiff> {
         let (line, after) = match edit.and_then(|edit| self.apply(&edit)) {
             Some(edited) => edited,
             None => (
                 line,
-                format!(
-                    "{} // {}",
-                    self.text[self.line(line)?].trim(),
-                    notes::describe(site.fault, body, at)
-                ),
+                format!("{} // {note}", self.text[self.line(line)?].trim()),
             ),
         };
         Some(LineDiff {
@@ -139,13 +174,7 @@ impl SourceFile {
 }
 
 fn parse(text: &str) -> Option<(Tree, Outline)> {
-    let mut parser = Parser::new();
-    parser
-        .set_language(&tree_sitter_java_orchard::LANGUAGE.into())
-        .ok()?;
-    let tree = parser
-        .parse(text, None)
-        .filter(|tree| !tree.root_node().has_error())?;
+    let tree = members::parse(text)?;
     let outline = Outline::of(tree.root_node(), text)?;
     Some((tree, outline))
 }

@@ -5,11 +5,26 @@ use crate::mutants::body::Body;
 use crate::mutants::fault::{Fault, Value};
 
 pub fn describe(fault: Fault, body: &Body, at: usize) -> String {
+    // Kotlin names a lambda after the function around it.
+    let is_lambda = body.method.is_lambda() || body.method.name.contains("$lambda$");
+    let owner = if is_lambda {
+        "a lambda"
+    } else {
+        &body.method.name
+    };
     match fault {
         Fault::ShiftBoundary(_) => {
             "a comparison gives the other answer when its sides are equal".into()
         }
         Fault::NegateJump(_) => "a condition is negated".into(),
+        Fault::FixJump { is_taken: true } => "a condition is fixed so that it always jumps".into(),
+        Fault::FixJump { is_taken: false } => "a condition is fixed so that it never jumps".into(),
+        Fault::SwapCases => {
+            "each case runs the default, and the default runs the first case".into()
+        }
+        Fault::ReplaceBody(stub) => {
+            format!("the body of {owner} is only: {}", stub.statement(body))
+        }
         Fault::SwapOperator(opcode) => {
             let [from, to] =
                 [body.opcode(at), opcode].map(|opcode| symbol_of(opcode).unwrap_or_default());
@@ -27,12 +42,7 @@ pub fn describe(fault: Fault, body: &Body, at: usize) -> String {
             "the call to {} is removed",
             body.call(at).map_or("a method", |call| call.name)
         ),
-        Fault::Return(value) if body.method.is_lambda() => {
-            format!("a lambda returns {} instead", source_of(value))
-        }
-        Fault::Return(value) => {
-            format!("{} returns {} instead", body.method.name, source_of(value))
-        }
+        Fault::Return(value) => format!("{owner} returns {} instead", source_of(value)),
     }
 }
 

@@ -19,6 +19,7 @@ const EMPTY_FACTORIES: [(&str, &str); 8] = [
 pub fn changes_nothing(body: &Body, at: usize, operator: Operator) -> bool {
     let pushes_replacement = match operator {
         Operator::Math => return multiplies_by_minus_one(body, at),
+        Operator::RemoveEqualElse => return is_shortcut_of_equals(body, at),
         Operator::TrueReturns => pushes_true,
         Operator::FalseReturns | Operator::PrimitiveReturns | Operator::EmptyReturns => {
             pushes_zero_or_empty
@@ -80,4 +81,13 @@ fn multiplies_by_minus_one(body: &Body, at: usize) -> bool {
                 Literal::Int(-1) | Literal::Long(-1) | Literal::Float(-1.0) | Literal::Double(-1.0)
             )
         )
+}
+
+/// `if (this == other) return true` only saves time.
+fn is_shortcut_of_equals(body: &Body, at: usize) -> bool {
+    body.is_named("equals", "(Ljava/lang/Object;)Z")
+        && matches!(body.opcode(at), IF_ACMPEQ | IF_ACMPNE)
+        && at >= 2
+        && body.has_run(at - 2, &[ALOAD, ALOAD])
+        && body.has_no_labels(at - 1..at + 1)
 }

@@ -18,15 +18,6 @@ pub fn methods<'a, 'b>(bodies: &'b [Body<'a>]) -> Vec<&'b Body<'a>> {
     bodies.iter().filter(is_generated).collect()
 }
 
-/// Kotlin gives line 0 to code that has no source.
-pub fn kotlin_line(class: &ClassFile) -> Option<u32> {
-    class
-        .source_file
-        .as_ref()
-        .filter(|file| file.ends_with(".kt"))
-        .map(|_| 0)
-}
-
 /// An enum's constructors are its author's, but they run only once, under its initialiser.
 fn is_enum_machinery(body: &Body) -> bool {
     is_enum_accessor(body) || (extends(body.class, ENUM) && &*body.method.name == "<init>")

@@ -2,9 +2,8 @@
 //! is what catches a null there.
 
 use std::iter::successors;
-use std::sync::Arc;
 
-use crate::bytecode::{ClassFile, Method};
+use crate::bytecode::{Annotations, ClassFile, Method};
 use crate::mutants::class_path::ClassPath;
 
 /// Ends the search in damaged classes that enclose each other.
@@ -19,27 +18,27 @@ pub fn covers_class(class: &ClassFile, class_path: &ClassPath) -> bool {
     (classes.take(MAX_ENCLOSING_CLASSES))
         .chain(class_path.get(&format!("{package}package-info")))
         .chain(class_path.get("module-info"))
-        .find_map(|scope| marking(&scope.annotations.declared))
+        .find_map(|scope| marking(&scope.annotations))
         .unwrap_or(false)
 }
 
 pub fn forbids_null_result(method: &Method, is_class_marked: bool) -> bool {
     let annotations = &method.annotations;
-    marking(&annotations.declared).unwrap_or(is_class_marked)
-        && !has(&annotations.declared, "Nullable")
-        && !has(&annotations.on_result, "Nullable")
+    marking(annotations).unwrap_or(is_class_marked)
+        && !has(annotations.declared(), "Nullable")
+        && !has(annotations.on_result(), "Nullable")
 }
 
-fn marking(annotations: &[Arc<str>]) -> Option<bool> {
-    if has(annotations, "NullUnmarked") {
+fn marking(annotations: &Annotations) -> Option<bool> {
+    if has(annotations.declared(), "NullUnmarked") {
         Some(false)
     } else {
-        has(annotations, "NullMarked").then_some(true)
+        has(annotations.declared(), "NullMarked").then_some(true)
     }
 }
 
-fn has(annotations: &[Arc<str>], simple_name: &str) -> bool {
-    annotations.iter().any(|descriptor| {
+fn has<'a>(mut annotations: impl Iterator<Item = &'a str>, simple_name: &str) -> bool {
+    annotations.any(|descriptor| {
         descriptor.trim_end_matches(';').rsplit(['/', '$']).next() == Some(simple_name)
     })
 }

@@ -55,6 +55,15 @@ pub fn is_stopped(body: &Body, operators: &OperatorSet) -> bool {
     (STOP_METHODS.iter()).any(|(kind, recognises)| !operators.readmits(kind) && recognises(body))
 }
 
+/// Whether a kind that other filters spare as well is re-admitted, which then overrules them.
+pub fn is_asked_for(body: &Body, operators: &OperatorSet) -> bool {
+    STOP_METHODS.iter().any(|(kind, recognises)| {
+        ["clinit", "enum", "synthetic"].contains(kind)
+            && operators.readmits(kind)
+            && recognises(body)
+    })
+}
+
 fn opcodes(body: &Body) -> Vec<u8> {
     body.positions().map(|at| body.opcode(at)).collect()
 }

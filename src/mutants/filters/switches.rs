@@ -2,13 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use crate::bytecode::Operand;
 use crate::bytecode::opcode::*;
 use crate::mutants::body::Body;
 
 const STRING: &str = "java/lang/String";
 
-/// The switch on the hash code and the `equals` tests under it, for two or more cases.
+/// The switch on the hash code and the `equals` tests under it.
 pub fn string_dispatch(body: &Body) -> Vec<RangeInclusive<usize>> {
     body.positions()
         .filter_map(|at| Some(at..=end_of_string_dispatch(body, at)?))
@@ -28,17 +27,13 @@ fn end_of_string_dispatch(body: &Body, start: usize) -> Option<usize> {
     {
         return None;
     }
-    let first_case = start + 5;
-    let mut case = first_case;
+    let mut case = start + 5;
     while is_case(case) && body.opcode(case + CASE_LENGTH) == GOTO {
         case += CASE_LENGTH + 1;
     }
     let end = case + CASE_LENGTH;
-    (case > first_case
-        && is_case(case)
-        && body.opcode(end) == ILOAD
-        && default_of_switch(body, end + 1).is_some())
-    .then_some(end)
+    (is_case(case) && body.opcode(end) == ILOAD && default_of_switch(body, end + 1).is_some())
+        .then_some(end)
 }
 
 /// The default branch of a switch on an enum variable, if a throw follows: that is how the compiler
@@ -65,8 +60,5 @@ pub fn enum_dispatch(body: &Body) -> Vec<RangeInclusive<usize>> {
 }
 
 fn default_of_switch(body: &Body, at: usize) -> Option<usize> {
-    match &body.instruction(at).operand {
-        Operand::Switch(switch) => Some(switch.default),
-        _ => None,
-    }
+    Some(body.instruction(at).switch()?.default)
 }

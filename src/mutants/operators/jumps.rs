@@ -1,8 +1,8 @@
-//! Operators for conditional jumps.
+//! Operators for conditional jumps and switches.
 
 use crate::bytecode::opcode::*;
 use crate::mutants::body::Body;
-use crate::mutants::fault::Fault;
+use crate::mutants::fault::{self, Fault};
 
 const ACROSS_THE_BOUNDARY: [(u8, u8); 4] = [
     (IFLT, IFLE),
@@ -33,6 +33,35 @@ pub fn shift_boundary(body: &Body, at: usize) -> Option<(Fault, String)> {
 pub fn negate(body: &Body, at: usize) -> Option<(Fault, String)> {
     let opposite = partner(&OPPOSITES, body.opcode(at))?;
     Some((Fault::NegateJump(opposite), "negated conditional".into()))
+}
+
+#[derive(PartialEq)]
+pub enum Check {
+    Equality,
+    Order,
+}
+
+/// PIT's wording speaks of the code that the jump skips: a jump that is always taken is "false".
+pub fn remove(body: &Body, at: usize, check: Check, is_taken: bool) -> Option<(Fault, String)> {
+    let (found, word) = match partner(&ACROSS_THE_BOUNDARY, body.opcode(at)) {
+        Some(_) => (Check::Order, "comparison"),
+        None => (Check::Equality, "equality"),
+    };
+    (body.instruction(at).is_conditional_jump() && found == check).then(|| {
+        let description = format!(
+            "removed conditional - replaced {word} check with {}",
+            !is_taken
+        );
+        (Fault::FixJump { is_taken }, description)
+    })
+}
+
+pub fn swap_cases(body: &Body, at: usize) -> Option<(Fault, String)> {
+    fault::swap_cases(body.instruction(at).switch()?)?;
+    Some((
+        Fault::SwapCases,
+        "Changed switch default to be first case".into(),
+    ))
 }
 
 fn partner(pairs: &[(u8, u8)], opcode: u8) -> Option<u8> {

@@ -14,6 +14,7 @@ mod set;
 use super::body::Body;
 use super::fault::Fault;
 use super::stub::Stub;
+use jumps::Check;
 
 pub use set::OperatorSet;
 pub(super) use set::members;
@@ -110,7 +111,15 @@ impl Operator {
             Self::PrimitiveReturns => returns::zero(body, at),
             Self::EmptyReturns => returns::empty(body, at),
             Self::NullReturns => returns::null(body, at),
-            _ => None,
+            Self::RemoveEqualElse => jumps::remove(body, at, Check::Equality, true),
+            Self::RemoveOrderElse => jumps::remove(body, at, Check::Order, true),
+            Self::RemoveEqualIf => jumps::remove(body, at, Check::Equality, false),
+            Self::RemoveOrderIf => jumps::remove(body, at, Check::Order, false),
+            Self::ExperimentalSwitch => jumps::swap_cases(body, at),
+            Self::ReplaceBody(stub) => (at == 0).then(|| returns::stub(body, stub))?,
+            Self::ValidationAnnotations
+            | Self::SecurityAnnotations
+            | Self::TransactionAnnotations => None,
         }
     }
 

@@ -4,6 +4,7 @@ use crate::bytecode::descriptor;
 use crate::bytecode::opcode::*;
 use crate::mutants::body::Body;
 use crate::mutants::fault::{Fault, Value};
+use crate::mutants::stub::Stub;
 
 const BOXED_BOOLEAN: &str = "Ljava/lang/Boolean;";
 
@@ -42,11 +43,21 @@ pub fn null(body: &Body, at: usize) -> Option<(Fault, String)> {
     let promises_not_null = body
         .method
         .annotations
-        .declared
-        .iter()
+        .declared()
         .any(|annotation| annotation.ends_with("NotNull;"));
     (result != BOXED_BOOLEAN && empty_value(result).is_none() && !promises_not_null)
         .then(|| described(body, Value::Null, "return value with null"))
+}
+
+/// Like Descartes, this passes over constructors and methods without line numbers, and takes only
+/// JetBrains' annotation, which Kotlin writes, as a promise not to return null.
+pub fn stub(body: &Body, stub: Stub) -> Option<(Fault, String)> {
+    let mut annotations = body.method.annotations.declared();
+    let breaks_a_promise =
+        stub == Stub::Null && annotations.any(|it| it == "Lorg/jetbrains/annotations/NotNull;");
+    let is_replaceable = &*body.method.name != "<init>" && body.line_range().is_some();
+    (is_replaceable && stub.suits(body) && !breaks_a_promise)
+        .then(|| (Fault::ReplaceBody(stub), stub.description()))
 }
 
 fn returned_type<'a>(body: &Body<'a>, at: usize) -> Option<&'a str> {

@@ -18,7 +18,7 @@ use runtime::{FUEL, INITIALISERS, REACH, call};
 
 pub use runtime::MAX_MUTANTS;
 
-/// The most that a site pushes: a zero to compare with, and two mutant numbers.
+/// What most sites push at most: a zero to compare with, and two mutant numbers.
 const EXTRA_STACK: u16 = 3;
 
 pub struct Rewritten {

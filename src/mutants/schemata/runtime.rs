@@ -5,6 +5,7 @@ use anyhow::Result;
 use crate::bytecode::{Instruction, Member, PoolWriter};
 
 pub const ARITHMETIC: &str = "caseharden/runtime/Arithmetic";
+pub const BRANCHES: &str = "caseharden/runtime/Branches";
 pub const EFFECTS: &str = "caseharden/runtime/Effects";
 pub const FUEL: &str = "caseharden/runtime/Fuel";
 pub const INITIALISERS: &str = "caseharden/runtime/Initialisers";

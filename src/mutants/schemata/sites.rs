@@ -1,14 +1,14 @@
 //! The code that stands in for a mutated instruction in the schemata.
 //!
 //! Where it can, a site hands its operands to a method of the runtime and goes on with the result,
-//! which leaves the method's control flow as it was. Calls and returned references get a guard
-//! instead: a branch around the same code that the mutant has when it stands alone.
+//! which leaves the method's control flow as it was. Calls, switches, returned references and whole
+//! bodies get a guard instead: a branch around the same code that the mutant has when it stands alone.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail};
 
-use super::runtime::{ARITHMETIC, EFFECTS, JUMPS, NO_MUTANT, call};
+use super::runtime::{ARITHMETIC, BRANCHES, EFFECTS, INITIALISERS, JUMPS, NO_MUTANT, call};
 use crate::bytecode::opcode::*;
 use crate::bytecode::{Edit, Frame, Instruction, Operand, PoolWriter, Step, frames_before};
 use crate::mutants::MutantNo;
@@ -27,6 +27,11 @@ pub fn add(
 ) -> Result<()> {
     let mut by_position: BTreeMap<usize, Vec<(u32, Fault)>> = BTreeMap::new();
     for (no, site) in mutants {
+        if matches!(site.fault, Fault::ReplaceBody(_)) {
+            edit.early_exits
+                .extend(early_exit(body, *no, site.fault, pool)?);
+            continue;
+        }
         for at in &site.positions {
             by_position.entry(*at).or_default().push((no.0, site.fault));
         }
@@ -49,7 +54,8 @@ pub fn add(
                 Fault::ReverseIncrement { local, by } => writer.increment(at, no, local, by)?,
                 Fault::SkipCall => writer.void_call(at, no)?,
                 Fault::Return(value) => writer.result(at, no, value)?,
-                Fault::ShiftBoundary(_) | Fault::NegateJump(_) => bail!("{fault:?} needs a jump"),
+                Fault::SwapCases => writer.switch(at, no)?,
+                _ => bail!("{fault:?} cannot be switched at this instruction"),
             }
         }
         if body.instruction(at).is_return() {
@@ -57,6 +63,27 @@ pub fn add(
         }
     }
     Ok(())
+}
+
+/// The guard at a method's entry that leaves it by way of a stub.
+fn early_exit(body: &Body, no: MutantNo, stub: Fault, pool: &mut PoolWriter) -> Result<[Step; 3]> {
+    let mut skipped = stub.instructions(body, 0, pool)?;
+    if body.method.is_class_initialiser() {
+        skipped.insert(0, call(INITIALISERS, "leave", "()V", pool)?);
+    }
+    let frame = body
+        .class
+        .may_have_frames()
+        .then(|| body.code.entry_frame.clone());
+    Ok([
+        Step::New(Instruction::push_int(no.0 as i32, pool)?),
+        Step::New(call(EFFECTS, "isOn", "(I)Z", pool)?),
+        Step::Unless {
+            opcode: IFEQ,
+            skipped,
+            frame,
+        },
+    ])
 }
 
 /// The frames that guards need: where the original instruction starts, and after a skipped call.
@@ -69,7 +96,7 @@ fn guard_frames(
     }
     let mut positions = BTreeSet::new();
     for &at in faults.keys() {
-        if body.opcode(at) == ARETURN {
+        if matches!(body.opcode(at), ARETURN | TABLESWITCH | LOOKUPSWITCH) {
             positions.insert(at);
         } else if body.instruction(at).is_call() {
             positions.extend([at, at + 1]);
@@ -122,14 +149,14 @@ impl Writer<'_> {
     }
 
     fn jump(&mut self, at: usize, faults: &[(u32, Fault)]) -> Result<()> {
-        let number = |is_wanted: fn(&Fault) -> bool| {
+        let number = |is_wanted: &dyn Fn(&Fault) -> bool| {
             faults
                 .iter()
                 .find(|(_, fault)| is_wanted(fault))
                 .map_or(NO_MUTANT, |(no, _)| *no)
         };
-        let boundary = number(|fault| matches!(fault, Fault::ShiftBoundary(_)));
-        let negation = number(|fault| matches!(fault, Fault::NegateJump(_)));
+        let boundary = number(&|fault| matches!(fault, Fault::ShiftBoundary(_)));
+        let negation = number(&|fault| matches!(fault, Fault::NegateJump(_)));
 
         // Conditional opcodes come in pairs: a condition, and then its opposite.
         let opcode = self.body.opcode(at);
@@ -158,12 +185,21 @@ impl Writer<'_> {
             _ => (comparison(condition), "II"),
         };
         let is_ordering = matches!(condition, IFLT | IFGT | IF_ICMPLT | IF_ICMPGT);
-        let numbers = if is_ordering {
-            &[boundary, negation][..]
+        let mut numbers = if is_ordering {
+            vec![boundary, negation]
         } else {
-            &[negation]
+            vec![negation]
         };
-        self.ask(asked_at, (JUMPS, name), operands, numbers, "Z")?;
+        // The mutants that fix the condition at true, and at false.
+        let removals = [!is_opposite, is_opposite]
+            .map(|is_taken| number(&|fault| *fault == Fault::FixJump { is_taken }));
+        let mut owner = JUMPS;
+        if removals != [NO_MUTANT; 2] {
+            owner = BRANCHES;
+            numbers.extend(removals);
+            self.edit.extra_stack = self.edit.extra_stack.max(1 + numbers.len() as u16);
+        }
+        self.ask(asked_at, (owner, name), operands, &numbers, "Z")?;
         let target = self.body.instruction(at).operand.clone();
         self.put_new(at, if is_opposite { IFEQ } else { IFNE }, target);
         Ok(())
@@ -211,6 +247,15 @@ impl Writer<'_> {
         self.put_int(at, by.into())?;
         self.ask(at, (ARITHMETIC, "iadd"), "II", &[no], "I")?;
         self.put_new(at, ISTORE, Operand::Local(local));
+        Ok(())
+    }
+
+    /// It always infects, since no key keeps its target.
+    fn switch(&mut self, at: usize, no: u32) -> Result<()> {
+        self.ask(at, (EFFECTS, "isOn"), "", &[no], "Z")?;
+        let swapped = Fault::SwapCases.instructions(self.body, at, self.pool)?;
+        self.guard(at, swapped);
+        self.put(at, Step::Original);
         Ok(())
     }
 

@@ -30,7 +30,7 @@ fn drive(
     let worker = Path::new(env!("CARGO_MANIFEST_DIR")).join("worker/src");
     let sources = env::join_paths([worker, compiled.classes()]).unwrap();
     // The schemata call these, so no source leads javac to them.
-    let sites = ["Arithmetic", "Effects", "Jumps"].map(|name| {
+    let sites = ["Arithmetic", "Branches", "Effects", "Jumps"].map(|name| {
         format!(
             "{}/worker/src/caseharden/runtime/{name}.java",
             env!("CARGO_MANIFEST_DIR")

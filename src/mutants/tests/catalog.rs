@@ -8,9 +8,9 @@ use proptest::prelude::*;
 use super::Compiled;
 use crate::bytecode::ClassFile;
 use crate::bytecode::tests::{MACHINE, seeded};
-use crate::events::Events;
+
 use crate::failure::{Failure, FailureKind};
-use crate::mutants::{Catalog, Constant, MethodRef, Operator};
+use crate::mutants::{Constant, MethodRef, Operator};
 
 const ACCOUNT: &str = r#"package bank;
 class Account {
@@ -126,13 +126,7 @@ fn the_copies_of_a_finally_block_make_one_mutant() {
 #[test]
 fn an_unwanted_class_is_rewritten_but_has_no_mutants_and_no_new_members() {
     let compiled = Compiled::class_file("Machine", &MACHINE);
-    let unwanted = Catalog::build(
-        &[compiled.classes()],
-        &Default::default(),
-        &|_| false,
-        &Events::new(drop),
-    )
-    .unwrap();
+    let unwanted = compiled.build("", false).unwrap();
     assert_eq!(unwanted.mutants(), []);
     let members = |bytes: &[u8]| {
         let class = ClassFile::parse(bytes).unwrap();

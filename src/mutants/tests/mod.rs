@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::Catalog;
+use super::{Catalog, OperatorSet, Sources};
 use crate::bytecode::tests::{compile, sample};
 use crate::events::Events;
 
@@ -54,10 +54,20 @@ impl Compiled {
     }
 
     fn try_catalog(&self) -> anyhow::Result<Catalog> {
+        self.build("", true)
+    }
+
+    /// `operators` is a list as on the command line.
+    fn catalog_of(&self, operators: &str) -> Catalog {
+        self.build(operators, true).unwrap()
+    }
+
+    fn build(&self, operators: &str, is_wanted: bool) -> anyhow::Result<Catalog> {
         Catalog::build(
             &[self.classes()],
-            &Default::default(),
-            &|_| true,
+            &Sources::new(&[self.root().to_owned()], "UTF-8"),
+            &OperatorSet::parse(&[operators.into()])?,
+            &|_| is_wanted,
             &Events::new(drop),
         )
     }

@@ -47,8 +47,9 @@ public final class Effects {
     }
 
     /**
-     * For a removed call or an "empty" result. Both always count as infecting: even a list that is
-     * empty already differs from its replacement in identity and in what may be done to it.
+     * For a removed call, a swapped switch, a replaced body or an "empty" result. All always count
+     * as infecting: even a list that is empty already differs from its replacement in identity and
+     * in what may be done to it.
      */
     public static boolean isOn(int no) {
         return WATCHED[no] && fires(no, true);
