@@ -38,8 +38,10 @@ pub struct Annotation {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Target {
-    /// The declaration itself, or the type of a field, a component or a method's result.
+    /// The declaration itself, or the type of a method's result.
     Whole,
+    /// The type of a field or of a record component.
+    Field,
     /// Counted as in the source.
     Parameter(u8),
     /// A type somewhere else, such as a supertype or a bound.
@@ -231,7 +233,8 @@ impl Parser<'_> {
 
 fn type_target(reader: &mut Reader) -> Result<(Target, Vec<usize>)> {
     let length = match reader.u8()? {
-        FIELD_TYPE | RESULT_TYPE => return Ok((Target::Whole, Vec::new())),
+        FIELD_TYPE => return Ok((Target::Field, Vec::new())),
+        RESULT_TYPE => return Ok((Target::Whole, Vec::new())),
         PARAMETER_TYPE => return Ok((Target::Parameter(reader.u8()?), Vec::new())),
         0x40 | 0x41 => {
             let scopes = reader.list(|r| {

@@ -166,7 +166,9 @@ fn annotations(class: &ClassFile) -> Vec<(Bearer, &Annotation)> {
     for (holder, annotations) in holders {
         for annotation in annotations.all.iter().filter(|one| one.is_visible) {
             let bearer = match (holder, annotation.target) {
-                (_, Target::Whole) => holder,
+                // javac 17 leaves a stray copy, meant for a field, on a compact constructor.
+                (Bearer::Method(_), Target::Field) => continue,
+                (_, Target::Whole | Target::Field) => holder,
                 (Bearer::Method(method), Target::Parameter(index)) => {
                     Bearer::Parameter(method, index)
                 }

@@ -56,7 +56,7 @@ impl Directive {
     /// Descartes' ids are words such as `this` and `null`, with which a reason may well begin. So
     /// they, and groups, count as operators only in square brackets.
     pub fn parse(text: &str) -> Result<Self> {
-        let text = text.trim_start();
+        let text = text.trim_start_matches(':').trim_start();
         let bracketed = text.strip_prefix('[').and_then(|rest| rest.split_once(']'));
         let (word, after_word) = first_word(text);
         let bare = Operator::named(word.trim_end_matches(':'));

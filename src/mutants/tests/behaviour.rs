@@ -1,18 +1,19 @@
 //! The schemata, the runtime and the classes with one mutant, run by a verifying JVM.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::env;
 use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
 
-use super::Compiled;
+use super::{Compiled, write};
+use crate::bytecode::opcode::{ASTORE, JSR, POP, RET};
 use crate::bytecode::tests::{MACHINE, compile, run_tool, sample};
-use crate::mutants::{Catalog, ClassBytes, Mutant, OperatorSet};
+use crate::bytecode::{ClassFile, Edit, Instruction, Operand, PoolWriter, Step, splice};
+use crate::mutants::body::Body;
+use crate::mutants::{Catalog, Mutant, OperatorSet};
 
-fn write(class: &ClassBytes, folder: &Path) {
-    fs::create_dir_all(folder).unwrap();
-    fs::write(folder.join(format!("{}.class", class.name)), &class.bytes).unwrap();
-}
+const MAJOR_VERSION: usize = 7;
+const ALL_OF_PIT: &str = "default-1,STRONGER";
 
 /// Runs a sample that uses the runtime. It finds the rewritten classes in its working folder, and
 /// has `class_path` on its class path.
@@ -51,13 +52,17 @@ fn drive(
 }
 
 /// What each mutant does to the class's `run()`, having checked that its switch does the same.
-fn effects(compiled: &Compiled, class: &str) -> Vec<(Mutant, String)> {
-    let catalog = compiled.catalog();
+fn effects(compiled: &Compiled, class: &str, operators: &str) -> Vec<(Mutant, String)> {
+    let catalog = compiled.catalog_of(operators);
     for mutant in catalog.mutants() {
         assert!(!catalog.needs_own_class(mutant.no));
         write(
             &catalog.alone(mutant.no).unwrap(),
             &compiled.root().join(format!("alone/{}", mutant.no.0)),
+        );
+        write(
+            &catalog.alone_with_fuel(mutant.no).unwrap(),
+            &compiled.root().join(format!("fuelled/{}", mutant.no.0)),
         );
     }
     let printed = drive(compiled, &catalog, "Compare", &[], &[class]);
@@ -92,13 +97,27 @@ fn methods<'a>(mutants: impl Iterator<Item = &'a Mutant>) -> Vec<&'a str> {
     names.into_iter().collect()
 }
 
-#[test]
-fn every_switch_behaves_as_its_mutant_alone() {
-    let effects = effects(&Compiled::class_file("Machine", &MACHINE), "Machine");
-    let effective: BTreeSet<_> = with_effect(&effects, "changes")
+fn assert_each_operator_has_an_effect(effects: &[(Mutant, String)], operators: &str) {
+    let effective: BTreeSet<_> = with_effect(effects, "changes")
         .map(|mutant| mutant.operator)
         .collect();
-    assert_eq!(effective, OperatorSet::default().iter().collect());
+    assert_eq!(
+        effective,
+        OperatorSet::parse(&[operators.into()])
+            .unwrap()
+            .iter()
+            .collect()
+    );
+}
+
+#[test]
+fn every_switch_behaves_as_its_mutant_alone() {
+    let effects = effects(
+        &Compiled::class_file("Machine", &MACHINE),
+        "Machine",
+        "default-1",
+    );
+    assert_each_operator_has_an_effect(&effects, "default-1");
     assert_eq!(methods(with_effect(&effects, "unreached")), ["neverCalled"]);
     assert_eq!(
         methods(with_effect(&effects, "endless")),
@@ -108,17 +127,90 @@ fn every_switch_behaves_as_its_mutant_alone() {
 }
 
 #[test]
+fn removed_conditions_and_swapped_switches_behave_as_alone() {
+    let effects = effects(
+        &Compiled::class_file("Machine", &MACHINE),
+        "Machine",
+        ALL_OF_PIT,
+    );
+    assert_each_operator_has_an_effect(&effects, ALL_OF_PIT);
+    assert_eq!(
+        methods(with_effect(&effects, "endless")),
+        ["run", "startsWithLoop"]
+    );
+}
+
+#[test]
+fn replaced_bodies_behave_as_alone_beside_other_sites() {
+    let operators = "DESCARTES,new,optional,argument,this,MATH,except[clinit]";
+    let effects = effects(&Compiled::sample("Stubs", &["-g"]), "Stubs", operators);
+    assert_each_operator_has_an_effect(&effects, operators);
+    assert!(methods(with_effect(&effects, "changes")).contains(&"<clinit>"));
+}
+
+#[test]
+fn subroutines_are_switched_in_every_version_that_allows_them() {
+    let compiled = Compiled::sample("Subroutine", &["--release", "8"]);
+    let file = compiled.classes().join("Subroutine.class");
+    let mut bytes = with_subroutine(&ClassFile::parse(&std::fs::read(file).unwrap()).unwrap());
+    // The oldest version, and the one at which frames are optional.
+    for version in [45, 50] {
+        bytes[MAJOR_VERSION] = version;
+        let compiled = Compiled::class_file("Subroutine", &bytes);
+        let operators = "MATH,VOID_METHOD_CALLS,NEGATE_CONDITIONALS,REMOVE_CONDITIONALS_ORDER_ELSE,EMPTY_RETURNS,null";
+        assert_each_operator_has_an_effect(&effects(&compiled, "Subroutine", operators), operators);
+    }
+}
+
+fn with_subroutine(class: &ClassFile) -> Vec<u8> {
+    let run = class.methods.len() - 1;
+    let body = Body::of(class, &class.methods[run]).unwrap();
+    let start = body
+        .positions()
+        .find(|at| body.calls_any_named(*at, "astore"))
+        .unwrap();
+    let mut edit = Edit {
+        extra_stack: 1,
+        ..Edit::default()
+    };
+    for at in body.positions() {
+        let instruction = match body.call(at).map(|call| call.name) {
+            Some("jsr") => Instruction::new(JSR, Operand::Jump(start)),
+            Some("astore") => Instruction::new(ASTORE, Operand::Local(0)),
+            Some("ret") => Instruction::new(RET, Operand::Local(0)),
+            _ => continue,
+        };
+        edit.patches.insert(at, vec![Step::New(instruction)]);
+    }
+    // The test that keeps javac from calling the subroutine unreachable must not lead into it.
+    let test = body
+        .positions()
+        .find(|at| body.instruction(*at).jump_target() == Some(start))
+        .unwrap();
+    edit.patches
+        .insert(test, vec![Step::New(Instruction::plain(POP))]);
+    let mut pool = PoolWriter::new(&class.pool);
+    let code = splice(class, body.code, &edit, &mut pool).unwrap();
+    class
+        .rewritten(&pool, &BTreeMap::from([(run, code)]))
+        .unwrap()
+}
+
+#[test]
 fn classes_from_before_frames_are_switched_too() {
-    const MAJOR_VERSION: usize = 7;
     let mut java_5 = MACHINE.clone();
     java_5[MAJOR_VERSION] = 49;
-    let effects = effects(&Compiled::class_file("Machine", &java_5), "Machine");
+    let effects = effects(
+        &Compiled::class_file("Machine", &java_5),
+        "Machine",
+        "STRONGER,DESCARTES",
+    );
     assert!(with_effect(&effects, "changes").count() * 10 > effects.len() * 8);
 }
 
 #[test]
 fn calls_are_skipped_while_objects_are_unconstructed_and_on_super() {
-    let effects = effects(&Compiled::sample("Modern", &[]), "Modern");
+    let effects = effects(&Compiled::sample("Modern", &[]), "Modern", "default-1");
     assert_eq!(with_effect(&effects, "changes").count(), effects.len());
     assert!(methods(with_effect(&effects, "changes")).contains(&"<init>"));
 }

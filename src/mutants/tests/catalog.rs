@@ -172,7 +172,7 @@ proptest! {
         for (place, byte) in damage {
             bytes[place.index(MACHINE.len())] = byte;
         }
-        match Compiled::class_file("Machine", &bytes).try_catalog() {
+        match Compiled::class_file("Machine", &bytes).build("default-1,STRONGER,DESCARTES,argument,ANNOTATIONS", true) {
             Err(error) => prop_assert!(error.is::<Failure>(), "{error:#}"),
             Ok(catalog) => {
                 for class in catalog.schemata() {

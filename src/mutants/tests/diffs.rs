@@ -15,7 +15,7 @@ fn diffs(compiled: &Compiled, catalog: &Catalog, encoding: &str) -> Vec<Option<L
         .collect()
 }
 
-fn assert_diffs_are_as_listed(name: &str, options: &[&str]) {
+fn assert_diffs_are_as_listed(name: &str, operators: &str, options: &[&str]) {
     let compiled = Compiled::sample(name, options);
     let source = fs::read_to_string(compiled.root().join(format!("{name}.java"))).unwrap();
     let (mut expected, mut code) = (Vec::new(), (0, ""));
@@ -25,7 +25,7 @@ fn assert_diffs_are_as_listed(name: &str, options: &[&str]) {
             None => code = (number, line),
         }
     }
-    let found = diffs(&compiled, &compiled.catalog(), "UTF-8")
+    let found = diffs(&compiled, &compiled.catalog_of(operators), "UTF-8")
         .into_iter()
         .map(Option::unwrap);
     let mut found: Vec<_> = found
@@ -44,17 +44,46 @@ fn assert_diffs_are_as_listed(name: &str, options: &[&str]) {
 
 #[test]
 fn faults_are_written_into_their_lines() {
-    assert_diffs_are_as_listed("Edits", &["-g"]);
+    assert_diffs_are_as_listed("Edits", "default-1", &["-g"]);
+}
+
+#[test]
+fn removed_conditions_replaced_bodies_and_removed_annotations_are_written_too() {
+    assert_diffs_are_as_listed(
+        "Removed",
+        "REMOVE_CONDITIONALS,EXPERIMENTAL_SWITCH",
+        &["-g"],
+    );
+    assert_diffs_are_as_listed("Replaced", "DESCARTES", &["-g"]);
+    assert_diffs_are_as_listed("Annotated", "ANNOTATIONS", &["-g"]);
+}
+
+#[test]
+fn a_removed_condition_is_shown_with_the_value_that_it_gets() {
+    let source =
+        "class Gate { int open(int a, boolean b) {\nif (a < 1 || !b) return 1;\nreturn 2; } }";
+    let compiled = Compiled::source("Gate", source, &[]);
+    let catalog =
+        compiled.catalog_of("REMOVE_CONDITIONALS_ORDER_ELSE,REMOVE_CONDITIONALS_EQUAL_ELSE");
+    let shown: Vec<_> = diffs(&compiled, &catalog, "UTF-8")
+        .into_iter()
+        .map(|diff| diff.unwrap().after)
+        .collect();
+    // The first jump leads into the branch and the second one past it.
+    assert_eq!(
+        shown,
+        ["if (true || !b) return 1;", "if (a < 1 || !true) return 1;"]
+    );
 }
 
 #[test]
 fn diffs_need_no_variable_names() {
-    assert_diffs_are_as_listed("Edits", &["-g:source,lines"]);
+    assert_diffs_are_as_listed("Edits", "default-1", &["-g:source,lines"]);
 }
 
 #[test]
 fn idioms_and_equivalent_results_get_no_mutants() {
-    assert_diffs_are_as_listed("Spared", &["-g"]);
+    assert_diffs_are_as_listed("Spared", "default-1", &["-g"]);
 }
 
 #[test]

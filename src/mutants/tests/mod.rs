@@ -1,20 +1,23 @@
 //! Tests of the catalog on real class files, most of them from `tests/fixtures/bytecode`.
 
+mod annotations;
 mod behaviour;
 mod catalog;
 mod diffs;
+mod limits;
+mod operators;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::{Catalog, OperatorSet, Sources};
+use super::{Catalog, ClassBytes, OperatorSet, Sources};
 use crate::bytecode::tests::{compile, sample};
 use crate::events::Events;
 
 /// A folder that holds one source file, and its classes under `classes`.
-struct Compiled {
+pub struct Compiled {
     folder: TempDir,
 }
 
@@ -23,7 +26,7 @@ impl Compiled {
         Self::source(name, &fs::read_to_string(sample(name)).unwrap(), options)
     }
 
-    fn source(name: &str, text: &str, options: &[&str]) -> Self {
+    pub fn source(name: &str, text: &str, options: &[&str]) -> Self {
         let compiled = Self::empty();
         let file = compiled.root().join(format!("{name}.java"));
         fs::write(&file, text).unwrap();
@@ -45,7 +48,7 @@ impl Compiled {
         compiled
     }
 
-    fn root(&self) -> &Path {
+    pub fn root(&self) -> &Path {
         self.folder.path()
     }
 
@@ -58,7 +61,7 @@ impl Compiled {
     }
 
     /// `operators` is a list as on the command line.
-    fn catalog_of(&self, operators: &str) -> Catalog {
+    pub fn catalog_of(&self, operators: &str) -> Catalog {
         self.build(operators, true).unwrap()
     }
 
@@ -75,4 +78,10 @@ impl Compiled {
     fn catalog(&self) -> Catalog {
         self.try_catalog().unwrap()
     }
+}
+
+fn write(class: &ClassBytes, folder: &Path) {
+    let file = folder.join(format!("{}.class", class.name.replace('.', "/")));
+    fs::create_dir_all(file.parent().unwrap()).unwrap();
+    fs::write(file, &class.bytes).unwrap();
 }
