@@ -5,9 +5,13 @@
 
 use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs, io};
+
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -78,9 +82,8 @@ fn libraries(out: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn compile(classes: &Path, libraries: &[PathBuf]) -> Result<()> {
-    let mut sources = Vec::new();
-    collect_sources(Path::new(SOURCES), &mut sources)?;
-    sources.sort();
+    let mut sources = files_below(Path::new(SOURCES))?;
+    sources.retain(|file| file.extension().is_some_and(|it| it == "java"));
     let mut classpath = libraries.to_vec();
     // JDK 8 keeps javac's tree API in a jar of its own.
     classpath.extend(
@@ -106,32 +109,38 @@ fn compile(classes: &Path, libraries: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-fn collect_sources(dir: &Path, sources: &mut Vec<PathBuf>) -> io::Result<()> {
-    for entry in fs::read_dir(dir)? {
-        let path = entry?.path();
-        if path.is_dir() {
-            collect_sources(&path, sources)?;
-        } else if path.extension().is_some_and(|it| it == "java") {
-            sources.push(path);
-        }
+fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    if !folder.is_dir() {
+        return Ok(Vec::from_iter(folder.exists().then(|| folder.to_owned())));
     }
-    Ok(())
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        files.extend(files_below(&entry?.path())?);
+    }
+    files.sort();
+    Ok(files)
 }
 
+/// The same classes give the same bytes, so that a rebuild leaves users' stored models valid.
 fn pack(out: &Path, classes: &Path, name: &str, packages: &[&str]) -> Result<()> {
-    let mut jar = jdk_tool("jar");
-    // Uncompressed, because every worker reads these at start-up.
-    jar.arg("c0f").arg(out.join(format!("{name}.jar")));
-    for package in packages {
-        let folder = Path::new("caseharden").join(package);
-        fs::create_dir_all(classes.join(&folder))?;
-        jar.arg("-C").arg(classes).arg(folder);
-    }
     let resources = Path::new(RESOURCES).join(name);
-    if resources.is_dir() {
-        jar.arg("-C").arg(resources).arg(".");
+    let folders = packages
+        .iter()
+        .map(|it| (classes, classes.join("caseharden").join(it)));
+    let mut jar = ZipWriter::new(fs::File::create(out.join(format!("{name}.jar")))?);
+    // Uncompressed, because every worker reads these at start-up.
+    let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+    for (root, folder) in folders.chain([(resources.as_path(), resources.clone())]) {
+        for file in files_below(&folder)? {
+            let name = file
+                .strip_prefix(root)?
+                .to_string_lossy()
+                .replace('\\', "/");
+            jar.start_file(name, options)?;
+            jar.write_all(&fs::read(&file)?)?;
+        }
     }
-    run(&mut jar, "a JDK, version 8 or later")?;
+    jar.finish()?;
     Ok(())
 }
 

@@ -181,7 +181,9 @@ fn static_state_changes_no_verdict_whatever_the_number_of_runners() {
     (fixture.run(&["mutate", "--jobs", "1"]).succeeds())
         .says("RegistryTest#registersOnce fails when it runs a second time");
     let alone = Verdicts::of(&fixture);
-    fixture.run(&["mutate", "--jobs", "2"]).succeeds();
+    fixture
+        .run(&["mutate", "--jobs", "2", "--no-cache"])
+        .succeeds();
 
     alone.expect(&[
         ("atStart", "startsAtTwo"),

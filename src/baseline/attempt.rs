@@ -1,23 +1,29 @@
 //! One request to a runner: these tests, on this fault or none, up to the first failure.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::Framework;
-use super::suite::Suite;
+use super::suite::{Suite, Test};
 use crate::lab::{Outcome, Runner, Variant};
 use crate::mutants::MutantNo;
 
-/// Fuel ends endless loops. The clock is for deadlocks, and for loops inside libraries.
-const BASE_TIMEOUT: Duration = Duration::from_secs(2);
+/// A test that computes for this long, plus a multiple of its own time, is ended by its runner.
+const BASE_COMPUTING_TIME: Duration = Duration::from_secs(1);
+/// The runner ends most tests that run away. This is for those that sleep or cannot be ended.
+const BASE_TIMEOUT: Duration = Duration::from_secs(3);
 /// Over what the tests took in their first run, which was cold and recorded.
 const TIMEOUT_MULTIPLE: u32 = 8;
 /// Less, since the first run's set-up included loading and discovering the whole class.
 const SET_UP_MULTIPLE: u32 = 3;
 /// Nothing is gained by doubting tests that run with no fault, so they get much longer.
 const CONTROL_ALLOWANCE: Duration = Duration::from_secs(30);
+
+/// What a runner says before it ends itself, because it cannot end a test.
+const STALLED: &str = "stalled";
 
 /// Where an attempt runs.
 #[derive(Clone, Copy)]
@@ -55,6 +61,8 @@ pub enum Ending {
     Failed {
         test: usize,
         outcome: Outcome,
+        /// The calls that led to the failure, innermost first.
+        trace: Vec<String>,
         /// In the warm loader: the test then passed without the fault.
         confirmed: bool,
     },
@@ -66,6 +74,12 @@ pub struct Attempted {
     pub ending: Ending,
     /// The JVM was retired, and the fresh loader with it.
     pub loader_is_gone: bool,
+    /// The tests that passed without ever running the mutant's site.
+    pub missed: Vec<usize>,
+    /// Static state changed as it does not without a mutant, so the warm loader was renewed.
+    pub left_state: bool,
+    /// The classes of the schemata that ran. Unknown if the JVM was lost.
+    pub entered: Option<Vec<usize>>,
 }
 
 #[derive(Serialize)]
@@ -77,6 +91,9 @@ struct Request<'a> {
     fresh: Option<&'a Variant>,
     bypass: bool,
     confirm: bool,
+    /// How much longer a test that is late may go on before the runner ends it; 0 for no limit.
+    patience_micros: u128,
+    restless_statics: Option<&'a BTreeSet<String>>,
 }
 
 /// A test as `caseharden.runner.SuiteTest` reads it. Each JVM is sent it once.
@@ -91,6 +108,8 @@ struct Definition<'a> {
     bypass: bool,
     fills_caches: bool,
     fuel: u64,
+    /// Beyond this it is late.
+    micros: u128,
 }
 
 #[derive(Deserialize)]
@@ -98,12 +117,16 @@ struct Answer {
     failure: Option<TestFailure>,
     /// Threads were left running, or loaders cannot be collected.
     spoiled: bool,
+    missed: Vec<u32>,
+    left_state: bool,
+    entered: Vec<usize>,
 }
 
 #[derive(Deserialize)]
 struct TestFailure {
     key: u32,
     outcome: Outcome,
+    trace: Vec<String>,
     confirmed: bool,
 }
 
@@ -115,12 +138,15 @@ impl Attempt<'_> {
         runner: &mut Runner,
         test_timeout: Option<Duration>,
     ) -> Result<Attempted> {
-        let request = self.request(suite, runner)?;
+        let request = self.request(suite, runner, test_timeout)?;
         let timeout = self.timeout(suite, test_timeout);
         let alone = (self.tests.iter()).any(|&test| suite.tests[test].one_at_a_time);
         let answer: Answer =
             match runner.alone_if(alone, |it| it.run_code("attempt", &request, timeout))? {
                 Ok(answer) => answer,
+                Err(_) if runner.last_progress() == Some(STALLED.to_owned()) => {
+                    return Ok(Attempted::lost(Outcome::TimedOut));
+                }
                 Err(outcome) => return Ok(Attempted::lost(outcome)),
             };
         if answer.spoiled {
@@ -133,16 +159,27 @@ impl Attempt<'_> {
                     .find(|&test| suite.tests[test].key == failure.key)
                     .context("a runner blamed a test that it was not asked to run")?,
                 outcome: failure.outcome,
+                trace: failure.trace,
                 confirmed: failure.confirmed,
             },
         };
         Ok(Attempted {
             ending,
             loader_is_gone: answer.spoiled,
+            missed: (self.tests.iter().copied())
+                .filter(|&test| answer.missed.contains(&suite.tests[test].key))
+                .collect(),
+            left_state: answer.left_state,
+            entered: Some(answer.entered),
         })
     }
 
-    fn request<'a>(&'a self, suite: &'a Suite, runner: &mut Runner) -> Result<Request<'a>> {
+    fn request<'a>(
+        &'a self,
+        suite: &'a Suite,
+        runner: &mut Runner,
+        test_timeout: Option<Duration>,
+    ) -> Result<Request<'a>> {
         let tests = || self.tests.iter().map(|&index| &suite.tests[index]);
         let keys: Vec<u32> = tests().map(|test| test.key).collect();
         let news = runner.not_yet_told(&keys)?;
@@ -158,6 +195,8 @@ impl Attempt<'_> {
                 bypass: test.bypass,
                 fills_caches: test.fills_caches,
                 fuel: test.fuel_limit,
+                micros: (own_time(test, test_timeout) + test.set_up_duration * SET_UP_MULTIPLE)
+                    .as_micros(),
             });
         let warm = matches!(self.loader, Loader::Warm);
         Ok(Request {
@@ -174,6 +213,12 @@ impl Attempt<'_> {
             },
             bypass: !self.through_framework,
             confirm: warm && self.fault != Fault::None,
+            patience_micros: match self.fault == Fault::None || self.through_framework {
+                true => 0,
+                false => BASE_COMPUTING_TIME.as_micros(),
+            },
+            restless_statics: (runner.not_yet_told(&[suite.key])? == [true])
+                .then_some(&suite.restless_statics),
         })
     }
 
@@ -182,9 +227,7 @@ impl Attempt<'_> {
         let set_up: Duration = (tests.chunk_by(|left, right| left.root == right.root))
             .filter_map(|of_class| of_class.iter().map(|test| test.set_up_duration).max())
             .sum();
-        let own = tests
-            .iter()
-            .map(|test| test_timeout.unwrap_or(test.duration * TIMEOUT_MULTIPLE));
+        let own = tests.iter().map(|test| own_time(test, test_timeout));
         let of_tests = own.sum::<Duration>() + (set_up + self.control_took) * SET_UP_MULTIPLE;
         match self.fault {
             Fault::None => of_tests + CONTROL_ALLOWANCE,
@@ -193,11 +236,18 @@ impl Attempt<'_> {
     }
 }
 
+fn own_time(test: &Test, test_timeout: Option<Duration>) -> Duration {
+    test_timeout.unwrap_or(test.duration * TIMEOUT_MULTIPLE)
+}
+
 impl Attempted {
     fn lost(outcome: Outcome) -> Self {
         Self {
             ending: Ending::Lost(outcome),
             loader_is_gone: true,
+            missed: Vec::new(),
+            left_state: false,
+            entered: None,
         }
     }
 }

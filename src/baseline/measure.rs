@@ -1,50 +1,33 @@
 //! Runs the suite class by class, and gives each class with a failure a second hearing alone.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
 
 use anyhow::Result;
-use serde_json::json;
 
-use super::standing::History;
+use super::cache::StoredReach;
+use super::hearing::Hearing;
 use super::suite::{Measured, Suite};
-use super::survey::{Lost, Round, Scope};
+use super::survey::Scope;
 use super::{SetAside, SuiteFilter};
 use crate::events::{Event, Events};
 use crate::failure::Failure;
-use crate::jvm::Reply;
-use crate::lab::{Lab, Outcome, Runner, SuiteRules};
+use crate::lab::{Lab, SuiteRules};
 use crate::stop::Stop;
 
-/// For one test, while we know nothing about it.
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
-/// On top of the user's limit: the first test in a JVM waits for its framework to load.
-const START_UP_ALLOWANCE: Duration = Duration::from_secs(5);
-/// A test that has failed must behave alike in this many rounds alone to be trusted.
-const ROUNDS_ALONE: usize = 3;
 /// The report names the rest.
 const MOST_WARNINGS: usize = 10;
 
-/// One class of the suite while it is being measured.
-struct Hearing<'a> {
-    scope: Scope<'a>,
-    timeout: Duration,
-    /// As `class#method`: the part of what is skipped that nobody may run later either.
-    never_run: BTreeSet<String>,
-    needs_framework: BTreeSet<String>,
-    fatal: Vec<SetAside>,
-    history: History,
-    /// The latest; none if the class has nothing that can run.
-    round: Option<Round>,
-}
-
-pub fn measure(lab: &Lab, filter: &SuiteFilter, stop: &Stop, events: &Events) -> Result<Suite> {
+pub fn measure(
+    lab: &Lab,
+    filter: &SuiteFilter,
+    stored: Option<&StoredReach>,
+    stop: &Stop,
+    events: &Events,
+) -> Result<Suite> {
     let settings = &lab.module().tests;
     let excluded_tags = [settings.exclude_tags.as_slice(), &filter.excluded_tags].concat();
-    let timeout = (lab.test_timeout()).map_or(DEFAULT_TIMEOUT, |it| it + START_UP_ALLOWANCE);
     let classes = largest_first(lab);
     let (done, total) = (AtomicU64::new(0), classes.len() as u64);
     let progress = |done| events.emit(Event::Progress { done, total });
@@ -56,24 +39,42 @@ pub fn measure(lab: &Lab, filter: &SuiteFilter, stop: &Stop, events: &Events) ->
             included_tags: &settings.include_tags,
             excluded_tags: &excluded_tags,
         };
-        let hearing = Hearing::open(runner, scope, filter, timeout);
+        let earlier = stored.and_then(|stored| stored.recall(class));
+        let hearing = Hearing::open(lab, runner, scope, filter, earlier);
         progress(done.fetch_add(1, Ordering::Relaxed) + 1);
         hearing
     })?;
     let mut is_complete = hearings.iter().all(Option::is_some);
     let mut hearings: Vec<Hearing> = hearings.into_iter().flatten().collect();
     hearings.sort_by_key(|hearing| hearing.scope.class);
+    let mut finished = Vec::new();
     for hearing in &mut hearings {
-        if hearing.round.as_ref().is_some_and(Round::has_failure) {
-            is_complete &= hearing.resume_alone(lab, stop)?;
+        let has_ended = !hearing.needs_rounds_alone() || hearing.resume_alone(stop)?;
+        is_complete &= has_ended;
+        if has_ended && hearing.is_worth_keeping() {
+            finished.push((hearing.scope.class, &hearing.record));
         }
+    }
+    if let Some(stored) = stored {
+        stored.keep(finished.into_iter());
+    }
+    let reused = hearings.iter().filter(|it| it.is_reused).count();
+    if reused > 0 {
+        events.detail(format!(
+            "{reused} of {total} test classes need not run again"
+        ));
     }
 
     let never_run = (hearings.iter())
         .flat_map(|hearing| hearing.never_run.iter().cloned())
         .collect();
-    let measured: Vec<Measured> = hearings.into_iter().map(Hearing::close).collect();
-    let suite = Suite::assemble(measured, lab.catalog().mutants().len(), filter, is_complete);
+    let measured = hearings.into_iter().map(|hearing| Measured {
+        root: hearing.scope.class.to_owned(),
+        record: hearing.record,
+        fatal: hearing.fatal,
+        is_reused: hearing.is_reused,
+    });
+    let suite = Suite::assemble(measured.collect(), lab.catalog(), filter, is_complete);
     lab.follow(SuiteRules {
         never_run,
         one_at_a_time: (suite.tests.iter().filter(|test| test.one_at_a_time))
@@ -104,135 +105,6 @@ fn largest_first(lab: &Lab) -> Vec<&str> {
         Reverse(found.map(|metadata| metadata.len()))
     });
     classes
-}
-
-impl<'a> Hearing<'a> {
-    fn open(
-        runner: &mut Runner,
-        scope: Scope<'a>,
-        filter: &SuiteFilter,
-        timeout: Duration,
-    ) -> Result<Self> {
-        let mut hearing = Self {
-            scope,
-            timeout,
-            never_run: BTreeSet::new(),
-            needs_framework: BTreeSet::new(),
-            fatal: Vec::new(),
-            history: History::default(),
-            round: None,
-        };
-        if hearing.apply(filter, runner)? {
-            hearing.run_round(runner)?;
-        }
-        Ok(hearing)
-    }
-
-    /// Returns whether anything is left to run.
-    fn apply(&mut self, filter: &SuiteFilter, runner: &mut Runner) -> Result<bool> {
-        let request = json!({ "class": self.scope.class });
-        let mut reply = runner.request("methods", &request, DEFAULT_TIMEOUT)?;
-        if matches!(reply, Reply::Died(_)) {
-            // This request runs none of the class's code, so an earlier class is to blame.
-            reply = runner.request("methods", &request, DEFAULT_TIMEOUT)?;
-        }
-        let methods: BTreeMap<String, Vec<String>> = match reply {
-            Reply::Answer(methods) => methods,
-            Reply::Died(_) | Reply::TimedOut => BTreeMap::new(),
-        };
-        let mut any_admitted = methods.is_empty() && filter.admits(self.scope.class, "");
-        for (class, names) in &methods {
-            for method in names {
-                if filter.admits(class, method) {
-                    any_admitted = true;
-                } else {
-                    self.scope.skipped.insert(format!("{class}#{method}"));
-                }
-                if (filter.excluded)(class, method) {
-                    self.never_run.insert(format!("{class}#{method}"));
-                }
-            }
-        }
-        Ok(any_admitted)
-    }
-
-    /// Leaves out the tests that end or hang the JVM, one by one, until the rest get through.
-    fn run_round(&mut self, runner: &mut Runner) -> Result<()> {
-        // In a used JVM, a thread that an earlier class left behind may be what ends it.
-        let mut may_be_innocent = true;
-        let is_suspect = !self.history.is_empty();
-        self.round = loop {
-            match Round::run(
-                runner,
-                &self.scope,
-                &self.needs_framework,
-                is_suspect,
-                self.timeout,
-            )? {
-                Ok(round) => break Some(round),
-                Err(lost) if may_be_innocent && lost.outcome != Outcome::TimedOut => {}
-                Err(lost) => {
-                    if !self.leave_out(lost) {
-                        break None;
-                    }
-                }
-            }
-            may_be_innocent = false;
-        };
-        let Some(round) = &self.round else {
-            return Ok(());
-        };
-        let mismatches: Vec<String> = round.mismatches().cloned().collect();
-        let is_incomplete = !mismatches.is_empty() && !round.has_failure();
-        self.needs_framework.extend(mismatches);
-        if is_incomplete {
-            return self.run_round(runner);
-        }
-        self.history.add(round);
-        Ok(())
-    }
-
-    /// Returns whether the class has a chance without the culprit.
-    fn leave_out(&mut self, lost: Lost) -> bool {
-        let culprit = lost.test.filter(|(class, method)| {
-            self.never_run.insert(format!("{class}#{method}"));
-            self.scope.skipped.insert(format!("{class}#{method}"))
-        });
-        let has_chance = culprit.is_some();
-        let (class, method) = culprit.unwrap_or((self.scope.class.to_owned(), String::new()));
-        self.fatal.push(SetAside {
-            class,
-            name: method.clone(),
-            method,
-            reason: lost.outcome.to_string(),
-        });
-        has_chance
-    }
-
-    /// Runs further rounds in a new JVM while every other is idle. Returns whether they all ended.
-    fn resume_alone(&mut self, lab: &Lab, stop: &Stop) -> Result<bool> {
-        let unit = [Mutex::new(self)];
-        let ended = lab.run_fresh(&unit, stop, |runner, hearing| {
-            let mut hearing = (hearing.lock()).unwrap_or_else(PoisonError::into_inner);
-            for _ in 0..ROUNDS_ALONE {
-                hearing.run_round(runner)?;
-                if hearing.round.is_none() || !hearing.history.has_doubts() {
-                    break;
-                }
-            }
-            Ok(())
-        })?;
-        Ok(ended[0].is_some())
-    }
-
-    fn close(self) -> Measured {
-        Measured {
-            root: self.scope.class.to_owned(),
-            round: self.round,
-            history: self.history,
-            fatal: self.fatal,
-        }
-    }
 }
 
 fn report(suite: &Suite, events: &Events) {

@@ -1,23 +1,34 @@
 //! The suite's per-test coverage and its verdict on every mutant.
 
+mod alone;
 mod attempt;
+mod cache;
+mod case;
+mod hearing;
 mod judge;
 mod measure;
 mod order;
+mod plan;
 mod standing;
 mod suite;
 mod survey;
+mod usage;
 
 pub use order::is_namesake;
 pub use suite::{Framework, SetAside, Test};
 
+use std::sync::{Mutex, PoisonError};
+
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use crate::events::Events;
 use crate::lab::Lab;
 use crate::mutants::MutantNo;
 use crate::stop::Stop;
+use cache::StoredVerdicts;
 use judge::{Judge, Judgement};
+use plan::Plan;
 use suite::Suite;
 
 /// Few enough to keep every core busy, and enough for neighbours to profit from each other.
@@ -34,6 +45,16 @@ pub enum Verdict {
     Uncovered,
     /// Only tests whose result cannot be trusted reach it.
     Unjudged,
+}
+
+/// How the test that killed a mutant failed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KillingFailure {
+    /// Empty where the test ended the JVM.
+    pub exception: String,
+    pub message: String,
+    /// The innermost few calls in the project's own classes.
+    pub trace: Vec<String>,
 }
 
 /// Takes a test's class and method.
@@ -56,13 +77,16 @@ pub struct Baseline {
     suite: Suite,
     /// By mutant number.
     judgements: Vec<Option<Judgement>>,
+    stored: Option<StoredVerdicts>,
 }
 
 impl Baseline {
     /// Runs the suite. If `stop` cuts that short, no mutant will get a verdict.
     pub fn measure(lab: &Lab, filter: &SuiteFilter, stop: &Stop, events: &Events) -> Result<Self> {
+        let (reach, stored) = cache::open(lab, &filter.excluded_tags, events).unzip();
         Ok(Self {
-            suite: measure::measure(lab, filter, stop, events)?,
+            suite: measure::measure(lab, filter, reach.as_ref(), stop, events)?,
+            stored,
             judgements: vec![None; lab.catalog().mutants().len()],
         })
     }
@@ -98,19 +122,65 @@ impl Baseline {
             return Ok(());
         }
         let units = self.units(lab, mutants);
-        let results = lab.run(&units, stop, |runner, unit| {
-            let mut judge = Judge::new(&self.suite, lab, runner);
-            let mut judgements = Vec::new();
+        let (suite, catalog) = (&self.suite, lab.catalog());
+        if let Some(stored) = &mut self.stored {
+            stored.load(suite, units.iter().flatten().map(|&no| catalog.get(no)));
+        }
+        // Gathered outside the units, so that a unit which is cut short loses only its last mutant.
+        let results = Mutex::new(Vec::new());
+        let ended = lab.run(&units, stop, |runner, unit| {
+            let mut judge = Judge::new(suite, lab, self.stored.as_ref());
             for &no in unit.iter().take_while(|_| stop.reason().is_none()) {
-                judgements.push((no, judge.judge(no)?));
+                let result = (no, judge.judge(no, runner)?);
+                (results.lock().unwrap_or_else(PoisonError::into_inner)).push(result);
                 on_verdict();
             }
-            Ok(judgements)
-        })?;
-        for (no, judgement) in results.into_iter().flatten().flatten() {
+            Ok(())
+        });
+        let mut new = Vec::new();
+        for (no, (judgement, trace)) in results.into_inner().unwrap_or_else(PoisonError::into_inner)
+        {
+            new.extend(trace.map(|trace| (no, judgement.clone(), trace)));
             self.judgements[no.0 as usize] = Some(judgement);
         }
+        if let Some(stored) = &mut self.stored {
+            stored.keep(suite, catalog, &new);
+        }
+        ended.map(drop)
+    }
+
+    /// Judges each of these mutants by the most direct way, which is slow: the original classes
+    /// with only that fault, in a new JVM, under every test class that loads them.
+    pub fn judge_alone(
+        &mut self,
+        lab: &Lab,
+        mutants: &[MutantNo],
+        stop: &Stop,
+        on_verdict: &(dyn Fn() + Sync),
+    ) -> Result<()> {
+        if !self.suite.is_complete {
+            return Ok(());
+        }
+        let judgements = lab.run_fresh(mutants, stop, |runner, &no| {
+            let plan = Plan::alone(&self.suite, lab.catalog(), no);
+            let (judgement, _) = Judge::new(&self.suite, lab, None).follow(&plan, no, runner)?;
+            on_verdict();
+            Ok(judgement)
+        })?;
+        for (no, judgement) in mutants.iter().zip(judgements) {
+            self.judgements[no.0 as usize] = judgement;
+        }
         Ok(())
+    }
+
+    pub fn failure(&self, no: MutantNo) -> Option<&KillingFailure> {
+        self.judgements[no.0 as usize].as_ref()?.failure.as_ref()
+    }
+
+    /// How many verdicts are an earlier run's.
+    pub fn reused(&self) -> usize {
+        let judgements = self.judgements.iter().flatten();
+        judgements.filter(|it| it.is_reused).count()
     }
 
     pub fn verdict(&self, no: MutantNo) -> Option<&Verdict> {
@@ -119,7 +189,9 @@ impl Baseline {
 
     /// How many tests ran with the mutant on before its verdict was known.
     pub fn tests_run(&self, no: MutantNo) -> u32 {
-        self.judgements[no.0 as usize].map_or(0, |judgement| judgement.tests_run)
+        self.judgements[no.0 as usize]
+            .as_ref()
+            .map_or(0, |judgement| judgement.tests_run)
     }
 
     /// A unit holds mutants of one method, which tend to share their killers. The dearest come

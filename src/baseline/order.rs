@@ -23,6 +23,8 @@ pub fn likeliest_first(
 ) -> Vec<usize> {
     let mut previous = None;
     let mut row = 0;
+    // Tests come class by class, so one comparison of names serves many.
+    let mut odds_by_class = ("", 1);
     let mut ranked: Vec<_> = (tests.iter().copied())
         .map(|index| {
             let test = &suite.tests[index];
@@ -36,11 +38,11 @@ pub fn likeliest_first(
             } else {
                 FRAMEWORK_COST
             };
-            let odds = if is_namesake(&test.class, mutated_class) {
-                NAMESAKE_ODDS
-            } else {
-                1
-            };
+            if odds_by_class.0 != test.class {
+                let is_namesake = is_namesake(&test.class, mutated_class);
+                odds_by_class = (&test.class, if is_namesake { NAMESAKE_ODDS } else { 1 });
+            }
+            let odds = odds_by_class.1;
             let price = (start + test.fuel).saturating_mul(row) / odds;
             let recency = killers.iter().rposition(|&killer| killer == index);
             (std::cmp::Reverse(recency), price, index)

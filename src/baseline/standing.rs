@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::survey::Round;
 use crate::lab::Outcome;
 
@@ -17,7 +19,7 @@ pub enum Standing {
 }
 
 /// One test's failures, if any, in the two runs of a round.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Failures {
     first: Option<Outcome>,
     second: Option<Outcome>,
@@ -26,7 +28,7 @@ struct Failures {
 }
 
 /// The record of one class: a round beside the other runners, then any rounds alone.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct History {
     by_test: BTreeMap<String, Vec<Failures>>,
     rounds: usize,
@@ -67,6 +69,17 @@ impl History {
                 Standing::OnlyAlone | Standing::OncePerLoader
             )
         })
+    }
+
+    /// Whether no test is to be set aside.
+    pub fn trusts_all(&self) -> bool {
+        (self.by_test.values())
+            .all(|rounds| !matches!(standing(rounds), Standing::Red(_) | Standing::Flaky(_)))
+    }
+
+    /// Whether every test has passed the first time in each loader.
+    pub fn has_only_late_failures(&self) -> bool {
+        (self.by_test.values().flatten()).all(|round| round.first.is_none())
     }
 
     pub fn standing(&self, id: &str) -> Standing {

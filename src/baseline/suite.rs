@@ -9,10 +9,12 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::SuiteFilter;
-use super::standing::{History, Standing};
+use super::hearing::Record;
+use super::standing::Standing;
 use super::survey::{Round, Run, Span, TestRun, sorted};
+use super::usage::Usage;
 use crate::lab::{BASE_FUEL, FUEL_MULTIPLE, Outcome};
-use crate::mutants::MutantNo;
+use crate::mutants::{Catalog, MutantNo};
 
 /// Runners remember tests by key, so no two suites may share one.
 static NEXT_KEY: AtomicU32 = AtomicU32::new(0);
@@ -43,7 +45,9 @@ pub struct Test {
     pub repeatable: bool,
     /// Of its first run. Fit for timeouts, not for choices.
     pub duration: Duration,
-    /// The same for the set-up around it, which it shares with other tests.
+    /// Of its quickest run, with its share of the set-up around it.
+    pub warm_time: Duration,
+    /// Like `duration`, for the set-up around it, which it shares with other tests.
     pub(super) set_up_duration: Duration,
     /// What it burns on the unmutated schemata, with the set-up around it.
     pub fuel: u64,
@@ -73,6 +77,7 @@ pub struct SetAside {
 pub struct Root {
     pub class: String,
     pub tests: Range<usize>,
+    pub usage: Usage,
 }
 
 /// Who could notice one mutant. Tests and roots are given by index.
@@ -95,17 +100,23 @@ pub struct Suite {
     pub set_aside: Vec<SetAside>,
     pub found: usize,
     pub is_complete: bool,
+    /// Whether every class has an earlier run's record.
+    pub is_reused: bool,
     /// By test, whether it has been seen to pass as the only test of a fresh loader.
     pub passes_alone: Vec<AtomicBool>,
+    /// As `class#field`, the static fields that tests change without any mutant.
+    pub restless_statics: BTreeSet<String>,
+    /// Like a test's key, for what runners are told about the suite as a whole.
+    pub key: u32,
     coverage: Vec<Coverage>,
 }
 
 /// All that was learnt about one root.
 pub struct Measured {
     pub root: String,
-    pub round: Option<Round>,
-    pub history: History,
+    pub record: Record,
     pub fatal: Vec<SetAside>,
+    pub is_reused: bool,
 }
 
 /// The mutants that one root may run in once-only code.
@@ -140,7 +151,7 @@ impl fmt::Display for SetAside {
 impl Suite {
     pub fn assemble(
         mut measured: Vec<Measured>,
-        mutants: usize,
+        catalog: &Catalog,
         filter: &SuiteFilter,
         is_complete: bool,
     ) -> Self {
@@ -150,8 +161,17 @@ impl Suite {
             set_aside: Vec::new(),
             found: 0,
             is_complete,
+            is_reused: measured
+                .iter()
+                .all(|it| it.is_reused || it.record.round.is_none()),
             passes_alone: Vec::new(),
-            coverage: vec![Coverage::default(); mutants],
+            restless_statics: (measured
+                .iter()
+                .flat_map(|it| &it.record.usage.changed_statics))
+            .cloned()
+            .collect(),
+            key: NEXT_KEY.fetch_add(1, Ordering::Relaxed),
+            coverage: vec![Coverage::default(); catalog.mutants().len()],
         };
         // A test that a suite class lists again is better run through its own class.
         measured.sort_by_key(Measured::lists_other_classes);
@@ -159,7 +179,7 @@ impl Suite {
         for class in measured {
             suite.found += class.fatal.len();
             suite.set_aside.extend_from_slice(&class.fatal);
-            if let Some(round) = &class.round {
+            if let Some(round) = &class.record.round {
                 let tests = (round.first.tests.iter())
                     .filter(|test| {
                         test.method.is_empty() || filter.admits(&test.class, &test.method)
@@ -167,6 +187,12 @@ impl Suite {
                     .filter(|test| seen.insert(test.id.clone()));
                 suite.add_root(&class, round, tests);
             }
+        }
+        let declarations = catalog.mutants().iter();
+        for mutant in declarations.filter(|it| catalog.changes_a_declaration(it.no)) {
+            let roots = (suite.roots.iter()).filter(|it| it.usage.loaded.contains(&mutant.class));
+            suite.coverage[mutant.no.0 as usize].reaching =
+                roots.flat_map(|root| root.tests.clone()).collect();
         }
         (suite.passes_alone).resize_with(suite.tests.len(), AtomicBool::default);
         suite
@@ -190,7 +216,7 @@ impl Suite {
         for test in tests {
             self.found += 1;
             let again = second_runs.get(test.id.as_str()).copied();
-            let standing = class.history.standing(&test.id);
+            let standing = class.record.history.standing(&test.id);
             let trusted = match &standing {
                 Standing::Red(failure) => Err(failure.to_string()),
                 Standing::Flaky(failure) => Err(format!("is flaky: it sometimes {failure}")),
@@ -217,6 +243,7 @@ impl Suite {
         self.roots.push(Root {
             class: class.root.clone(),
             tests: start..self.tests.len(),
+            usage: class.record.usage.clone(),
         });
     }
 
@@ -250,6 +277,7 @@ impl Suite {
             one_at_a_time: *standing == Standing::OnlyAlone || round.first.uses_ports_or_locks,
             repeatable: *standing != Standing::OncePerLoader,
             duration: duration(test.own),
+            warm_time: runs.warm_time(),
             set_up_duration: test.groups.iter().copied().map(duration).sum(),
             fuel,
             fuel_limit: BASE_FUEL + FUEL_MULTIPLE * (fuel + once_only_fuel),
@@ -282,8 +310,12 @@ impl Suite {
 
 impl Measured {
     fn lists_other_classes(&self) -> bool {
-        (self.round.iter().flat_map(|round| &round.first.tests))
-            .any(|test| !test.class.starts_with(&self.root))
+        (self
+            .record
+            .round
+            .iter()
+            .flat_map(|round| &round.first.tests))
+        .any(|test| !test.class.starts_with(&self.root))
     }
 }
 
@@ -300,6 +332,21 @@ impl<'a> TwoRuns<'a> {
         let Self { round, test, again } = *self;
         let second = again.into_iter().flat_map(|it| round.second.spans_of(it));
         round.first.spans_of(test).chain(second)
+    }
+
+    fn warm_time(&self) -> Duration {
+        let time_in = |run: &Run, test: &TestRun| {
+            let share =
+                |index: usize| run.spans[index].least_micros / run.spans[index].tests.max(1);
+            test.groups
+                .iter()
+                .copied()
+                .chain([test.own])
+                .map(share)
+                .sum::<u64>()
+        };
+        let again = self.again.map(|again| time_in(&self.round.second, again));
+        Duration::from_micros(time_in(&self.round.first, self.test).min(again.unwrap_or(u64::MAX)))
     }
 
     fn find_once_only(&self, found: &mut OnceOnly) {

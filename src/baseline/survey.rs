@@ -27,6 +27,7 @@ pub struct Scope<'a> {
 }
 
 /// Two runs in one loader: the first through the framework, the second around it where possible.
+#[derive(Serialize, Deserialize)]
 pub struct Round {
     pub first: Run,
     pub second: Run,
@@ -45,11 +46,20 @@ pub struct Lost {
     pub outcome: Outcome,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Run {
     pub tests: Vec<TestRun>,
     pub spans: Vec<Span>,
     pub uses_ports_or_locks: bool,
+    /// How often each class of the schemata was entered, by its number.
+    #[serde(default, skip_serializing)]
+    pub entries: Vec<(usize, u32)>,
+    /// The module's classes that the loader has defined or been asked for so far.
+    #[serde(default, skip_serializing)]
+    pub loaded: Vec<String>,
+    pub lists_classes: bool,
+    #[serde(default, skip_serializing)]
+    pub changed_statics: Vec<String>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -58,27 +68,20 @@ pub struct TestRun {
     pub class: String,
     pub method: String,
     pub framework: Framework,
-    #[serde(skip_serializing)]
     pub declared_in: String,
-    #[serde(skip_serializing)]
     pub display: String,
     /// Whether nothing in its class calls for the framework.
-    #[serde(skip_serializing)]
     pub plain: bool,
-    #[serde(skip_serializing)]
     pub outcome: Outcome,
     /// Whether it failed, and then passed when the class was repeated.
-    #[serde(skip_serializing)]
     pub recovered: bool,
     /// Indexes into the run's spans: of the test itself, and of the set-up and providers around it.
-    #[serde(skip_serializing)]
     pub own: usize,
-    #[serde(skip_serializing)]
     pub groups: Vec<usize>,
 }
 
 /// What ran during one test, or during one group outside its tests.
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Span {
     /// Mutants that would have changed a value or a jump.
     pub infected: Vec<MutantNo>,
@@ -89,6 +92,10 @@ pub struct Span {
     pub fuel: u64,
     initialiser_fuel: u64,
     pub micros: u64,
+    /// Of the quickest time that it ran, where the class was repeated.
+    pub least_micros: u64,
+    /// How many tests ran inside it, if it is a group's.
+    pub tests: u64,
 }
 
 #[derive(Serialize)]
@@ -96,11 +103,20 @@ struct Request<'a> {
     #[serde(flatten)]
     scope: &'a Scope<'a>,
     fresh: bool,
-    bypass: &'a [&'a TestRun],
+    bypass: &'a [Name<'a>],
     /// Whether any test is left for the framework.
     framework: bool,
     least_repeats: u32,
     most_repeats: u32,
+}
+
+/// A test as `caseharden.runner.SuiteTest` reads its name.
+#[derive(Serialize)]
+struct Name<'a> {
+    id: &'a str,
+    class: &'a str,
+    method: &'a str,
+    framework: Framework,
 }
 
 impl Run {
@@ -153,8 +169,14 @@ impl Round {
             .map(|test| &test.method)
             .chain(needs_framework)
             .collect();
-        let bypass: Vec<&TestRun> = ran()
+        let bypass: Vec<Name> = ran()
             .filter(|test| test.plain && test.class == scope.class && !unfit.contains(&test.method))
+            .map(|test| Name {
+                id: &test.id,
+                class: &test.class,
+                method: &test.method,
+                framework: test.framework,
+            })
             .collect();
         request.fresh = false;
         request.bypass = &bypass;
@@ -162,7 +184,7 @@ impl Round {
         request.least_repeats = u32::from(is_suspect);
         request.most_repeats = REPEATS;
         let second = survey(runner, &request, timeout)?;
-        let bypassed = bypass.iter().map(|test| test.id.clone()).collect();
+        let bypassed = bypass.iter().map(|test| test.id.to_owned()).collect();
         Ok(second.map(|second| Self {
             initialiser_fuel: first.total(|span| span.initialiser_fuel),
             caching_fuel: (first.total(|it| it.fuel)).saturating_sub(second.total(|it| it.fuel)),
@@ -181,6 +203,26 @@ impl Round {
         (self.first.tests.iter())
             .filter(move |test| self.bypassed.contains(&test.id) && !passed.contains(&test.id))
             .map(|test| &test.method)
+    }
+
+    /// Every mutant that any test reached, once.
+    pub fn reached(&self) -> Vec<MutantNo> {
+        let spans = self.first.spans.iter().chain(&self.second.spans);
+        sorted(spans.flat_map(|span| span.infected.iter().chain(&span.harmless)))
+    }
+
+    /// The new numbers must keep the order of the old.
+    pub fn renumber(&mut self, new_number: impl Fn(MutantNo) -> MutantNo) {
+        for span in self.first.spans.iter_mut().chain(&mut self.second.spans) {
+            let lists = [
+                &mut span.infected,
+                &mut span.harmless,
+                &mut span.under_initialiser,
+            ];
+            for no in lists.into_iter().flatten() {
+                *no = new_number(*no);
+            }
+        }
     }
 
     pub fn has_failure(&self) -> bool {

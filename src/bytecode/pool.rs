@@ -104,6 +104,29 @@ impl Pool {
         }
     }
 
+    /// Every name, descriptor and string, those in annotations too.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().filter_map(|entry| match entry {
+            Entry::Text(text) => Some(&**text),
+            _ => None,
+        })
+    }
+
+    pub fn strings(&self) -> impl Iterator<Item = &str> {
+        self.linked_texts(STRING)
+    }
+
+    pub fn classes(&self) -> impl Iterator<Item = &str> {
+        self.linked_texts(CLASS)
+    }
+
+    fn linked_texts(&self, kind: u8) -> impl Iterator<Item = &str> {
+        self.entries.iter().filter_map(move |entry| match entry {
+            Entry::Link(tag, text) if *tag == kind => Some(&**self.text(*text).ok()?),
+            _ => None,
+        })
+    }
+
     /// An internal name, or the descriptor of an array type.
     pub fn class(&self, index: u16) -> Result<&Arc<str>> {
         match self.entry(index) {

@@ -1,7 +1,7 @@
 //! The environment variables that a worker gets.
 
 use std::env;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -34,10 +34,14 @@ const INHERITED: [&str; 22] = [
 /// The first of these that is set decides how Java reads file names.
 const LOCALE_VARIABLES: [&str; 3] = ["LC_ALL", "LC_CTYPE", "LANG"];
 
+pub fn inherited_variables() -> impl Iterator<Item = (OsString, OsString)> {
+    env::vars_os().filter(|(name, _)| is_inherited(name))
+}
+
 pub fn drop_credentials(command: &mut Command, temp_dir: &Path) {
     command
         .env_clear()
-        .envs(env::vars_os().filter(|(name, _)| is_inherited(name)))
+        .envs(inherited_variables())
         .envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, temp_dir)));
 }
 

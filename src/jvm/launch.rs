@@ -93,6 +93,10 @@ impl Launch {
         &self.module
     }
 
+    pub fn jdk(&self) -> &Jdk {
+        &self.jdk
+    }
+
     pub fn protection(&self) -> Protection {
         self.protection
     }

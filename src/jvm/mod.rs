@@ -11,6 +11,7 @@ mod view;
 mod worker;
 
 pub use compiler::{Compiler, SourceText};
+pub use environment::inherited_variables;
 pub use jars::runtime_jar;
 pub use launch::{Confined, Launch};
 pub use options::heap_bytes;

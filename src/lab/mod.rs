@@ -10,7 +10,7 @@ pub use trial::Outcome;
 pub use variant::{Base, Variant};
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use std::thread;
@@ -38,6 +38,8 @@ pub struct LabSettings {
     /// By default timeouts follow from what the baseline measured.
     pub test_timeout: Option<Duration>,
     pub state_dir: PathBuf,
+    /// Where results are kept for later runs. Without it, none are kept or reused.
+    pub cache: Option<PathBuf>,
     pub seed: u64,
 }
 
@@ -45,6 +47,8 @@ pub struct Lab {
     runners: Vec<Mutex<Runner>>,
     shared: Arc<Shared>,
     catalog: Arc<Catalog>,
+    state_dir: PathBuf,
+    cache: Option<PathBuf>,
     /// How many identity hashes the next fresh JVM draws.
     next_hash_count: AtomicU64,
 }
@@ -102,6 +106,8 @@ impl Lab {
                 .collect(),
             shared,
             catalog,
+            state_dir: settings.state_dir.clone(),
+            cache: settings.cache.clone(),
             next_hash_count: AtomicU64::new(1 + settings.seed % 101),
         })
     }
@@ -116,6 +122,18 @@ impl Lab {
 
     pub fn module(&self) -> &Module {
         self.shared.supply.launch().module()
+    }
+
+    pub fn jdk(&self) -> &Jdk {
+        self.shared.supply.launch().jdk()
+    }
+
+    pub fn project_root(&self) -> &Path {
+        self.state_dir.parent().unwrap_or(&self.state_dir)
+    }
+
+    pub fn cache_dir(&self) -> Option<&Path> {
+        self.cache.as_deref()
     }
 
     /// What is enforced on this lab's runners.

@@ -18,7 +18,7 @@ use crate::mutants::MutantNo;
 const BASE_TIMEOUT: Duration = Duration::from_secs(10);
 const SLOWEST_TEST_MULTIPLE: u32 = 5;
 
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Outcome {
     Passed,

@@ -144,6 +144,7 @@ impl<'a> Opener<'a> {
             jobs: self.settings.jobs,
             test_timeout: self.settings.test_timeout,
             state_dir: self.state_dir.to_owned(),
+            cache: Some(self.state_dir.to_owned()),
             seed: self.settings.seed,
         };
         let jdk = &self.project.jdk;

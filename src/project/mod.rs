@@ -16,7 +16,7 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use example::unpack_example;
-
+pub use files::{files_below, has_extension, slashed};
 pub use libraries::{TestLibrary, test_libraries};
 pub use maven::{CopyBuild, Maven, TestFailure, build_copy, maven_of, rehearse_closing_build};
 pub use model::{Jdk, Module, Project, TestSettings};

@@ -1,5 +1,6 @@
 //! `.caseharden/`: an SQLite database with a format version, and a folder of files per run.
 
+mod cache;
 mod runs;
 
 use std::fmt::Display;
@@ -10,6 +11,7 @@ use std::time::Duration;
 use anyhow::Result;
 use rusqlite::{Connection, TransactionBehavior};
 
+pub use cache::Shelf;
 pub use runs::{NewRun, RunFile, RunKind, write_files};
 
 use crate::failure::Failure;

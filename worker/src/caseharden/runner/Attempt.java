@@ -17,23 +17,35 @@ final class Attempt implements Listener {
     /** How long the test that failed had run. */
     long failureNanos;
 
+    /** Also where the watchdog drained it. */
     boolean ranOutOfFuel;
+    /** Null unless the watchdog ended the test. */
+    Watchdog.Stall stall;
+
     boolean hitUnderInitialiser;
+    /** The keys of the tests that passed without the mutant's site having run in or around them. */
+    final List<Integer> missed = new ArrayList<>();
 
     /** By id, the tests that are being run together. */
     private final Map<String, SuiteTest> group = new LinkedHashMap<>();
     /** The test to blame for a failure between tests. */
     private SuiteTest nearest;
 
+    private final Watchdog watchdog = Watchdog.get();
+    private final long patienceNanos;
+    private boolean hitBetweenTests;
     private boolean needsFramework;
+    private long nanos;
     private long fuel;
     private long startedAt = System.nanoTime();
 
     /**
      * @param mutant -1 for none
      * @param mayBypass whether tests that can do without their framework should
+     * @param patienceNanos how much longer a late test may go on; 0 for no limit
      */
-    Attempt(Realm realm, int mutant, List<SuiteTest> tests, boolean mayBypass) {
+    Attempt(Realm realm, int mutant, List<SuiteTest> tests, boolean mayBypass, long patienceNanos) {
+        this.patienceNanos = patienceNanos;
         Switch.activate(mutant);
         try {
             for (int start = 0, end; start < tests.size() && failed == null; start = end) {
@@ -44,6 +56,8 @@ final class Attempt implements Listener {
                 runGroup(realm, tests.subList(start, end), mayBypass && tests.get(start).bypass);
             }
         } finally {
+            watchdog.rest();
+            realm.tidyThread();
             switchOff();
             Fuel.fill(Long.MAX_VALUE);
         }
@@ -63,25 +77,32 @@ final class Attempt implements Listener {
     private void runGroup(Realm realm, List<SuiteTest> tests, boolean bypass) {
         group.clear();
         fuel = 0;
+        nanos = 0;
+        hitBetweenTests = false;
+        int missedBefore = missed.size();
         List<TestName> names = new ArrayList<>();
         for (SuiteTest test : tests) {
             group.put(test.name.id, test);
             names.add(test.name);
             fuel = Math.max(fuel, test.fuel);
+            nanos = Math.max(nanos, test.nanos);
         }
         nearest = tests.get(0);
-        Fuel.fill(fuel);
+        beginStep();
         if (bypass) {
             Bypass.run(realm, names, this);
         }
         if (!bypass || needsFramework) {
             needsFramework = false;
-            Fuel.fill(fuel);
+            check(null);
             Selection selection = new Selection(nearest.root);
             selection.ids = group.keySet();
             realm.run(selection, this);
         }
         check(null);
+        if (Switch.takeHit() || hitBetweenTests) {
+            missed.subList(missedBefore, missed.size()).clear();
+        }
     }
 
     @Override
@@ -99,6 +120,7 @@ final class Attempt implements Listener {
 
     @Override
     public synchronized void testStarted(TestName test) {
+        hitBetweenTests |= Switch.takeHit();
         nearest = group.getOrDefault(test.id, nearest);
         check(null);
         if (failed == null) {
@@ -108,7 +130,11 @@ final class Attempt implements Listener {
 
     @Override
     public synchronized void testFinished(TestName test, Throwable thrown) {
-        check(group.containsKey(test.id) ? thrown : null);
+        SuiteTest known = group.get(test.id);
+        if (!Switch.takeHit() && known != null) {
+            missed.add(known.key);
+        }
+        check(known == null ? null : thrown);
     }
 
     @Override
@@ -126,15 +152,24 @@ final class Attempt implements Listener {
     }
 
     private void check(Throwable thrown) {
+        Watchdog.Stall stalled = watchdog.rest();
         if (failed == null && (thrown != null || Fuel.ranOut())) {
             failed = nearest;
             failure = thrown;
             failureNanos = System.nanoTime() - startedAt;
             ranOutOfFuel = Fuel.ranOut();
+            stall = stalled;
             // Tear-down, and any test that the framework insists on running, can do no more harm.
             switchOff();
         }
+        beginStep();
+    }
+
+    private void beginStep() {
         Fuel.fill(fuel);
+        if (patienceNanos > 0 && failed == null) {
+            watchdog.watch(nanos, patienceNanos);
+        }
     }
 
     private void switchOff() {

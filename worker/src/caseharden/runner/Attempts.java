@@ -2,13 +2,17 @@ package caseharden.runner;
 
 import caseharden.protocol.Server;
 import caseharden.runner.Realms.Slot;
+import caseharden.runtime.Entries;
 import caseharden.runtime.Initialisers;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Serves requests to try the suite's tests on a mutant. */
 final class Attempts {
@@ -17,6 +21,10 @@ final class Attempts {
 
     private final Realms realms;
     private final Map<Long, SuiteTest> known = new HashMap<>();
+    /** As {@code class#field}, the static fields that the suite changes without any mutant. */
+    private final Set<String> restlessStatics = new HashSet<>();
+
+    private long patienceNanos;
 
     Attempts(Realms realms) {
         this.realms = realms;
@@ -26,6 +34,7 @@ final class Attempts {
         for (Fields test : request.objects("define")) {
             known.put(test.number("key"), new SuiteTest(test));
         }
+        restlessStatics.addAll(request.texts("restless_statics"));
         List<SuiteTest> tests = new ArrayList<>();
         for (Long key : request.numbers("tests")) {
             tests.add(known.get(key));
@@ -35,32 +44,53 @@ final class Attempts {
             realms.renew(slot, Variant.parse(request.object("fresh")));
         }
         Realm realm = realms.enter(slot);
+        realm.readyFor = null;
+        if (slot == Slot.WARM && realm.statics == null) {
+            realm.watchStatics(restlessStatics);
+        }
         int mutant = request.has("mutant") ? (int) request.number("mutant") : NO_MUTANT;
+        patienceNanos = request.number("patience_micros") * 1000;
         StrayThreads strays = new StrayThreads();
         int failedInitialisers = Initialisers.failed();
+        Entries.take(realm.classes.count());
         if (slot == Slot.WARM && mutant != NO_MUTANT) {
             prime(realm, tests);
         }
 
-        Attempt attempt = new Attempt(realm, mutant, tests, request.flag("bypass"));
+        Attempt attempt = new Attempt(realm, mutant, tests, request.flag("bypass"), patienceNanos);
         Map<String, Object> answer = new LinkedHashMap<>();
-        boolean tainted = attempt.hitUnderInitialiser;
+        boolean tainted = attempt.hitUnderInitialiser || Initialisers.failed() != failedInitialisers;
         if (attempt.failed != null) {
-            tainted |= Initialisers.failed() != failedInitialisers;
             boolean confirmed = !tainted && request.flag("confirm") && isConfirmed(realm, mutant, attempt, tests);
             tainted |= !confirmed;
             Map<String, Object> failure = new LinkedHashMap<>();
             failure.put("key", attempt.failed.key);
             failure.put("outcome", attempt.outcome());
+            failure.put("trace", Failures.trace(attempt.failure, realm.loader.used));
             failure.put("confirmed", confirmed);
             answer.put("failure", failure);
         }
-        if (tainted && slot == Slot.WARM) {
+        boolean leftState = slot == Slot.WARM && !tainted && !realm.statics.takeChanges().isEmpty();
+        if (slot == Slot.WARM && (tainted || leftState)) {
             realms.renew(slot, Variant.SCHEMATA);
         }
-        boolean leftThreads = mutant != NO_MUTANT && strays.areRunning();
+        boolean leftThreads = (mutant != NO_MUTANT || patienceNanos > 0) && strays.areRunning();
         answer.put("spoiled", leftThreads || (request.has("fresh") && realms.areLeaking()));
+        answer.put("left_state", leftState);
+        answer.put("missed", attempt.missed);
+        answer.put("entered", indexesOfNonZero(Entries.take(realm.classes.count())));
         return answer;
+    }
+
+    private static int[] indexesOfNonZero(int[] counts) {
+        int[] numbers = new int[counts.length];
+        int found = 0;
+        for (int number = 0; number < counts.length; number++) {
+            if (counts[number] != 0) {
+                numbers[found++] = number;
+            }
+        }
+        return Arrays.copyOf(numbers, found);
     }
 
     /** A cache that is filled with a mutant on would carry the fault over to the next one. */
@@ -68,7 +98,7 @@ final class Attempts {
         for (SuiteTest test : tests) {
             if (test.fillsCaches && !realm.primed.get(test.key)) {
                 realm.primed.set(test.key);
-                new Attempt(realm, NO_MUTANT, Collections.singletonList(test), true);
+                new Attempt(realm, NO_MUTANT, Collections.singletonList(test), true, 0);
             }
         }
     }
@@ -80,14 +110,14 @@ final class Attempts {
      * So a failure that is quick to repeat must then happen once more. If it needs the tests that
      * ran before it, as rows that share an argument do, it is repeated with them.
      */
-    private static boolean isConfirmed(Realm realm, int mutant, Attempt first, List<SuiteTest> tests) {
+    private boolean isConfirmed(Realm realm, int mutant, Attempt first, List<SuiteTest> tests) {
         List<SuiteTest> killer = Collections.singletonList(first.failed);
         if (first.failure instanceof OutOfMemoryError
                 || Failures.smellsOfClash(first.failure)
                 || fails(realm, NO_MUTANT, killer)) {
             return false;
         }
-        if (first.ranOutOfFuel || first.failureNanos > SLOW_FAILURE_NANOS) {
+        if (needsNoRepeat(first)) {
             return true;
         }
         if (fails(realm, mutant, killer)) {
@@ -96,8 +126,16 @@ final class Attempts {
         return tests.size() > 1 && fails(realm, mutant, tests) && !fails(realm, NO_MUTANT, tests);
     }
 
-    private static boolean fails(Realm realm, int mutant, List<SuiteTest> tests) {
+    /** A slow failure is taken as it is, unless a clock had a part in it. */
+    private static boolean needsNoRepeat(Attempt attempt) {
+        if (attempt.ranOutOfFuel) {
+            return attempt.stall == null || attempt.stall == Watchdog.Stall.CHURNS;
+        }
+        return attempt.failureNanos > SLOW_FAILURE_NANOS && !Failures.isOwnTimeout(attempt.failure);
+    }
+
+    private boolean fails(Realm realm, int mutant, List<SuiteTest> tests) {
         Server.progress(null);
-        return new Attempt(realm, mutant, tests, true).failed != null;
+        return new Attempt(realm, mutant, tests, true, mutant == NO_MUTANT ? 0 : patienceNanos).failed != null;
     }
 }

@@ -2,15 +2,43 @@ package caseharden.runner;
 
 import caseharden.runtime.Fuel;
 import java.net.BindException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
 /** Reads what a test threw. Its methods may be the project's code, so none is trusted to return. */
 final class Failures {
     private static final int LONGEST_MESSAGE = 500;
     private static final int DEEPEST_CAUSE = 20;
+    private static final int MOST_CALLS = 4;
 
     private Failures() {}
+
+    /** The innermost few calls that were made in these classes. */
+    static List<String> trace(Throwable failure, Set<String> classes) {
+        List<String> calls = new ArrayList<>();
+        try {
+            for (StackTraceElement call : failure == null ? new StackTraceElement[0] : failure.getStackTrace()) {
+                if (calls.size() < MOST_CALLS && classes.contains(call.getClassName())) {
+                    String place = call.getFileName() + ":" + call.getLineNumber();
+                    calls.add(call.getClassName() + "." + call.getMethodName() + "(" + place + ")");
+                }
+            }
+        } catch (RuntimeException | Error unreadable) {
+            // The failure is shown without them.
+        }
+        return calls;
+    }
+
+    /** Whether the test gave up by a clock of its own, as a busy machine can make it do. */
+    static boolean isOwnTimeout(Throwable failure) {
+        String type = failure == null ? "" : failure.getClass().getName();
+        String text = failure == null ? "" : (type + " " + message(failure)).toLowerCase(Locale.ROOT);
+        return text.contains("timeout") || text.contains("timedout") || text.contains("timed out");
+    }
 
     /** The JSON form of an outcome that carries no detail. */
     static Map<String, Object> outcome(String kind) {

@@ -106,14 +106,23 @@ final class LibraryLoader extends URLClassLoader {
         }
     }
 
+    private void noteResource(String name) {
+        ProjectLoader project = current;
+        if (project != null) {
+            project.noteResource(name);
+        }
+    }
+
     @Override
     public URL getResource(String name) {
+        noteResource(name);
         return SYSTEM.getResource(name);
     }
 
     /** JUnit searches every jar for its configuration on each run, so those answers are kept. */
     @Override
     public Enumeration<URL> getResources(String name) throws IOException {
+        noteResource(name);
         if (!name.startsWith("META-INF/services/org.junit.") && !name.equals("junit-platform.properties")) {
             return SYSTEM.getResources(name);
         }

@@ -17,7 +17,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.CodeSigner;
 import java.security.CodeSource;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,6 +42,8 @@ final class ProjectClasses {
     private final List<File> folders = new ArrayList<>();
     private final URLClassLoader finder;
     private final Map<String, byte[]> schemata;
+    /** Of the schemata, by the numbers that they report. */
+    private final List<String> names;
     private final Map<String, Optional<Original>> originals = new ConcurrentHashMap<>();
     private final Map<String, Boolean> packages = new ConcurrentHashMap<>();
 
@@ -52,6 +54,7 @@ final class ProjectClasses {
             folders.add(new File(path));
         }
         schemata = readPack(schemataPath);
+        names = new ArrayList<>(schemata.keySet());
     }
 
     static URL[] urls(List<String> paths) throws MalformedURLException {
@@ -75,6 +78,23 @@ final class ProjectClasses {
             }
             return bytes.toByteArray();
         }
+    }
+
+    /** How many classes the schemata have. */
+    int count() {
+        return names.size();
+    }
+
+    String nameOf(int classNo) {
+        return names.get(classNo);
+    }
+
+    /** Whether a resource's name is that of a folder with some of the project's classes below it. */
+    boolean isFolderOfClasses(String resource) {
+        String prefix = resource.replace('/', '.').replaceAll("^\\.+|\\.+$", "") + ".";
+        return prefix.equals(".")
+                || names.stream().anyMatch(name -> name.startsWith(prefix))
+                || hasPackage(prefix.substring(0, prefix.length() - 1));
     }
 
     /** Null for a class that was not rewritten. */
@@ -150,7 +170,7 @@ final class ProjectClasses {
 
     /** A count, then each class's name and bytes, each preceded by its length. */
     private static Map<String, byte[]> readPack(String path) throws IOException {
-        Map<String, byte[]> classes = new HashMap<>();
+        Map<String, byte[]> classes = new LinkedHashMap<>();
         try (DataInputStream input = new DataInputStream(new BufferedInputStream(new FileInputStream(path)))) {
             for (int count = input.readInt(); count > 0; count--) {
                 classes.put(new String(readBlock(input), StandardCharsets.UTF_8), readBlock(input));

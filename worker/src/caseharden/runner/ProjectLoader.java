@@ -35,11 +35,15 @@ final class ProjectLoader extends URLClassLoader {
     /** Outlives the loader, so that what it holds can be counted without keeping it alive. */
     final AtomicInteger classCount = new AtomicInteger();
 
+    /** The classes that it has defined, or has been asked for as resources. */
+    final Set<String> used = ConcurrentHashMap.newKeySet();
+
     private final ProjectClasses classes;
     private final LibraryLoader libraries;
     private final Variant variant;
     private final Set<String> packages = ConcurrentHashMap.newKeySet();
     private volatile boolean usesPortsOrLocks;
+    private volatile boolean listsClasses;
 
     ProjectLoader(ProjectClasses classes, LibraryLoader libraries, Variant variant) {
         super(classes.roots, libraries);
@@ -50,6 +54,19 @@ final class ProjectLoader extends URLClassLoader {
 
     boolean usesPortsOrLocks() {
         return usesPortsOrLocks;
+    }
+
+    /** Whether it was asked for a package's folder, through which any class can be read. */
+    boolean listsClasses() {
+        return listsClasses;
+    }
+
+    void noteResource(String name) {
+        if (name.endsWith(".class")) {
+            used.add(name.substring(0, name.length() - ".class".length()).replace('/', '.'));
+        } else if (name.indexOf('.') < 0 || name.equals(".")) {
+            listsClasses = listsClasses || classes.isFolderOfClasses(name);
+        }
     }
 
     @Override
@@ -99,6 +116,7 @@ final class ProjectLoader extends URLClassLoader {
             }
         }
         classCount.incrementAndGet();
+        used.add(name);
         return defineClass(name, bytes, 0, bytes.length, source);
     }
 

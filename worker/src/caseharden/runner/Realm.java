@@ -1,10 +1,12 @@
 package caseharden.runner;
 
+import caseharden.runtime.Initialisers;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** One loader of the project's classes, with all that is only valid as long as it is. */
 final class Realm {
@@ -22,12 +24,30 @@ final class Realm {
     /** The JDK's state as this realm left it; null before it first runs. */
     Globals globals;
 
+    /** Null unless it is watched. */
+    StaticState statics;
+    /** The class that it was made to list the methods of, for as long as no code has run in it. */
+    String readyFor;
+
+    final ProjectClasses classes;
+
     private final Map<Class<?>, PlainClass> plainClasses = new HashMap<>();
     private List<Framework> frameworks;
 
     Realm(ProjectClasses classes, LibraryLoader libraries, Variant variant) {
+        this.classes = classes;
         this.libraries = libraries;
         loader = new ProjectLoader(classes, libraries, variant);
+    }
+
+    /** Call it on the current realm, before any of its code has run. */
+    void watchStatics(Set<String> ignored) {
+        statics = new StaticState(classes, loader, ignored);
+        listenToInitialisers();
+    }
+
+    void listenToInitialisers() {
+        Initialisers.tell(statics == null ? null : statics::initialised);
     }
 
     Class<?> load(String className) throws ClassNotFoundException {

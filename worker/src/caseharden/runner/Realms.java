@@ -47,6 +47,11 @@ final class Realms {
         realms.remove(slot);
     }
 
+    /** Whether the scratch realm has done nothing yet but load this class. */
+    boolean isReadyFor(String className) {
+        return realms.containsKey(Slot.SCRATCH) && className.equals(realms.get(Slot.SCRATCH).readyFor);
+    }
+
     /** Makes a slot's realm the current one. */
     Realm enter(Slot slot) {
         Realm realm = realms.get(slot);
@@ -62,6 +67,7 @@ final class Realms {
             }
             (realm.globals == null ? pristine : realm.globals).restore();
             realm.libraries.serve(realm.loader);
+            realm.listenToInitialisers();
             realm.tidyThread();
             current = realm;
         }

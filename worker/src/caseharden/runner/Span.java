@@ -11,12 +11,16 @@ import java.util.Map;
 final class Span {
     final int index;
 
+    /** How many tests ran inside it, if it is a group's. */
+    int tests;
+
     private final BitSet reached = new BitSet();
     private final BitSet infected = new BitSet();
     private final BitSet underInitialiser = new BitSet();
     private long fuel;
     private long initialiserFuel;
     private long nanos;
+    private long leastNanos = Long.MAX_VALUE;
 
     Span(int index) {
         this.index = index;
@@ -39,6 +43,11 @@ final class Span {
         addAll(underInitialiser, snapshot.underInitialiser);
     }
 
+    /** Notes the time of a further, unrecorded run. */
+    void tookAgain(long nanosAgain) {
+        leastNanos = Math.min(leastNanos, nanosAgain);
+    }
+
     Object describe() {
         BitSet harmless = (BitSet) reached.clone();
         harmless.andNot(infected);
@@ -49,6 +58,8 @@ final class Span {
         span.put("fuel", Math.max(0, fuel - initialiserFuel));
         span.put("initialiser_fuel", Math.max(0, initialiserFuel));
         span.put("micros", nanos / 1000);
+        span.put("least_micros", Math.min(nanos, leastNanos) / 1000);
+        span.put("tests", tests);
         return span;
     }
 

@@ -43,7 +43,11 @@ final class StrayThreads {
     }
 
     private static List<Thread> threads() {
-        Thread[] threads = new Thread[Thread.activeCount() + 8];
-        return Arrays.asList(threads).subList(0, Thread.enumerate(threads));
+        return threadsOf(Thread.currentThread().getThreadGroup());
+    }
+
+    static List<Thread> threadsOf(ThreadGroup group) {
+        Thread[] threads = new Thread[group.activeCount() + 8];
+        return Arrays.asList(threads).subList(0, group.enumerate(threads));
     }
 }

@@ -14,6 +14,8 @@ final class SuiteTest {
     final boolean fillsCaches;
 
     final long fuel;
+    /** Beyond this it is late. */
+    final long nanos;
 
     SuiteTest(Fields fields) {
         key = (int) fields.number("key");
@@ -22,6 +24,7 @@ final class SuiteTest {
         bypass = fields.flag("bypass");
         fillsCaches = fields.flag("fills_caches");
         fuel = fields.number("fuel");
+        nanos = fields.number("micros") * 1000;
     }
 
     static TestName nameOf(Fields fields) {

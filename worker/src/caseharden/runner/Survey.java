@@ -2,6 +2,7 @@ package caseharden.runner;
 
 import caseharden.protocol.Server;
 import caseharden.runner.Realms.Slot;
+import caseharden.runtime.Entries;
 import caseharden.runtime.Fuel;
 import caseharden.runtime.Switch;
 import java.lang.reflect.Method;
@@ -9,6 +10,7 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -34,6 +36,9 @@ final class Survey implements Listener {
             this.name = name;
             this.own = own;
             this.groups = groups;
+            for (Span group : groups) {
+                group.tests++;
+            }
         }
     }
 
@@ -45,6 +50,8 @@ final class Survey implements Listener {
     private final Deque<Span> openGroups = new ArrayDeque<>();
     private final Map<String, Result> results = new LinkedHashMap<>();
     private final Map<String, Map<String, String>> declaringClasses = new HashMap<>();
+    private final List<String> changedStatics = new ArrayList<>();
+    private int[] entries;
     private Span current;
 
     private Survey(Realm realm) {
@@ -56,7 +63,9 @@ final class Survey implements Listener {
         realms.renew(Slot.SCRATCH, Variant.SCHEMATA);
         Map<String, Set<String>> methods = new TreeMap<>();
         try {
-            collectMethods(realms.enter(Slot.SCRATCH).load(request.text("class")), methods);
+            Realm realm = realms.enter(Slot.SCRATCH);
+            collectMethods(realm.load(request.text("class")), methods);
+            realm.readyFor = request.text("class");
         } catch (ClassNotFoundException | LinkageError unloadable) {
             // Running the class will report this as its failure.
         }
@@ -82,7 +91,7 @@ final class Survey implements Listener {
 
     /** The tests listed under {@code bypass} run first, without their framework. */
     static Object run(Realms realms, Fields request) {
-        if (request.flag("fresh")) {
+        if (request.flag("fresh") && !realms.isReadyFor(request.text("class"))) {
             realms.renew(Slot.SCRATCH, Variant.SCHEMATA);
         }
         Selection selection = new Selection(request.text("class"));
@@ -96,6 +105,12 @@ final class Survey implements Listener {
         }
 
         Survey survey = new Survey(realms.enter(Slot.SCRATCH));
+        survey.realm.readyFor = null;
+        if (survey.realm.statics == null) {
+            survey.realm.watchStatics(Collections.<String>emptySet());
+        }
+        int classCount = survey.realm.classes.count();
+        Entries.take(classCount);
         Switch.activate(-1);
         Fuel.fill(Long.MAX_VALUE);
         survey.groupStarted();
@@ -110,6 +125,8 @@ final class Survey implements Listener {
         long start = System.nanoTime();
         runClass.accept(survey);
         survey.current.pause();
+        survey.noteStaticChanges();
+        survey.entries = Entries.take(classCount);
         for (int done = 0; done < request.number("most_repeats"); done++) {
             if (done >= request.number("least_repeats") && System.nanoTime() - start > REPEAT_NANOS) {
                 break;
@@ -121,12 +138,20 @@ final class Survey implements Listener {
 
     /** Follows a further run, which is only there to give a flaky test the chance to fail. */
     private final class Repeat implements Listener {
+        private long startedAt;
+
+        @Override
+        public void testStarted(TestName test) {
+            startedAt = System.nanoTime();
+        }
         @Override
         public void groupFinished(String className, String method, Throwable failure) {}
 
         @Override
         public void testFinished(TestName test, Throwable failure) {
+            long nanos = System.nanoTime() - startedAt;
             Result result = resultOf(test);
+            result.own.tookAgain(nanos);
             if (failure == null) {
                 result.recovered |= result.failure != null;
             } else {
@@ -161,6 +186,7 @@ final class Survey implements Listener {
     @Override
     public synchronized void testFinished(TestName test, Throwable failure) {
         switchTo(openGroups.peek());
+        noteStaticChanges();
         Server.progress(null);
         record(resultOf(test), failure);
     }
@@ -169,6 +195,10 @@ final class Survey implements Listener {
     public synchronized void testSkipped(TestName test) {
         switchTo(openGroups.peek());
         resultOf(test);
+    }
+
+    private void noteStaticChanges() {
+        changedStatics.addAll(realm.statics.takeChanges());
     }
 
     /** A group that fails takes its tests with it. If it got to none, it is reported as one. */
@@ -223,6 +253,16 @@ final class Survey implements Listener {
         answer.put("tests", tests);
         answer.put("spans", described);
         answer.put("uses_ports_or_locks", realm.loader.usesPortsOrLocks());
+        List<int[]> entered = new ArrayList<>();
+        for (int classNo = 0; classNo < entries.length; classNo++) {
+            if (entries[classNo] != 0) {
+                entered.add(new int[] {classNo, entries[classNo] & Integer.MAX_VALUE});
+            }
+        }
+        answer.put("entries", entered);
+        answer.put("loaded", realm.loader.used);
+        answer.put("lists_classes", realm.loader.listsClasses());
+        answer.put("changed_statics", changedStatics);
         return answer;
     }
 

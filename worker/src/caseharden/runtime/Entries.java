@@ -2,23 +2,22 @@ package caseharden.runtime;
 
 import java.util.Arrays;
 
-/** Notes the main classes whose code has run, since a stored result holds only while they stay the same. */
+/** Counts the entries into each main class, since a stored result holds only while those stay the same. */
 public final class Entries {
-    /** By a class's place among the schemata. */
-    static final boolean[] ENTERED = new boolean[Switch.CAPACITY];
+    /** By a class's place among the schemata. Threads that race may count too few, but never none. */
+    static final int[] COUNTS = new int[Switch.CAPACITY];
 
     private Entries() {}
 
-    /** The numbers, ascending, of the classes that were entered since the last call. */
+    /** Whether a class was entered since the counts were last taken. */
+    public static boolean include(int classNo) {
+        return COUNTS[classNo] != 0;
+    }
+
+    /** The counts of the first classes since the last call. */
     public static int[] take(int classCount) {
-        int[] entered = new int[classCount];
-        int count = 0;
-        for (int no = 0; no < classCount; no++) {
-            if (ENTERED[no]) {
-                ENTERED[no] = false;
-                entered[count++] = no;
-            }
-        }
-        return Arrays.copyOf(entered, count);
+        int[] counts = Arrays.copyOf(COUNTS, classCount);
+        Arrays.fill(COUNTS, 0, classCount, 0);
+        return counts;
     }
 }

@@ -33,6 +33,12 @@ public final class Fuel {
         ranOut = false;
     }
 
+    /** Ends whatever is running at its next burn, as if it had run out. */
+    public static void drain() {
+        left = 0;
+        ranOut = true;
+    }
+
     /** The units burnt since the last fill. */
     public static long used() {
         return filled - left;
@@ -45,7 +51,7 @@ public final class Fuel {
 
     /** Called first in every method of the schemata. */
     public static void enter(int classNo) {
-        Entries.ENTERED[classNo] = true;
+        Entries.COUNTS[classNo]++;
         burn();
     }
 

@@ -1,11 +1,19 @@
 package caseharden.runtime;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.IntConsumer;
+
 /**
  * Follows the project's class initialisers, whose work outlives the test that set them off.
  *
  * <p>The count is shared by all threads, since an initialiser may hand its work to another one.
  */
 public final class Initialisers {
+    /** The classes that this thread is initialising, the latest first. */
+    private static final ThreadLocal<Deque<Integer>> CLASSES = new ThreadLocal<>();
+
+    private static volatile IntConsumer listener;
     private static int running;
     private static int started;
     private static int failed;
@@ -16,7 +24,11 @@ public final class Initialisers {
 
     /** Called first in every rewritten {@code <clinit>}. */
     public static void enter(int classNo) {
-        Entries.ENTERED[classNo] = true;
+        Entries.COUNTS[classNo]++;
+        if (CLASSES.get() == null) {
+            CLASSES.set(new ArrayDeque<>());
+        }
+        CLASSES.get().push(classNo);
         synchronized (Reach.LOCK) {
             if (running++ == 0) {
                 fuelAtEntry = Fuel.used();
@@ -28,19 +40,34 @@ public final class Initialisers {
 
     /** Called when one returns. */
     public static void leave() {
-        synchronized (Reach.LOCK) {
-            if (--running == 0) {
-                fuelUsed += Fuel.used() - fuelAtEntry;
-            }
+        Integer classNo = end();
+        IntConsumer told = listener;
+        if (told != null && classNo != null) {
+            told.accept(classNo);
         }
     }
 
     /** Called when one throws. */
     public static void fail() {
         synchronized (Reach.LOCK) {
-            leave();
+            end();
             failed++;
         }
+    }
+
+    /** From now on, this is given the number of each class whose initialiser returns. It may be null. */
+    public static void tell(IntConsumer newListener) {
+        listener = newListener;
+    }
+
+    private static Integer end() {
+        synchronized (Reach.LOCK) {
+            if (--running == 0) {
+                fuelUsed += Fuel.used() - fuelAtEntry;
+            }
+        }
+        // Tests that clear thread locals by reflection exist.
+        return CLASSES.get() == null ? null : CLASSES.get().poll();
     }
 
     /** How many have started in this JVM. */

@@ -63,6 +63,15 @@ public final class Switch {
         return hit;
     }
 
+    /** Like {@link #wasHit}, but since this was last called. */
+    public static boolean takeHit() {
+        boolean wasHit = hit;
+        if (wasHit) {
+            hit = false;
+        }
+        return wasHit;
+    }
+
     /** Whether it ran during a class initialiser, and so may have left a fault in static state. */
     public static boolean wasHitUnderInitialiser() {
         return hitUnderInitialiser;
