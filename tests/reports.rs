@@ -67,7 +67,7 @@ fn a_run_keeps_the_same_files_in_three_places_that_git_ignores() {
     assert_fits_the_schema(&printed);
     assert_eq!(printed["complete"], true);
     assert_eq!(printed["score"]["before"], 40.0);
-    for file in ["report.json", "mutations.xml"] {
+    for file in ["report.json", "reach.json", "mutations.xml"] {
         let latest = project.read(&format!(".caseharden/latest/{file}"));
         assert_eq!(latest, project.read(&format!(".caseharden/runs/1/{file}")));
         assert_eq!(latest, project.read(&format!("é out/{file}")));
@@ -142,14 +142,18 @@ fn a_dry_run_gives_the_scope_and_keeps_no_run() {
 }
 
 #[test]
-fn a_run_out_of_time_says_so_and_succeeds() {
+fn a_run_that_ends_before_any_test_says_so_and_does_not_become_the_latest() {
     let project = ledger();
+    project.run(&["mutate"]).succeeds();
     project
-        .run(&["mutate", "--time=1ms"])
+        .run(&["mutate", "--time=1ms", "--out=partial"])
         .succeeds()
         .prints("The time ran out");
-    assert_eq!(project.report()["stop_reason"], "time");
-    assert_eq!(project.report()["complete"], false);
+    let partial: Value = serde_json::from_str(&project.read("partial/report.json")).unwrap();
+    assert_eq!(partial["stop_reason"], "time");
+    assert_eq!(partial["complete"], false);
+    assert_eq!(project.report()["complete"], true);
+    project.run(&["list"]).succeeds().prints("Account.withdraw");
 }
 
 #[cfg(unix)]
@@ -200,7 +204,7 @@ fn a_newer_store_is_left_untouched() {
 #[test]
 fn a_damaged_store_is_named_and_its_runs_outlive_it() {
     let project = ledger();
-    project.run(&["mutate", "--time=1ms"]).succeeds();
+    project.run(&["mutate"]).succeeds();
     project.write(
         ".caseharden/store.sqlite",
         "not a database, and long enough to tell",
@@ -212,6 +216,6 @@ fn a_damaged_store_is_named_and_its_runs_outlive_it() {
         .says("delete it");
 
     fs::remove_file(project.path(".caseharden/store.sqlite")).unwrap();
-    project.run(&["mutate", "--time=1ms"]).succeeds();
+    project.run(&["mutate"]).succeeds();
     assert_eq!(project.report()["run"]["id"], "2");
 }

@@ -231,7 +231,7 @@ fn the_commands_that_improve_offers_work_and_agree_with_its_patch() {
     crate::reports::assert_fits_the_schema(&report);
 
     // A later `mutate` does not hide the proposals.
-    project.run(&["mutate", "--time=1ms"]).succeeds();
+    project.run(&["mutate"]).succeeds();
     let id = report["proposals"][0]["id"].as_str().unwrap();
     project.run(&["show", id]).succeeds().prints("@Test");
     project.run(&["list", "proposals"]).succeeds().prints(id);

@@ -8,8 +8,9 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::apply::ApplyFlags;
 use super::configuration;
-use super::flags::{GeneratorFlags, OutputFlags, Place, ProjectFlags, RunFlags};
+use super::flags::{OutputFlags, Place, ProjectFlags};
 use super::list::ListFlags;
+use super::run_flags::{GeneratorFlags, MutateFlags};
 use super::show::ShowFlags;
 
 /// The headings of `--help`. clap itself would list all commands under one.
@@ -37,14 +38,14 @@ pub enum Command {
     /// Find the faults that the suite misses, and propose tests that catch them
     Improve(GeneratorFlags),
     /// Score the suite, and list the faults that it misses
-    Mutate(RunFlags),
+    Mutate(MutateFlags),
     /// Write proposals into the test sources
     Apply(ApplyFlags),
     /// Show what was found out about the project, and what stands in the way of a run
     Doctor(ProjectFlags),
     /// Propose tests made from the suite's own, with new inputs and assertions
     Amplify(GeneratorFlags),
-    /// List a run's proposals or mutants
+    /// List a run's proposals, mutants or methods
     List(ListFlags),
     /// Show one proposal with its proof, or one mutant
     Show(ShowFlags),
@@ -77,7 +78,7 @@ impl Arguments {
             Command::Improve(flags) | Command::Amplify(flags) => {
                 flags.run.project.settings(&self.place)
             }
-            Command::Mutate(flags) => flags.project.settings(&self.place),
+            Command::Mutate(flags) => flags.run.project.settings(&self.place),
             Command::Doctor(flags) => flags.settings(&self.place),
             Command::Apply(_) | Command::List(_) | Command::Show(_) => self.place.settings(),
         };

@@ -16,8 +16,8 @@ use crate::pipeline::nearest_names;
 
 pub const FILE_NAME: &str = "caseharden.toml";
 const MAX_BYTES: u64 = 1 << 20;
-/// The command that takes every flag with a twin.
-const WIDEST_COMMAND: &str = "improve";
+/// Between them, they take every flag with a twin.
+const WIDEST_COMMANDS: [&str; 2] = ["improve", "mutate"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Twin {
@@ -33,7 +33,7 @@ enum Twin {
 
 /// A flag has no twin unless it is listed. The file arrives with a pull request, so it must not be
 /// able to change sources, or to choose a program, a JVM option or a build argument.
-const TWINS: [(&str, Twin); 31] = [
+const TWINS: &[(&str, Twin)] = &[
     ("build-tool", Twin::Value),
     ("no-build", Twin::Value),
     ("extra-classpath", Twin::Path),
@@ -50,6 +50,12 @@ const TWINS: [(&str, Twin); 31] = [
     ("exclude-class", Twin::Exclusion),
     ("exclude-test", Twin::Exclusion),
     ("exclude-tag", Twin::Exclusion),
+    ("operators", Twin::Value),
+    ("silence", Twin::Exclusion),
+    ("min-score", Twin::Value),
+    ("max-survivors", Twin::Value),
+    ("no-cache", Twin::Value),
+    ("cache-dir", Twin::OutputPath),
     ("effort", Twin::Value),
     ("time", Twin::Value),
     ("max-proposals", Twin::Value),
@@ -92,12 +98,23 @@ pub fn flags_from(file: &Path, command: &str, given: &ArgMatches) -> Result<Vec<
     let is_given =
         |flag: &Arg| given.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine);
 
+    // What cannot go with a flag that was given, as `class` cannot with `--mutant`, gives way to it.
+    let ruled_out: Vec<&Arg> = (definition.find_subcommand(command).into_iter())
+        .flat_map(|command| {
+            let flags = command.get_arguments().filter(|flag| is_given(flag));
+            flags.flat_map(|flag| command.get_arg_conflicts_with(flag))
+        })
+        .collect();
+
     let mut words = Vec::new();
     for (key, value) in table.get_ref() {
         let (name, at) = (key.get_ref().as_ref(), key.span().start);
         let twin = TWINS.iter().find(|(twin, _)| *twin == name);
-        let (twin, flag) = match (twin, flag_of(WIDEST_COMMAND, name)) {
-            (Some((_, twin)), Some(flag)) => (*twin, flag),
+        let owner = WIDEST_COMMANDS
+            .into_iter()
+            .find_map(|it| Some((it, flag_of(it, name)?)));
+        let (twin, (owner, flag)) = match (twin, owner) {
+            (Some((_, twin)), Some(owner)) => (*twin, owner),
             (_, Some(_)) => {
                 let cause = format!("`{name}` cannot be set in a configuration file");
                 return Err(refuse(at, &cause, "Give it on the command line."));
@@ -111,18 +128,21 @@ pub fn flags_from(file: &Path, command: &str, given: &ArgMatches) -> Result<Vec<
                 return Err(refuse(at, &format!("unknown key `{name:.80}`"), &next_step));
             }
         };
-        let as_flags = as_flags(name, flag, twin, value.get_ref(), folder).map_err(|why| {
-            let next_step = format!("See --{name} in `caseharden {WIDEST_COMMAND} --help`.");
-            refuse(at, &format!("`{name}`: {why}"), &next_step)
-        })?;
+        let as_flags =
+            as_flags(owner, name, flag, twin, value.get_ref(), folder).map_err(|why| {
+                let next_step = format!("See --{name} in `caseharden {owner} --help`.");
+                refuse(at, &format!("`{name}`: {why}"), &next_step)
+            })?;
 
         let rivals = match name {
             "quiet" | "verbose" => &["quiet", "verbose"][..],
+            "min-score" | "max-survivors" => &[name, "dry-run"],
             _ if twin == Twin::Exclusion => &[],
             _ => &[name],
         };
         let mut rivals = rivals.iter().filter_map(|rival| flag_of(command, rival));
-        if flag_of(command, name).is_some() && !rivals.any(is_given) {
+        let applies = flag_of(command, name).is_some_and(|flag| !ruled_out.contains(&flag));
+        if applies && !rivals.any(is_given) {
             words.extend(as_flags);
         }
     }
@@ -150,6 +170,7 @@ fn read(file: &Path) -> Result<String> {
 
 /// One key as the words of a command line, or what is wrong with its value.
 fn as_flags(
+    command: &str,
     name: &str,
     flag: &Arg,
     twin: Twin,
@@ -193,7 +214,7 @@ fn as_flags(
         }
     }
 
-    let command = ["caseharden", WIDEST_COMMAND].map(OsString::from);
+    let command = ["caseharden", command].map(OsString::from);
     match definition().try_get_matches_from(command.iter().chain(&words)) {
         Ok(_) => Ok(words),
         Err(refusal) => {

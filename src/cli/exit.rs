@@ -10,6 +10,7 @@ use anyhow::Result;
 use super::screen::{BAD, BOLD, PLAIN, Screen};
 use crate::events::Events;
 use crate::failure::{Failure, FailureKind};
+use crate::report::{Bar, BarOutcome};
 use crate::stop::{Stop, StopReason};
 
 /// The command's stop. There is one per process, like the signal handler that sets it.
@@ -18,13 +19,24 @@ static STOP: OnceLock<Stop> = OnceLock::new();
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Done = 0,
+    BarMissed = 1,
     Usage = 2,
     Project = 3,
+    BarUndecided = 4,
     OurFault = 70,
     Interrupted = 130,
 }
 
 impl Status {
+    pub fn with_bars(self, bars: &[Bar]) -> Self {
+        let any = |outcome| bars.iter().any(|bar| bar.outcome == outcome);
+        match self {
+            Self::Done if any(BarOutcome::Undecided) => Self::BarUndecided,
+            Self::Done if any(BarOutcome::Missed) => Self::BarMissed,
+            other => other,
+        }
+    }
+
     pub fn after(stop: &Stop) -> Self {
         match stop.reason() {
             Some(StopReason::Interrupted) => Self::Interrupted,

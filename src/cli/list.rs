@@ -1,4 +1,6 @@
-//! `list`: a run's proposals or mutants, one a line.
+//! `list`: a run's proposals, mutants or methods, one a line.
+
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
@@ -9,14 +11,14 @@ use super::review::{Review, RunChoice};
 use super::screen::{DIM, GOOD, ID, PLAIN, Screen};
 use super::terminal::Terminal;
 use super::views::{self, count};
-use crate::report::{Changes, MutantEntry, Report};
+use crate::report::{Changes, MethodEntry, MethodVerdict, MutantEntry, MutantVerdict, Report};
 use crate::store::RunKind;
 
 #[derive(Args)]
 pub struct ListFlags {
     /// What to list [default: mutants after `mutate`, otherwise proposals]
     kind: Option<Kind>,
-    /// List every mutant, not only those that the suite misses
+    /// List every mutant or method, not only those that the suite misses
     #[arg(long)]
     all: bool,
     #[command(flatten)]
@@ -27,6 +29,8 @@ pub struct ListFlags {
 enum Kind {
     Proposals,
     Mutants,
+    /// With the verdicts of whole-method operators
+    Methods,
 }
 
 pub fn run(flags: &ListFlags, place: &Place, terminal: &Terminal) -> Result<Status> {
@@ -35,6 +39,17 @@ pub fn run(flags: &ListFlags, place: &Place, terminal: &Terminal) -> Result<Stat
         Some(Kind::Proposals) => RunKind::Generator,
         _ => RunKind::Any,
     })?;
+    if flags.kind == Some(Kind::Methods) {
+        let is_listed = |it: &MethodVerdict| flags.all || *it != MethodVerdict::Tested;
+        let methods: Vec<&MethodEntry> = (MethodVerdict::WORST_FIRST.into_iter().filter(is_listed))
+            .flat_map(|verdict| (report.methods.iter()).filter(move |it| it.verdict == verdict))
+            .collect();
+        match terminal.wants_json() {
+            true => terminal.print_json(&methods)?,
+            false => terminal.print(&method_lines(&report, &methods))?,
+        }
+        return Ok(Status::Done);
+    }
     let lists_mutants = match flags.kind {
         Some(kind) => kind == Kind::Mutants,
         None => flags.all || report.run.command == "mutate",
@@ -72,6 +87,29 @@ fn proposal_lines(report: &Report, review: &Review) -> Screen {
     screen
 }
 
+fn method_lines(report: &Report, methods: &[&MethodEntry]) -> Screen {
+    let (mut screen, run) = (Screen::default(), &report.run.id);
+    if report.methods.is_empty() {
+        screen.line(
+            PLAIN,
+            format!("Run {run} replaced no method's body. --operators DESCARTES does."),
+        );
+    } else if methods.is_empty() {
+        screen.line(PLAIN, format!("Run {run} found every method tested."));
+    }
+    for method in methods {
+        screen
+            .text(format!("{:18}", method.verdict.name()))
+            .text(views::signature_of(
+                &method.class,
+                &method.method,
+                &method.descriptor,
+            ))
+            .line(DIM, format!("  {}:{}", method.file, method.line));
+    }
+    screen
+}
+
 fn mutant_lines(report: &Report, mutants: &[&MutantEntry]) -> Screen {
     let mut screen = Screen::default();
     if mutants.is_empty() {
@@ -80,21 +118,69 @@ fn mutant_lines(report: &Report, mutants: &[&MutantEntry]) -> Screen {
             format!("Run {} found no missed faults.", report.run.id),
         );
     }
-    let widest = |column: fn(&MutantEntry) -> String| {
-        let widths = mutants.iter().map(|it| column(it).chars().count());
-        widths.max().unwrap_or(0)
-    };
-    let (verdicts, locations) = (widest(views::verdict), widest(views::location));
+    let methods: BTreeMap<&String, MethodVerdict> = (report.methods.iter())
+        .flat_map(|method| method.mutants.iter().map(|id| (id, method.verdict)))
+        .collect();
+    let (verdicts, locations) = (
+        widest(mutants, views::verdict),
+        widest(mutants, views::location),
+    );
     for mutant in mutants {
         screen
             .put(ID, &mutant.id)
-            .put(DIM, format!("  {:verdicts$}  ", views::verdict(mutant)))
-            .text(format!("{:locations$}  ", views::location(mutant)))
-            .text(format!("{}: {}", views::method(mutant), mutant.description));
+            .put(DIM, format!("  {:verdicts$}", views::verdict(mutant)));
+        place_and_fault(&mut screen, mutant, locations);
+        if let Some(verdict) = methods.get(&mutant.id) {
+            screen.put(DIM, format!("  {}", verdict.name()));
+        }
         if let Some(proposal) = report.catcher(mutant) {
             screen.put(GOOD, format!("  caught by {}", proposal.id));
         }
         screen.end();
     }
     screen
+}
+
+/// What `mutate --list` prints.
+pub fn print_catalog(report: &Report, terminal: &Terminal) -> Result<()> {
+    let mutants: Vec<&MutantEntry> = report.mutants.items.iter().collect();
+    if terminal.wants_json() {
+        return terminal.print_json(&mutants);
+    }
+    let mut screen = Screen::default();
+    let locations = widest(&mutants, views::location);
+    for mutant in &mutants {
+        place_and_fault(screen.put(ID, &mutant.id), mutant, locations);
+        screen.end();
+    }
+    let to_run = mutants
+        .iter()
+        .filter(|it| it.verdict == MutantVerdict::NotRun);
+    screen.line(
+        DIM,
+        format!(
+            "{} to judge; none was run.",
+            count(to_run.count(), "mutant")
+        ),
+    );
+    terminal.print(&screen)
+}
+
+fn place_and_fault(screen: &mut Screen, mutant: &MutantEntry, width: usize) {
+    let (place, method) = (
+        views::location(mutant),
+        views::method(&mutant.class, &mutant.method),
+    );
+    screen.text(format!(
+        "  {place:width$}  {method}: {}",
+        mutant.description
+    ));
+    if let Some(reason) = &mutant.silence_reason {
+        screen.put(DIM, format!("  (silenced: {reason})"));
+    }
+}
+
+fn widest(mutants: &[&MutantEntry], column: fn(&MutantEntry) -> String) -> usize {
+    let widths = mutants.iter().map(|it| column(it).chars().count());
+    widths.max().unwrap_or(0)
 }

@@ -1,6 +1,6 @@
 //! What `apply`, `list` and `show` share: finding a run, and finding an id in it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
@@ -9,7 +9,7 @@ use super::flags::Place;
 use super::views::NextCommand;
 use crate::failure::Failure;
 use crate::project;
-use crate::report::Report;
+use crate::report::{Reach, Report};
 use crate::store::{RunKind, Store};
 
 const AMBIGUOUS_IDS_SHOWN: usize = 8;
@@ -47,20 +47,31 @@ impl Review {
 
     /// The run that `--run` names, or else the latest of its kind.
     pub fn report(&self, kind: RunKind) -> Result<Report> {
+        Report::read(&self.folder(kind)?)
+    }
+
+    /// Adds to a report of this review what the file beside it holds.
+    pub fn with_reach(&self, report: Report) -> Result<Report> {
+        let folder = match (&self.chosen, &self.store, report.run.id.parse()) {
+            (None, Some(store), Ok(id)) => store.run_dir(id),
+            _ => self.folder(RunKind::Any)?,
+        };
+        Ok(Report {
+            reach: Reach::read(&folder)?,
+            ..report
+        })
+    }
+
+    fn folder(&self, kind: RunKind) -> Result<PathBuf> {
         if let Some(chosen) = &self.chosen {
             let numbered = self.store.as_ref().zip(chosen.parse().ok());
             let folder = numbered.map(|(store, id)| store.run_dir(id));
-            return Report::read(
-                folder
-                    .as_deref()
-                    .filter(|it| it.is_dir())
-                    .unwrap_or(Path::new(chosen)),
-            );
+            return Ok(folder.filter(|it| it.is_dir()).unwrap_or(chosen.into()));
         }
         if let Some(store) = &self.store
             && let Some(id) = store.latest_run(kind)?
         {
-            return Report::read(&store.run_dir(id));
+            return Ok(store.run_dir(id));
         }
         let missing = match kind {
             RunKind::Generator => "no run has looked for proposals",

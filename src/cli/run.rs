@@ -6,14 +6,18 @@ use std::time::{Instant, SystemTime};
 use anyhow::Result;
 
 use super::exit::{self, Status};
-use super::flags::{GeneratorFlags, Place, RunFlags};
+use super::flags::Place;
+use super::list;
+use super::rerun::EarlierRuns;
+use super::run_flags::{GeneratorFlags, MutateFlags, RunFlags};
 use super::summary::{self, Delivery};
 use super::terminal::Terminal;
 use super::views::NextCommand;
 use crate::events::Events;
-use crate::pipeline::{self, Settings};
+use crate::pipeline::{self, Context, Settings};
 use crate::report::{
-    Changes, Dropped, PATCH_FILE, PIT_XML_FILE, REPORT_FILE, Report, Run, SCHEMA_VERSION,
+    Changes, Dropped, Ending, PATCH_FILE, PIT_XML_FILE, REACH_FILE, REPORT_FILE, Report, Run,
+    SCHEMA_VERSION,
 };
 use crate::stop::Stop;
 use crate::store::{self, NewRun, RunFile, Store};
@@ -21,15 +25,15 @@ use crate::{platform, project};
 
 #[derive(Clone, Copy)]
 pub enum Job<'a> {
-    Mutate(&'a RunFlags),
+    Mutate(&'a MutateFlags),
     /// With the name that the command was called by.
     Generate(&'static str, &'a GeneratorFlags),
 }
 
 pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
     let (started, started_at) = (Instant::now(), SystemTime::UNIX_EPOCH.elapsed()?.as_secs());
-    let (command, flags, settings) = match job {
-        Job::Mutate(flags) => ("mutate", flags, flags.settings(place)?),
+    let (command, flags, mut settings) = match job {
+        Job::Mutate(flags) => ("mutate", &flags.run, flags.settings(place)?),
         Job::Generate(command, flags) => (command, &flags.run, flags.settings(place)?),
     };
     let is_generator = matches!(job, Job::Generate(..));
@@ -37,12 +41,20 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
     let stop = exit::stop_on_interrupt(settings.time, events.clone())?;
     let root = project::find_root(&settings.project)?;
     let store = Store::open(&root)?;
-    if let Some(out) = flags.out.as_deref().filter(|_| !flags.dry_run) {
+    let out = flags.out.as_deref().filter(|_| !flags.dry_run);
+    if let Some(out) = out {
         // A folder that cannot be made should not cost a whole run.
         store::write_files(out, &[])?;
     }
 
+    let earlier = EarlierRuns::complete_ids(&store, &mut settings.scope.mutants)?;
+
     let mut report = investigate(job, flags, &settings, &root, &store, &stop, &events)?;
+    if matches!(job, Job::Mutate(flags) if flags.list) && report.stop_reason == Ending::DryRun {
+        list::print_catalog(&report, terminal)?;
+        return Ok(Status::after(&stop));
+    }
+    earlier.compare(&mut report);
     let changes = place_proposals(&root, &mut report, &events);
     report.schema_version = SCHEMA_VERSION;
     report.run = Run {
@@ -55,14 +67,19 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
     report.timings.total_seconds = started.elapsed().as_millis() as f64 / 1000.0;
     report.peak_memory_bytes = platform::peak_memory_bytes();
     report.tally();
+    report.judge_bars();
 
-    if !flags.dry_run {
-        let files = keep(&store, &mut report, is_generator.then_some(&changes))?;
-        if let Some(out) = &flags.out {
-            store::write_files(out, &files)?;
-        }
+    // Review commands should go on finding the last run that says something about the project.
+    let is_stillborn = !report.complete && report.tests.ran == 0;
+    let is_kept = !flags.dry_run && !is_stillborn && settings.scope.mutants.is_empty();
+    let patch = is_generator.then_some(&changes);
+    let kept = is_kept
+        .then(|| keep(&store, &mut report, patch))
+        .transpose()?;
+    if let Some(out) = out {
+        store::write_files(out, &kept.map_or_else(|| files(&report, patch), Ok)?)?;
     }
-    let status = Status::after(&stop);
+    let status = Status::after(&stop).with_bars(&report.bars);
     let applied = matches!(job, Job::Generate(_, flags) if flags.apply) && status == Status::Done;
     if applied {
         changes.write()?;
@@ -72,7 +89,9 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
         terminal.print_json(&report)?;
     } else {
         let delivery = Delivery {
-            folder: flags.out.clone().unwrap_or_else(|| store.latest_dir()),
+            folder: out
+                .map(Path::to_owned)
+                .or_else(|| is_kept.then(|| store.latest_dir())),
             applied: applied.then_some(&changes),
             example: place.example.then_some(&root),
             next: NextCommand::new(place, &root, None),
@@ -107,13 +126,18 @@ fn investigate(
         }
     };
     let loading = started.elapsed();
+    let context = Context {
+        settings,
+        project: &project,
+        state_dir,
+        stop,
+        events,
+    };
     let mut report = match job {
-        _ if flags.dry_run => {
-            let is_generator = matches!(job, Job::Generate(..));
-            pipeline::dry_run(is_generator, settings, &project, state_dir, stop, events)?
-        }
-        Job::Mutate(_) => pipeline::mutate(settings, &project, state_dir, stop, events)?,
-        Job::Generate(..) => pipeline::amplify(settings, &project, state_dir, stop, events)?,
+        _ if flags.dry_run => pipeline::dry_run(matches!(job, Job::Generate(..)), context)?,
+        Job::Mutate(flags) if flags.list => pipeline::list_mutants(context)?,
+        Job::Mutate(_) => pipeline::mutate(context)?,
+        Job::Generate(..) => pipeline::amplify(context)?,
     };
     report.timings.add("project", loading);
     Ok(report)
@@ -145,11 +169,19 @@ fn keep(store: &Store, report: &mut Report, changes: Option<&Changes>) -> Result
     };
     store.add_run(&run, |id| {
         report.run.id = id.to_string();
-        let file = |name, content| RunFile { name, content };
-        let result = match changes {
-            Some(changes) => file(PATCH_FILE, changes.to_patch()?),
-            None => file(PIT_XML_FILE, report.to_pit_xml()),
-        };
-        Ok(vec![result, file(REPORT_FILE, report.to_json()?)])
+        files(report, changes)
     })
+}
+
+fn files(report: &Report, changes: Option<&Changes>) -> Result<Vec<RunFile>> {
+    let file = |name, content| RunFile { name, content };
+    let result = match changes {
+        Some(changes) => file(PATCH_FILE, changes.to_patch()?),
+        None => file(PIT_XML_FILE, report.to_pit_xml()),
+    };
+    Ok(vec![
+        result,
+        file(REACH_FILE, report.reach.to_json()?),
+        file(REPORT_FILE, report.to_json()?),
+    ])
 }

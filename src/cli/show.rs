@@ -7,10 +7,10 @@ use serde::Serialize;
 use super::exit::Status;
 use super::flags::Place;
 use super::review::{Review, RunChoice, has_prefix};
-use super::screen::{BOLD, DIM, GOOD, ID, PLAIN, Screen};
+use super::screen::{GOOD, ID, PLAIN, Screen};
 use super::terminal::Terminal;
-use super::views;
-use crate::report::{Changes, MutantEntry, Proposal, Report, simple_name};
+use super::views::{self, NextCommand, quoted};
+use crate::report::{Changes, MutantEntry, MutantVerdict, Proposal, ReachTest, Report};
 
 #[derive(Args)]
 pub struct ShowFlags {
@@ -20,20 +20,37 @@ pub struct ShowFlags {
     run: RunChoice,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "snake_case")]
 enum Item<'a> {
     Proposal(&'a Proposal),
     Mutant(&'a MutantEntry),
 }
 
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Json<'a> {
+    Proposal {
+        proposal: &'a Proposal,
+    },
+    Mutant {
+        mutant: &'a MutantEntry,
+        covering_tests: Vec<&'a ReachTest>,
+    },
+}
+
 pub fn run(flags: &ShowFlags, place: &Place, terminal: &Terminal) -> Result<Status> {
     let review = Review::open(&flags.run, place)?;
     let report = review.report_with(&flags.id, |report| !matches(report, &flags.id).is_empty())?;
+    let report = review.with_reach(report)?;
     let found = matches(&report, &flags.id).into_iter();
     let item = review.pick(&flags.id, "proposal or mutant", found)?;
     if terminal.wants_json() {
-        terminal.print_json(&item)?;
+        terminal.print_json(&match item {
+            Item::Proposal(proposal) => Json::Proposal { proposal },
+            Item::Mutant(mutant) => Json::Mutant {
+                mutant,
+                covering_tests: report.reach.tests_covering(mutant),
+            },
+        })?;
         return Ok(Status::Done);
     }
 
@@ -49,7 +66,7 @@ pub fn run(flags: &ShowFlags, place: &Place, terminal: &Terminal) -> Result<Stat
                 screen.end().line(GOOD, "It has been applied.");
             }
         }
-        Item::Mutant(mutant) => mutant_in_full(&mut screen, &report, mutant),
+        Item::Mutant(mutant) => mutant_in_full(&mut screen, &report, mutant, &review.next),
     }
     terminal.print(&screen)?;
     Ok(Status::Done)
@@ -73,24 +90,39 @@ fn matches<'a>(report: &'a Report, prefix: &str) -> Vec<(&'a str, Item<'a>)> {
     found
 }
 
-fn mutant_in_full(screen: &mut Screen, report: &Report, mutant: &MutantEntry) {
-    screen
-        .put(ID, &mutant.id)
-        .put(BOLD, format!("  {}", views::signature(mutant)))
-        .line(PLAIN, format!("   {}", views::verdict(mutant)))
-        .line(DIM, format!("{}:{}", mutant.file, mutant.line))
-        .end();
-    views::fault(screen.text("    "), 4, mutant);
-    screen.end().line(
-        PLAIN,
-        format!("{}: {}", mutant.operator, mutant.description),
-    );
-    if let Some(killer) = &mutant.killed_by {
-        let class = simple_name(&killer.class);
-        screen.line(PLAIN, format!("Killed by {class}.{}", killer.method));
-    }
+fn mutant_in_full(screen: &mut Screen, report: &Report, mutant: &MutantEntry, next: &NextCommand) {
+    views::mutant_in_full(screen, mutant, &report.reach.tests_covering(mutant));
+    let id = &mutant.id;
+    let mut commands = Vec::new();
     if let Some(proposal) = report.catcher(mutant) {
-        screen.text("Caught by the proposal ").put(ID, &proposal.id);
+        screen
+            .end()
+            .text("Caught by the proposal ")
+            .put(ID, &proposal.id);
         screen.line(PLAIN, format!("  {}", proposal.test_name()));
+        commands.push((format!("show {}", proposal.id), "read that test"));
+    } else if mutant.is_gap() {
+        let (class, operator) = (quoted(&mutant.class), quoted(&mutant.operator));
+        let improve = format!("improve --class {class} --operators {operator}");
+        commands.push((improve, "look for a test that catches it"));
+        let silence = format!("mutate --silence {}", quoted(&format!("{id} REASON")));
+        commands.push((silence, "if no test could, or none should"));
     }
+    match mutant.verdict {
+        MutantVerdict::Uncovered => screen.end().line(PLAIN, "No test runs this code."),
+        MutantVerdict::Unjudged => screen.end().line(
+            PLAIN,
+            "Only tests that fail or are flaky without it may reach it: mend those first.",
+        ),
+        _ => screen,
+    };
+    commands.push((
+        format!("mutate --mutant {id}"),
+        "run it alone in a fresh JVM",
+    ));
+    let commands: Vec<_> = commands
+        .iter()
+        .map(|(words, why)| (&**words, *why))
+        .collect();
+    next.offer(screen, &commands);
 }

@@ -1,23 +1,22 @@
-//! What a run prints when it ends.
+//! What a generator or a dry run prints when it ends, and the rows that every summary has.
 
 use std::path::{Path, PathBuf};
 
-use super::screen::{BOLD, CAUTION, DIM, ID, PLAIN, Screen};
+use super::mutate_summary;
+use super::screen::{BOLD, CAUTION, DIM, PLAIN, Screen};
 use super::views::{self, NextCommand, count, duration};
 use crate::report::{
-    Changes, Ending, Estimate, MutantEntry, PATCH_FILE, PIT_XML_FILE, REPORT_FILE, Report,
-    simple_name,
+    Changes, Ending, Estimate, MutantEntry, PATCH_FILE, REPORT_FILE, Report, simple_name,
 };
 
-const GAPS_SHOWN: usize = 20;
 const PROPOSALS_SHOWN: usize = 5;
 const FAULTS_SHOWN_PER_PROPOSAL: usize = 2;
 const NAMES_SHOWN: usize = 10;
 const MAX_REASON_WIDTH: usize = 160;
 
 pub struct Delivery<'a> {
-    /// Where the run's files are.
-    pub folder: PathBuf,
+    /// Where the run's files are, if it has any.
+    pub folder: Option<PathBuf>,
     pub applied: Option<&'a Changes>,
     /// Where the copy of the example is, if the run was on that.
     pub example: Option<&'a Path>,
@@ -29,7 +28,8 @@ pub fn of(report: &Report, is_generator: bool, delivery: &Delivery) -> Screen {
     match report.estimate {
         Some(estimate) => dry_run(&mut screen, report, is_generator, estimate),
         None if is_generator => generator(&mut screen, report, delivery),
-        None => mutate(&mut screen, report, delivery),
+        None if !report.settings.mutant.is_empty() => mutate_summary::reruns(&mut screen, report),
+        None => mutate_summary::whole_run(&mut screen, report, delivery),
     }
     screen
 }
@@ -60,65 +60,12 @@ fn dry_run(screen: &mut Screen, report: &Report, is_generator: bool, estimate: E
         "Estimate",
         format!("roughly {}", duration(estimate.seconds)),
     );
+    mutate_summary::bars(screen, report);
     cut_short(screen, report);
     screen.end().line(
         PLAIN,
         "This was a dry run: no mutant was run, and no report was kept.",
     );
-}
-
-fn mutate(screen: &mut Screen, report: &Report, delivery: &Delivery) {
-    let gaps = report.worst_gaps();
-    if !gaps.is_empty() {
-        let heading = match gaps.len() {
-            ..=GAPS_SHOWN => format!("The suite misses {}", count(gaps.len(), "fault")),
-            all => format!("The {GAPS_SHOWN} worst of the {all} faults that the suite misses"),
-        };
-        screen.line(BOLD, heading);
-        gaps_by_method(screen, &gaps[..gaps.len().min(GAPS_SHOWN)]);
-        screen.end();
-    }
-    figures(screen, report);
-    files(screen, report, PIT_XML_FILE, delivery);
-    cut_short(screen, report);
-    match gaps.first() {
-        Some(worst) => delivery.next.offer(
-            screen,
-            &[
-                ("improve", "write tests that catch them"),
-                ("list mutants", "all the missed faults"),
-                (&format!("show {}", worst.id), "one of them"),
-            ],
-        ),
-        None if report.complete => {
-            screen.end().line(PLAIN, why_no_gaps(report));
-        }
-        None => {}
-    }
-}
-
-/// Methods come in the order of their worst gaps.
-fn gaps_by_method(screen: &mut Screen, gaps: &[&MutantEntry]) {
-    let mut methods: Vec<Vec<&MutantEntry>> = Vec::new();
-    for gap in gaps {
-        match methods
-            .iter_mut()
-            .find(|it| it[0].method_key() == gap.method_key())
-        {
-            Some(method) => method.push(gap),
-            None => methods.push(vec![gap]),
-        }
-    }
-    for mut method in methods {
-        method.sort_by_key(|gap| gap.line);
-        screen.end().line(BOLD, views::signature(method[0]));
-        for gap in method {
-            screen.text("  ").put(ID, &gap.id).text("  ");
-            screen.text(views::location(gap));
-            screen.line(DIM, format!("  {}", views::verdict(gap)));
-            views::fault(screen.text("    "), 4, gap);
-        }
-    }
 }
 
 fn generator(screen: &mut Screen, report: &Report, delivery: &Delivery) {
@@ -210,9 +157,10 @@ fn generator(screen: &mut Screen, report: &Report, delivery: &Delivery) {
     delivery.next.offer(screen, &commands[..offered]);
 }
 
-fn why_no_gaps(report: &Report) -> &'static str {
+pub fn why_no_gaps(report: &Report) -> &'static str {
     match (report.mutants.total, report.mutants.killed_before) {
         (0, _) => "The code in scope has no place for a fault, or the chosen tests reach none.",
+        (total, _) if total == report.mutants.silenced => "Every mutant in scope is silenced.",
         (_, 0) => "Only tests that were set aside reach the code in scope: mend those first.",
         _ => "The suite already catches every fault that could be judged.",
     }
@@ -248,7 +196,7 @@ fn why_no_proposals(report: &Report) -> String {
     }
 }
 
-fn figures(screen: &mut Screen, report: &Report) {
+pub fn figures(screen: &mut Screen, report: &Report) {
     tests(screen, report);
     let mutants = &report.mutants;
     let parts = [
@@ -257,21 +205,25 @@ fn figures(screen: &mut Screen, report: &Report) {
         (mutants.survived, "survived"),
         (mutants.uncovered, "uncovered"),
         (mutants.unjudged, "unjudged"),
+        (mutants.silenced, "silenced"),
         (mutants.not_run, "not run"),
     ];
-    let parts: Vec<String> = parts
-        .iter()
-        .filter(|(number, _)| *number > 0)
-        .map(|(number, verdict)| format!("{number} {verdict}"))
-        .collect();
-    match mutants.total {
-        0 => row(screen, "Mutants", "0"),
-        total => row(screen, "Mutants", format!("{total}: {}", parts.join(", "))),
+    row(screen, "Mutants", breakdown(&parts));
+    if mutants.reused > 0 {
+        row(
+            screen,
+            "Reused",
+            format!(
+                "{} from earlier runs; --no-cache judges afresh",
+                count(mutants.reused, "verdict")
+            ),
+        );
     }
+    mutate_summary::methods(screen, report);
     if let (Some(before), Some(after)) = (report.score.before, report.score.after) {
-        let mut score = format!("{before:.1}%");
+        let mut score = views::percent(before);
         if !report.proposals.is_empty() {
-            score += &format!(" before, {after:.1}% with the proposals");
+            score += &format!(" before, {} with the proposals", views::percent(after));
         }
         if mutants.not_run > 0 {
             score += " (of the mutants that were run)";
@@ -280,7 +232,19 @@ fn figures(screen: &mut Screen, report: &Report) {
     }
 }
 
-fn tests(screen: &mut Screen, report: &Report) {
+/// Such as "10: 4 killed, 6 survived".
+pub fn breakdown(counts: &[(usize, &str)]) -> String {
+    let parts = counts.iter().filter(|(number, _)| *number > 0);
+    let parts: Vec<_> = parts
+        .map(|(number, name)| format!("{number} {name}"))
+        .collect();
+    match counts.iter().map(|(number, _)| number).sum::<usize>() {
+        0 => "0".to_owned(),
+        total => format!("{total}: {}", parts.join(", ")),
+    }
+}
+
+pub fn tests(screen: &mut Screen, report: &Report) {
     let tests = &report.tests;
     row(
         screen,
@@ -334,24 +298,18 @@ fn funnel(screen: &mut Screen, report: &Report) {
     }
 }
 
-fn files(screen: &mut Screen, report: &Report, result: &str, delivery: &Delivery) {
+pub fn files(screen: &mut Screen, report: &Report, result: &str, delivery: &Delivery) {
     row(screen, "Time", duration(report.timings.total_seconds));
     if let Some(example) = delivery.example {
         row(screen, "Example", format!("kept in {}", example.display()));
     }
-    row(
-        screen,
-        "Files",
-        views::from_here(&delivery.folder.join(result)),
-    );
-    row(
-        screen,
-        "",
-        views::from_here(&delivery.folder.join(REPORT_FILE)),
-    );
+    if let Some(folder) = &delivery.folder {
+        row(screen, "Files", views::from_here(&folder.join(result)));
+        row(screen, "", views::from_here(&folder.join(REPORT_FILE)));
+    }
 }
 
-fn cut_short(screen: &mut Screen, report: &Report) {
+pub fn cut_short(screen: &mut Screen, report: &Report) {
     let notice = match report.stop_reason {
         Ending::Time => "The time ran out, so this result is partial. --time allows more.",
         Ending::Interrupted => "Interrupted, so this result is partial. Finished work is kept.",
@@ -368,10 +326,10 @@ fn brief(reason: &str) -> String {
     }
 }
 
-fn start_row<'a>(screen: &'a mut Screen, label: &str) -> &'a mut Screen {
+pub fn start_row<'a>(screen: &'a mut Screen, label: &str) -> &'a mut Screen {
     screen.put(BOLD, format!("{label:11}"))
 }
 
-fn row(screen: &mut Screen, label: &str, text: impl std::fmt::Display) {
+pub fn row(screen: &mut Screen, label: &str, text: impl std::fmt::Display) {
     start_row(screen, label).line(PLAIN, text);
 }

@@ -5,14 +5,22 @@ use std::path::Path;
 use super::flags::Place;
 use super::screen::{BAD, BOLD, DIM, GOOD, ID, PLAIN, Screen};
 use crate::bytecode::descriptor;
-use crate::report::{MutantEntry, MutantVerdict, Proposal, Report, simple_name};
+use crate::mutants::OperatorSet;
+use crate::report::{MutantEntry, MutantVerdict, Proposal, ReachTest, Report, simple_name};
 
 const MAX_CODE_WIDTH: usize = 110;
 /// How much of a long line is shown before the place where the fault is.
 const CONTEXT_BEFORE_FAULT: usize = 30;
+const COVERING_TESTS_SHOWN: usize = 15;
 
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Rounded down, so that a score never seems to reach a bar that it misses.
+pub fn percent(score: f64) -> String {
+    let tenths = (score * 100.0).round() as u64 / 10;
+    format!("{}.{}%", tenths / 10, tenths % 10)
 }
 
 pub fn duration(seconds: f64) -> String {
@@ -37,19 +45,27 @@ pub fn location(mutant: &MutantEntry) -> String {
     format!("{}:{line}", mutant.file_name())
 }
 
-pub fn method(mutant: &MutantEntry) -> String {
-    let class = simple_name(&mutant.class);
-    match mutant.method.as_str() {
+pub fn method(class: &str, method: &str) -> String {
+    let class = simple_name(class);
+    match method {
+        "" => class.to_owned(),
         "<init>" => format!("new {class}"),
         method => format!("{class}.{method}"),
     }
 }
 
-/// With the types of its parameters, which tell overloads apart.
 pub fn signature(mutant: &MutantEntry) -> String {
-    let parameters = descriptor::parameters(&mutant.descriptor).unwrap_or_default();
+    signature_of(&mutant.class, &mutant.method, &mutant.descriptor)
+}
+
+/// With the types of its parameters, which tell overloads apart. A class or a field has none.
+pub fn signature_of(class: &str, name: &str, descriptor: &str) -> String {
+    if !descriptor.starts_with('(') {
+        return method(class, name);
+    }
+    let parameters = descriptor::parameters(descriptor).unwrap_or_default();
     let names: Vec<String> = parameters.into_iter().map(type_name).collect();
-    format!("{}({})", method(mutant), names.join(", "))
+    format!("{}({})", method(class, name), names.join(", "))
 }
 
 fn type_name(descriptor: &str) -> String {
@@ -73,12 +89,8 @@ fn type_name(descriptor: &str) -> String {
 
 pub fn verdict(mutant: &MutantEntry) -> String {
     match mutant.verdict {
-        MutantVerdict::Killed => "killed".to_owned(),
-        MutantVerdict::TimedOut => "timed out".to_owned(),
         MutantVerdict::Survived => format!("survived {}", count(mutant.tests_covering, "test")),
-        MutantVerdict::Uncovered => "uncovered".to_owned(),
-        MutantVerdict::Unjudged => "unjudged".to_owned(),
-        MutantVerdict::NotRun => "not run".to_owned(),
+        other => other.name().to_owned(),
     }
 }
 
@@ -88,22 +100,112 @@ pub fn fault(screen: &mut Screen, column: usize, mutant: &MutantEntry) {
         screen.line(PLAIN, &mutant.description);
         return;
     };
-    let pairs = diff.before.chars().zip(diff.after.chars());
-    let same = pairs.take_while(|(old, new)| old == new).count();
-    let start = match same + CONTEXT_BEFORE_FAULT > MAX_CODE_WIDTH {
-        true => same - CONTEXT_BEFORE_FAULT,
+    let (before, after) = excerpts(&diff.before, &diff.after);
+    screen
+        .line(BAD, format!("- {before}"))
+        .text(" ".repeat(column))
+        .line(GOOD, format!("+ {after}").trim_end());
+}
+
+/// Both lines as far as they fit, with the beginning and the end of the change in view.
+fn excerpts(before: &str, after: &str) -> (String, String) {
+    let (before, after): (Vec<char>, Vec<char>) =
+        (before.chars().collect(), after.chars().collect());
+    let same_start = (before.iter().zip(&after))
+        .take_while(|(old, new)| old == new)
+        .count();
+    let ends = (before[same_start..].iter().rev()).zip(after[same_start..].iter().rev());
+    let same_end = ends.take_while(|(old, new)| old == new).count();
+    let longest = before.len().max(after.len());
+    let start = match longest.min(longest - same_end + CONTEXT_BEFORE_FAULT) > MAX_CODE_WIDTH {
+        true => same_start.saturating_sub(CONTEXT_BEFORE_FAULT),
         false => 0,
     };
-    let excerpt = |code: &str| {
-        let mut rest = code.chars().skip(start);
-        let shown: String = rest.by_ref().take(MAX_CODE_WIDTH).collect();
+    let excerpt = |code: &[char]| {
+        let part = |from: usize, to: usize| String::from_iter(&code[from..to.min(code.len())]);
         let dots = |is_cut: bool| if is_cut { "…" } else { "" };
-        format!("{}{shown}{}", dots(start > 0), dots(rest.next().is_some()))
+        let (change_end, half) = (code.len() - same_end, MAX_CODE_WIDTH / 2);
+        let end = (start + MAX_CODE_WIDTH).max(change_end);
+        let shown = match end > start + MAX_CODE_WIDTH {
+            true => format!("{}…{}", part(start, start + half), part(end - half, end)),
+            false => part(start, end),
+        };
+        format!("{}{shown}{}", dots(start > 0), dots(end < code.len()))
     };
+    (excerpt(&before), excerpt(&after))
+}
+
+/// The fault, the test that killed it with its failure, and the tests that cover it.
+pub fn mutant_in_full(screen: &mut Screen, mutant: &MutantEntry, covering: &[&ReachTest]) {
     screen
-        .line(BAD, format!("- {}", excerpt(&diff.before)))
-        .text(" ".repeat(column))
-        .line(GOOD, format!("+ {}", excerpt(&diff.after)).trim_end());
+        .put(ID, &mutant.id)
+        .put(BOLD, format!("  {}", signature(mutant)))
+        .line(PLAIN, format!("   {}", verdict(mutant)))
+        .line(DIM, format!("{}:{}", mutant.file, mutant.line))
+        .end();
+    fault(screen.text("    "), 4, mutant);
+    screen.end().line(
+        PLAIN,
+        format!("{}: {}", mutant.operator, mutant.description),
+    );
+    if let Some(reason) = &mutant.silence_reason {
+        screen.line(PLAIN, format!("Silenced: {reason}"));
+    }
+    if let Some(killer) = &mutant.killed_by {
+        screen.end().line(
+            BOLD,
+            format!("Killed by {}", method(&killer.class, &killer.method)),
+        );
+        if let Some(failure) = &killer.failure {
+            let thrown = format!("{}: {}", failure.exception, failure.message);
+            screen.lines(PLAIN, "  ", thrown.trim_end_matches(": "));
+            for frame in &failure.trace {
+                screen.line(DIM, format!("    at {frame}"));
+            }
+        }
+    }
+    covering_tests(screen, covering);
+}
+
+fn covering_tests(screen: &mut Screen, tests: &[&ReachTest]) {
+    if tests.is_empty() {
+        return;
+    }
+    screen
+        .end()
+        .line(BOLD, format!("Covered by {}", count(tests.len(), "test")));
+    let mut methods = tests.chunk_by(|a, b| (&a.class, &a.method) == (&b.class, &b.method));
+    for rows in methods.by_ref().take(COVERING_TESTS_SHOWN) {
+        screen.text(format!("  {}", method(&rows[0].class, &rows[0].method)));
+        if rows.len() > 1 {
+            screen.put(DIM, format!("  {} rows", rows.len()));
+        }
+        screen.end();
+    }
+    let rest: usize = methods.map(<[_]>::len).sum();
+    if rest > 0 {
+        screen.line(DIM, format!("  and {rest} more, which `show --json` names"));
+    }
+}
+
+/// The `improve` that aims at the same mutants as this run did.
+pub fn improve(report: &Report) -> String {
+    let settings = &report.settings;
+    let is_default =
+        settings.operators.is_empty() || settings.operators == OperatorSet::default().names();
+    let operators = Vec::from_iter((!is_default).then(|| settings.operators.join(",")));
+    let flags = [
+        ("module", &settings.module),
+        ("class", &settings.class),
+        ("test", &settings.test),
+        ("operators", &operators),
+    ];
+    let words = flags.iter().flat_map(|(flag, values)| {
+        values
+            .iter()
+            .map(move |it| format!(" --{flag} {}", quoted(it)))
+    });
+    format!("improve{}", words.collect::<String>())
 }
 
 pub fn proposal_heading(screen: &mut Screen, proposal: &Proposal) {
@@ -141,6 +243,8 @@ pub fn proposal_in_full(screen: &mut Screen, report: &Report, proposal: &Proposa
 pub struct NextCommand {
     program: String,
     flags: String,
+    /// The flag that only review commands take.
+    run: String,
 }
 
 impl NextCommand {
@@ -152,24 +256,25 @@ impl NextCommand {
         } else if found_from_here.as_deref() != Some(root) {
             flags += &format!(" -C {}", quoted(&from_here(root)));
         }
-        if let Some(run) = run {
-            flags += &format!(" --run {}", quoted(run));
-        }
+        let run = run.map_or_else(String::new, |run| format!(" --run {}", quoted(run)));
         let program = std::env::args_os().next().unwrap_or("caseharden".into());
         Self {
             program: quoted(&program.to_string_lossy()),
             flags,
+            run,
         }
     }
 
     pub fn with(&self, words: &str) -> String {
-        format!("{} {words}{}", self.program, self.flags)
+        let starts_a_run = words.starts_with("improve") || words.starts_with("mutate");
+        let run = if starts_a_run { "" } else { &self.run };
+        format!("{} {words}{}{run}", self.program, self.flags)
     }
 
     /// Commands, each with what it is for.
     pub fn offer(&self, screen: &mut Screen, commands: &[(&str, &str)]) {
         let widths = commands.iter().map(|(it, _)| self.with(it).chars().count());
-        let width = widths.max().unwrap_or(0);
+        let width = widths.filter(|it| *it < MAX_CODE_WIDTH).max().unwrap_or(0);
         screen.end().line(BOLD, "Next");
         for (words, purpose) in commands {
             screen.text(format!("  {:width$}", self.with(words)));
@@ -178,7 +283,7 @@ impl NextCommand {
     }
 }
 
-fn quoted(word: &str) -> String {
+pub fn quoted(word: &str) -> String {
     let is_plain = |it: char| it.is_alphanumeric() || "/._-+:@".contains(it);
     if word.chars().all(is_plain) {
         word.to_owned()
@@ -186,5 +291,31 @@ fn quoted(word: &str) -> String {
         format!("\"{word}\"")
     } else {
         format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_line_is_cut_around_its_change() {
+        for (head, middle, tail) in [
+            (0, 0, 300),
+            (79, 0, 300),
+            (300, 0, 0),
+            (70, 300, 9),
+            (5, 300, 300),
+        ] {
+            let (head, middle, tail) = ("h".repeat(head), "m".repeat(middle), "t".repeat(tail));
+            let line = |open, close| format!("{head}{open}{middle}{close}{tail}");
+            let (before, after) = excerpts(&line("<", ">"), &line("!(", ") // always"));
+            assert!(before.contains('<') && before.contains('>'), "{before}");
+            assert!(
+                after.contains("!(") && after.contains(") // always"),
+                "{after}"
+            );
+            assert!(after.chars().count() <= MAX_CODE_WIDTH + 3, "{after}");
+        }
     }
 }

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::Settings;
 use super::progress::Progress;
 use super::session::{Session, each_session};
+use super::{Context, Settings};
 use crate::baseline::{Baseline, Verdict};
 use crate::events::Events;
 use crate::failure::Failure;
@@ -23,13 +23,14 @@ use crate::stop::Stop;
 const MUTANTS_IN_FIRST_WAVE: usize = 150;
 const MUTANTS_IN_LATER_WAVES: usize = 700;
 
-pub fn amplify(
-    settings: &Settings,
-    project: &Project,
-    state_dir: &Path,
-    stop: &Stop,
-    events: &Events,
-) -> Result<Report> {
+pub fn amplify(context: Context) -> Result<Report> {
+    let Context {
+        settings,
+        project,
+        state_dir,
+        stop,
+        events,
+    } = context;
     let sources = project
         .modules
         .iter()
@@ -62,15 +63,9 @@ pub fn amplify(
         funnel: Funnel::default(),
     };
     let mut report = Report::default();
-    each_session(
-        settings,
-        project,
-        state_dir,
-        stop,
-        events,
-        &mut report,
-        |session, report| run.module(session, report),
-    )?;
+    each_session(context, &mut report, |session, report| {
+        run.module(session, report)
+    })?;
 
     report
         .proposals
@@ -117,12 +112,13 @@ struct Run<'a> {
 impl Run<'_> {
     fn module(&mut self, session: &mut Session, report: &mut Report) -> Result<()> {
         let (settings, jdk) = (self.settings, &self.project.jdk);
+        let (module, catalog) = (session.targets.module, &*session.targets.catalog);
         let amplify_settings = AmplifySettings {
             effort: settings.effort,
             seed: settings.seed,
             delta: settings.delta,
             assert_paths: settings.assert_paths,
-            release: session.module.release.unwrap_or(jdk.release),
+            release: module.release.unwrap_or(jdk.release),
         };
         let mut amplifier = Amplifier::new(
             &session.lab,
@@ -136,16 +132,16 @@ impl Run<'_> {
             settings.scope.narrows_the_suite(),
             self.events,
         );
-        let mut compiler = Compiler::start(jdk, session.module, self.state_dir)?;
+        let mut compiler = Compiler::start(jdk, module, self.state_dir)?;
 
         // What is found must still get through the gate before the time is up.
         let reserve = self.closing_time(session.suite_time);
         let search_stop = self.stop.reserving(reserve);
         let gate_stop = self.stop.with_grace(reserve);
-        let progress = Progress::new(session.targets.len(), self.events);
+        let progress = Progress::new(session.targets.open.len(), self.events);
         let timings = &mut report.timings;
-        for wave in waves(&session.targets, &session.catalog, &session.baseline) {
-            let names = class_names(&wave, &session.catalog);
+        for wave in waves(&session.targets.open, catalog, &session.baseline) {
+            let names = class_names(&wave, catalog);
             self.events.phase(format!("Judging the mutants of {names}"));
             timed(timings, "judging", || {
                 session
@@ -198,7 +194,7 @@ impl Run<'_> {
         })?;
         let proposals = entrants
             .into_iter()
-            .map(|it| self.proposal(it, session.module, &session.catalog));
+            .map(|it| self.proposal(it, module, catalog));
         report.proposals.extend(proposals);
         self.gaps.add(&amplifier.tally);
         self.funnel.add(gate.funnel);

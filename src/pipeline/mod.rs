@@ -1,16 +1,22 @@
 //! Whole runs, from settings to a report.
 
 mod amplify;
+mod context;
 mod dry_run;
 mod filters;
 mod mutate;
+mod named;
 mod progress;
+mod record;
 mod scope;
 mod session;
 mod settings;
+mod suite;
+mod targets;
 
 pub use amplify::amplify;
+pub use context::Context;
 pub use dry_run::dry_run;
-pub use mutate::mutate;
+pub use mutate::{list_mutants, mutate};
 pub use scope::{Patterns, Scope, nearest_names};
 pub use settings::Settings;

@@ -1,27 +1,31 @@
-//! `mutate`: the suite's verdict on every mutant in scope.
+//! `mutate`: the suite's verdict on every mutant in scope, on a few alone, or just their list.
 
-use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use anyhow::Result;
 
-use super::Settings;
 use super::session::{Session, each_session};
-use crate::events::{Event, Events};
-use crate::project::Project;
-use crate::report::Report;
-use crate::stop::Stop;
+use super::targets::Chooser;
+use super::{Context, filters, named, record};
+use crate::events::Event;
+use crate::report::{Ending, Report};
 
-pub fn mutate(
-    settings: &Settings,
-    project: &Project,
-    state_dir: &Path,
-    stop: &Stop,
-    events: &Events,
-) -> Result<Report> {
+pub fn mutate(context: Context) -> Result<Report> {
+    match context.settings.scope.mutants.is_empty() {
+        true => judge(context),
+        false => judge(Context {
+            settings: &named::narrowed_settings(context)?,
+            ..context
+        }),
+    }
+}
+
+fn judge(context: Context) -> Result<Report> {
+    let Context { stop, events, .. } = context;
     let judge = |session: &mut Session, report: &mut Report| {
-        let total = session.targets.len() as u64;
+        let open = &session.targets.open;
+        let total = open.len() as u64;
         events.phase(format!("Judging {total} mutants"));
         events.emit(Event::Progress { done: 0, total });
         let started = Instant::now();
@@ -31,19 +35,31 @@ pub fn mutate(
             events.emit(Event::Progress { done, total });
         };
         let baseline = &mut session.baseline;
-        baseline.judge(&session.lab, &session.targets, stop, &on_verdict)?;
+        match context.settings.scope.mutants.is_empty() {
+            true => baseline.judge(&session.lab, open, stop, &on_verdict)?,
+            false => baseline.judge_alone(&session.lab, open, stop, &on_verdict)?,
+        }
         report.timings.add("verdicts", started.elapsed());
         Ok(())
     };
     let mut report = Report::default();
-    each_session(
-        settings,
-        project,
-        state_dir,
-        stop,
-        events,
-        &mut report,
-        judge,
-    )?;
+    each_session(context, &mut report, judge)?;
+    Ok(report)
+}
+
+/// The mutants in scope, with no test run.
+pub fn list_mutants(context: Context) -> Result<Report> {
+    let project = context.project;
+    let modules = filters::modules_in_scope(&context.settings.scope, project, context.events)?;
+    let mut chooser = Chooser::new(context);
+    let mut report = Report {
+        stop_reason: Ending::DryRun,
+        ..Report::default()
+    };
+    for (index, module) in modules.iter().enumerate() {
+        let targets = chooser.choose(module, &modules[index + 1..])?;
+        record::without_verdicts(&targets, &project.root, &mut report);
+    }
+    chooser.warn_of_unmatched_rules();
     Ok(report)
 }

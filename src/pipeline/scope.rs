@@ -19,6 +19,8 @@ pub struct Scope {
     pub excluded_classes: Patterns,
     pub excluded_tests: Patterns,
     pub excluded_tags: Vec<String>,
+    /// Ids or their beginnings, in lower case. If there are any, each is judged alone.
+    pub mutants: Vec<String>,
 }
 
 impl Scope {
@@ -31,6 +33,14 @@ impl Scope {
 
     pub fn aims_at(&self, class: &str, method: &str) -> bool {
         self.classes.admit(class, method) && !self.excluded_classes.match_any(class, method)
+    }
+
+    /// Whether the run looks at all the code that is not excluded.
+    pub fn takes_in_every_class(&self) -> bool {
+        self.modules.is_empty()
+            && self.classes.is_empty()
+            && self.tests.is_empty()
+            && self.baseline_tests.is_empty()
     }
 
     /// Whether the build would run tests that the user has kept us from running.

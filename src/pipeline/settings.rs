@@ -1,8 +1,10 @@
 //! Every flag that shapes a run, after the configuration file and the defaults are applied.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Scope;
+use crate::mutants::{OperatorSet, SilenceRule};
 use crate::project::ProjectSettings;
 use crate::report::RunSettings;
 
@@ -10,6 +12,13 @@ use crate::report::RunSettings;
 pub struct Settings {
     pub project: ProjectSettings,
     pub scope: Scope,
+    pub operators: OperatorSet,
+    pub silence: Vec<SilenceRule>,
+    pub min_score: Option<f64>,
+    pub max_survivors: Option<usize>,
+    pub no_cache: bool,
+    /// Where verdicts are stored, if not with the rest of the state.
+    pub cache_dir: Option<PathBuf>,
     /// Trials per gap. Without it, a generator stops when progress does.
     pub effort: Option<u32>,
     pub time: Option<Duration>,
@@ -35,6 +44,12 @@ impl Settings {
             exclude_class: self.scope.excluded_classes.texts(),
             exclude_test: self.scope.excluded_tests.texts(),
             exclude_tag: self.scope.excluded_tags.clone(),
+            mutant: self.scope.mutants.clone(),
+            operators: self.operators.names(),
+            silence: self.silence.iter().map(|it| it.text().to_owned()).collect(),
+            min_score: self.min_score,
+            max_survivors: self.max_survivors,
+            no_cache: self.no_cache,
             effort: self.effort,
             time_seconds: self.time.map(|time| time.as_secs_f64()),
             max_proposals: self.max_proposals,

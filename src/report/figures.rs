@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path};
 use std::time::Duration;
 
-use super::{Ending, MutantEntry, MutantVerdict, Proposal, Report, Score, Timings};
+use super::{Ending, MutantEntry, MutantVerdict, Proposal, Report, Score, Timings, methods};
 use crate::syntax::Addition;
 
 /// Crockford's base 32, which leaves out the letters that are misread as digits.
@@ -48,6 +48,7 @@ impl Report {
         mutants.survived = count(MutantVerdict::Survived);
         mutants.uncovered = count(MutantVerdict::Uncovered);
         mutants.unjudged = count(MutantVerdict::Unjudged);
+        mutants.silenced = count(MutantVerdict::Silenced);
         mutants.not_run = count(MutantVerdict::NotRun);
         let closed = items
             .iter()
@@ -55,13 +56,13 @@ impl Report {
         mutants.killed_after = mutants.killed_before + closed.count();
 
         let judged = mutants.killed_before + mutants.survived + mutants.uncovered;
-        let percent = |killed: usize| {
-            (judged > 0).then(|| (killed as f64 * 10_000.0 / judged as f64).round() / 100.0)
-        };
+        let percent =
+            |killed: usize| (judged > 0).then(|| (killed * 10_000 / judged) as f64 / 100.0);
         self.score = Score {
             before: percent(mutants.killed_before),
             after: percent(mutants.killed_after),
         };
+        self.methods = methods::classify(&self.mutants.items);
         self.complete = self.stop_reason == Ending::Finished;
     }
 
@@ -105,12 +106,32 @@ impl Report {
     }
 }
 
+impl MutantVerdict {
+    /// `None` for the verdicts that leave the score.
+    pub fn is_detected(self) -> Option<bool> {
+        match self {
+            Self::Killed | Self::TimedOut => Some(true),
+            Self::Survived | Self::Uncovered => Some(false),
+            Self::Unjudged | Self::Silenced | Self::NotRun => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Killed => "killed",
+            Self::TimedOut => "timed out",
+            Self::Survived => "survived",
+            Self::Uncovered => "uncovered",
+            Self::Unjudged => "unjudged",
+            Self::Silenced => "silenced",
+            Self::NotRun => "not run",
+        }
+    }
+}
+
 impl MutantEntry {
     pub fn is_gap(&self) -> bool {
-        matches!(
-            self.verdict,
-            MutantVerdict::Survived | MutantVerdict::Uncovered
-        )
+        self.verdict.is_detected() == Some(false)
     }
 
     pub fn file_name(&self) -> &str {

@@ -1,15 +1,21 @@
 //! What a run leaves behind, one file per format.
 
+mod bars;
 mod changes;
 mod figures;
 mod json;
+mod methods;
 mod model;
+mod mutants;
 mod patch;
 mod pit_xml;
+mod reach;
 
 pub use changes::Changes;
 pub use figures::{proposal_id, relative_path, simple_name};
 pub use json::REPORT_FILE;
 pub use model::*;
+pub use mutants::*;
 pub use patch::PATCH_FILE;
 pub use pit_xml::PIT_XML_FILE;
+pub use reach::{ModuleReach, REACH_FILE, Reach, ReachTest};

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{MethodEntry, MutantEntry, Reach};
 use crate::stop::StopReason;
 use crate::syntax::Addition;
 
@@ -30,6 +31,11 @@ pub struct Report {
     pub tests: Tests,
     pub mutants: Mutants,
     pub score: Score,
+    #[serde(default)]
+    pub bars: Vec<Bar>,
+    /// The methods whose bodies were replaced. Empty unless whole-method operators ran.
+    #[serde(default)]
+    pub methods: Vec<MethodEntry>,
     /// A generator's stages in order. Empty for `mutate`.
     pub funnel: Vec<Stage>,
     /// Best first.
@@ -45,11 +51,15 @@ pub struct Report {
     pub timings: Timings,
     /// The peak resident memory of caseharden's own process, where the system tells it.
     pub peak_memory_bytes: Option<u64>,
+    /// It has a file of its own.
+    #[serde(skip)]
+    pub reach: Reach,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Run {
-    /// The name of its folder in `.caseharden/runs/`. Empty for a dry run, which is not stored.
+    /// The name of its folder in `.caseharden/runs/`. Empty for a run that is not stored: a dry
+    /// run, one with `--mutant`, or one that ended before any test had run.
     pub id: String,
     /// Such as `improve` or `mutate`.
     pub command: String,
@@ -62,6 +72,7 @@ pub struct Run {
 /// left out. `effort`, `max_proposals`, `delta`, `assert_paths` and `build_check` mean something
 /// only for a generator.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct RunSettings {
     pub module: Vec<String>,
     pub class: Vec<String>,
@@ -70,6 +81,13 @@ pub struct RunSettings {
     pub exclude_class: Vec<String>,
     pub exclude_test: Vec<String>,
     pub exclude_tag: Vec<String>,
+    pub mutant: Vec<String>,
+    /// With groups spelt out.
+    pub operators: Vec<String>,
+    pub silence: Vec<String>,
+    pub min_score: Option<f64>,
+    pub max_survivors: Option<usize>,
+    pub no_cache: bool,
     pub effort: Option<u32>,
     pub time_seconds: Option<f64>,
     /// Null means all.
@@ -129,7 +147,7 @@ pub struct SetAsideTest {
 }
 
 /// The mutants in scope. `total` is the sum of `killed_before`, `survived`, `uncovered`,
-/// `unjudged` and `not_run`.
+/// `unjudged`, `silenced` and `not_run`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Mutants {
     pub total: usize,
@@ -142,88 +160,40 @@ pub struct Mutants {
     pub survived: usize,
     pub uncovered: usize,
     pub unjudged: usize,
+    #[serde(default)]
+    pub silenced: usize,
     pub not_run: usize,
+    /// How many verdicts were stored by earlier runs and still hold.
+    #[serde(default)]
+    pub reused: usize,
     /// All of them, by module, class, method and position.
     pub items: Vec<MutantEntry>,
 }
 
-/// Killed and timed-out mutants as a percentage of those with a verdict other than `unjudged` or
-/// `not_run`. Null when there are none.
+/// Killed and timed-out mutants as a percentage of those with a verdict other than `unjudged`,
+/// `silenced` or `not_run`, rounded down to two decimals. Null when there are none.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Score {
     pub before: Option<f64>,
     pub after: Option<f64>,
 }
 
-/// One small fault in main code, with the suite's verdict on it.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub struct MutantEntry {
-    /// Stable: made from class, method, descriptor, operator and ordinal.
-    pub id: String,
-    pub module: String,
-    /// The binary name.
-    pub class: String,
-    pub method: String,
-    /// The method's JVM descriptor.
-    pub descriptor: String,
-    /// The source file from the project's root, or its bare name if it was not found.
-    pub file: String,
-    pub line: u32,
-    /// Such as `CONDITIONALS_BOUNDARY`.
-    pub operator: String,
-    pub description: String,
-    /// Null if the source was not found or the fault cannot be written on one line.
-    pub diff: Option<Diff>,
-    pub verdict: MutantVerdict,
-    /// The test of the suite that killed it.
-    pub killed_by: Option<Killer>,
-    /// How many of the suite's tests reach it.
-    pub tests_covering: usize,
-    /// How many of those ran before the verdict was known.
-    pub tests_run: u32,
-    pub pit: PitIdentity,
+/// A limit that the command line or the configuration set.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Bar {
+    /// The flag without its dashes: `min-score` or `max-survivors`.
+    pub name: String,
+    pub limit: f64,
+    pub outcome: BarOutcome,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum MutantVerdict {
-    /// A test failed, exited or ran out of memory.
-    Killed,
-    TimedOut,
-    /// Tests reach it, and all of them pass.
-    Survived,
-    /// No test reaches it.
-    Uncovered,
-    /// Only tests that were set aside may reach it.
-    Unjudged,
-    /// The run ended before its turn.
-    #[default]
-    NotRun,
-}
-
-/// A trimmed source line, and the same line with the fault written in.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Diff {
-    /// In a statement of several lines, this may differ from the line that the compiler recorded.
-    pub line: u32,
-    pub before: String,
-    pub after: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Killer {
-    pub class: String,
-    pub method: String,
-    /// What PIT calls it, which also tells parameter rows apart.
-    pub pit_name: String,
-}
-
-/// With class, method and descriptor, what PIT knows the same mutant by.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub struct PitIdentity {
-    pub mutator: String,
-    pub indexes: Vec<u32>,
-    pub blocks: Vec<u32>,
+pub enum BarOutcome {
+    Met,
+    Missed,
+    /// The run did not finish, skipped a module or could judge no mutant.
+    Undecided,
 }
 
 /// One stage of the funnel.

@@ -10,20 +10,31 @@ impl Report {
         let mut xml = String::from(
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<mutations partial=\"true\">\n",
         );
-        xml.extend(self.mutants.items.iter().map(mutation));
+        xml.extend(self.pit_mutants().map(mutation));
         xml.push_str("</mutations>\n");
         xml.into_bytes()
+    }
+
+    /// PIT has no status for a silenced mutant, and its readers would count one as missed.
+    pub(super) fn pit_mutants(&self) -> impl Iterator<Item = &MutantEntry> {
+        let all = self.mutants.items.iter();
+        all.filter(|it| it.verdict != MutantVerdict::Silenced)
+    }
+}
+
+pub fn pit_status(verdict: MutantVerdict) -> &'static str {
+    match verdict {
+        MutantVerdict::Killed => "KILLED",
+        MutantVerdict::TimedOut => "TIMED_OUT",
+        MutantVerdict::Survived => "SURVIVED",
+        MutantVerdict::Uncovered => "NO_COVERAGE",
+        MutantVerdict::Unjudged | MutantVerdict::Silenced | MutantVerdict::NotRun => "NOT_STARTED",
     }
 }
 
 fn mutation(mutant: &MutantEntry) -> String {
-    let (detected, status) = match mutant.verdict {
-        MutantVerdict::Killed => (true, "KILLED"),
-        MutantVerdict::TimedOut => (true, "TIMED_OUT"),
-        MutantVerdict::Survived => (false, "SURVIVED"),
-        MutantVerdict::Uncovered => (false, "NO_COVERAGE"),
-        MutantVerdict::Unjudged | MutantVerdict::NotRun => (false, "NOT_STARTED"),
-    };
+    let detected = mutant.verdict.is_detected() == Some(true);
+    let status = pit_status(mutant.verdict);
     let numbers = |outer: &str, inner: &str, values: &[u32]| {
         let values = values.iter().map(|it| element(inner, &it.to_string()));
         format!("<{outer}>{}</{outer}>", values.collect::<String>())

@@ -14,8 +14,8 @@ pub enum Library {
     AssertJ,
     Hamcrest,
     Mockito,
-Validator,
-Lombok,
+    Validator,
+    Lombok,
 }
 
 impl Library {
@@ -34,8 +34,12 @@ impl Library {
             Self::AssertJ => &["org.assertj:assertj-core:3.27.7"],
             Self::Hamcrest => &["org.hamcrest:hamcrest:3.0"],
             Self::Mockito => &["org.mockito:mockito-core:5.24.0"],
-Self::Validator => &["org.hibernate.validator:hibernate-validator:9.2.0.Final", "jakarta.annotation:jakarta.annotation-api:3.0.0", "jakarta.transaction:jakarta.transaction-api:2.0.1"],
-Self::Lombok => &["org.projectlombok:lombok:1.18.48"],
+            Self::Validator => &[
+                "org.hibernate.validator:hibernate-validator:9.2.0.Final",
+                "jakarta.annotation:jakarta.annotation-api:3.0.0",
+                "jakarta.transaction:jakarta.transaction-api:2.0.1",
+            ],
+            Self::Lombok => &["org.projectlombok:lombok:1.18.48"],
         }
     }
 

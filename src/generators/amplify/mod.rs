@@ -93,13 +93,16 @@ impl<'a> Amplifier<'a> {
         on_gaps: &(dyn Fn(usize) + Sync),
     ) -> Result<Vec<Candidate>> {
         let catalog = self.lab.catalog();
-// The search steers by the sites that a sketch reaches, and an annotation has none.
-let (annotations, gaps): (Vec<MutantNo>, Vec<_>) = gaps.iter().partition(|gap| catalog.changes_a_declaration(**gap));
-for _ in &annotations {
-self.tally.fail("it removes an annotation, which amplify does not aim at");
-}
-on_gaps(annotations.len());
-let aims: Vec<_> = gaps
+        // The search steers by the sites that a sketch reaches, and an annotation has none.
+        let (annotations, gaps): (Vec<MutantNo>, Vec<_>) = gaps
+            .iter()
+            .partition(|gap| catalog.changes_a_declaration(**gap));
+        for _ in &annotations {
+            self.tally
+                .fail("it removes an annotation, which amplify does not aim at");
+        }
+        on_gaps(annotations.len());
+        let aims: Vec<_> = gaps
             .iter()
             .map(|gap| self.callers.aim_at(*gap, catalog))
             .collect();

@@ -86,6 +86,19 @@ impl OperatorSet {
         })
     }
 
+    /// Every mutant that any list can give.
+    pub fn all() -> Self {
+        Self::of(Operator::all())
+    }
+
+    /// Every mutant of these operators, in stop methods too.
+    pub fn of(operators: impl Iterator<Item = Operator>) -> Self {
+        Self {
+            operators: operators.collect(),
+            readmitted: STOP_METHODS.map(|(kind, _)| kind).into(),
+        }
+    }
+
     /// A list without groups that [`Self::parse`] turns into this same set.
     pub fn names(&self) -> Vec<String> {
         let exceptions = self.readmitted.iter().map(|kind| format!("except[{kind}]"));

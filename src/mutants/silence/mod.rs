@@ -38,6 +38,12 @@ impl Silencer {
         }
     }
 
+    /// The texts of the rules that have matched a mutant so far.
+    pub fn matched_rules(&self) -> impl Iterator<Item = &str> {
+        let matched = self.rules.iter().filter(|(_, has_matched)| *has_matched);
+        matched.map(|(rule, _)| rule.text())
+    }
+
     /// Why the mutant is silenced, if it is. In a statement that spans lines, both the mutant's
     /// own line and the line of its diff count.
     pub fn reason(&mut self, catalog: &Catalog, no: MutantNo) -> Option<String> {

@@ -33,6 +33,10 @@ pub(super) struct Directive {
 }
 
 impl SilenceRule {
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// `text` is a mutant's id or `FILE:LINE`, optionally an operator, and then a reason.
     pub fn parse(text: &str) -> Result<Self> {
         let text = text.trim();

@@ -1,0 +1,156 @@
+//! Writes a module's tests, mutants and reach into the report.
+
+use std::num::NonZero;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use super::session::Session;
+use super::targets::Targets;
+use crate::baseline::{Baseline, Verdict};
+use crate::mutants::{Differ, MutantNo};
+use crate::report::{
+    Diff, Killer, KillerFailure, ModuleReach, MutantEntry, MutantVerdict, PitIdentity, ReachTest,
+    Report, SetAsideTest, relative_path,
+};
+
+/// A message may quote a whole document, and every run keeps one for each kill.
+const MAX_MESSAGE_CHARACTERS: usize = 400;
+
+/// Records a module whose suite has run.
+pub fn session(session: &Session, root: &Path, report: &mut Report) {
+    let baseline = &session.baseline;
+    report.confinement = session.lab.protection().describe();
+    report.mutants.reused += baseline.reused();
+    report.tests.found += baseline.found();
+    report.tests.ran += baseline.tests().len();
+    let set_aside = baseline.set_aside().iter().map(|test| SetAsideTest {
+        class: test.class.clone(),
+        method: test.method.clone(),
+        reason: test.reason.clone(),
+    });
+    report.tests.set_aside.extend(set_aside);
+
+    let mut entries = entries(&session.targets, root);
+    for (no, entry) in &mut entries {
+        entry.tests_covering = baseline.covering(*no).len();
+        if entry.verdict != MutantVerdict::Silenced {
+            add_verdict(entry, *no, baseline);
+        }
+    }
+    let tests = baseline.tests().iter().map(|test| ReachTest {
+        class: test.class.clone(),
+        method: test.method.clone(),
+        pit_name: test.pit_name(),
+        warm_seconds: test.warm_time.as_micros() as f64 / 1e6,
+    });
+    let covering = (entries.iter()).map(|(no, entry)| (entry.id.as_str(), baseline.covering(*no)));
+    let module = session.targets.module;
+    let reach = ModuleReach::new(&module.name, &module.encoding, tests.collect(), covering);
+    report.reach.modules.push(reach);
+    let entries = entries.into_iter().map(|(_, entry)| entry);
+    report.mutants.items.extend(entries);
+}
+
+/// Records the mutants of a module whose suite has not run.
+pub fn without_verdicts(targets: &Targets, root: &Path, report: &mut Report) {
+    let entries = entries(targets, root).into_iter().map(|(_, entry)| entry);
+    report.mutants.items.extend(entries);
+}
+
+/// Parsing the sources for the diffs is most of what a run with stored verdicts has to do, so the
+/// cores share it out, a source file at a time.
+fn entries(targets: &Targets, root: &Path) -> Vec<(MutantNo, MutantEntry)> {
+    let silenced = targets.silenced.keys();
+    let mut all: Vec<MutantNo> = targets.open.iter().chain(silenced).copied().collect();
+    all.sort_unstable();
+    let source = |no: &MutantNo| &targets.catalog.get(*no).source_file;
+    let files: Vec<&[MutantNo]> = all.chunk_by(|a, b| source(a) == source(b)).collect();
+
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let mut entries = Vec::new();
+        while let Some(file) = files.get(next.fetch_add(1, Ordering::Relaxed)) {
+            // A differ of its own lets each syntax tree go before the next is built.
+            let mut differ = Differ::new(&targets.module.sources, &targets.module.encoding);
+            let numbered = |no: &MutantNo| (*no, entry(targets, *no, root, &mut differ));
+            entries.extend(file.iter().map(numbered));
+        }
+        entries
+    };
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let mut entries: Vec<_> = thread::scope(|scope| {
+        let threads: Vec<_> = (0..cores.min(files.len()))
+            .map(|_| scope.spawn(work))
+            .collect();
+        let results = threads.into_iter().map(|thread| thread.join());
+        results
+            .flat_map(|result| result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    });
+    entries.sort_by_cached_key(|(no, _)| *no);
+    entries
+}
+
+fn entry(targets: &Targets, no: MutantNo, root: &Path, differ: &mut Differ) -> MutantEntry {
+    let (module, mutant) = (targets.module, targets.catalog.get(no));
+    let diff = differ.diff(&targets.catalog, no);
+    let file = diff.as_ref().map(|it| it.file.clone()).or_else(|| {
+        let package = mutant.class.rsplit_once('.').map_or("", |(it, _)| it);
+        let relative = Path::new(&package.replace('.', "/")).join(&mutant.source_file);
+        let mut places = module.sources.iter().map(|dir| dir.join(&relative));
+        places.find(|path| path.is_file())
+    });
+    let silence_reason = targets.silenced.get(&no).cloned();
+    MutantEntry {
+        id: mutant.id.clone(),
+        module: module.name.clone(),
+        class: mutant.class.clone(),
+        method: mutant.method.clone(),
+        descriptor: mutant.descriptor.clone(),
+        file: file.map_or_else(|| mutant.source_file.clone(), |it| relative_path(root, &it)),
+        line: mutant.line,
+        operator: mutant.operator.name().to_owned(),
+        replaces_the_body: mutant.operator.replaces_the_body(),
+        description: mutant.description.clone(),
+        diff: diff.map(|diff| Diff {
+            line: diff.line,
+            before: diff.before,
+            after: diff.after,
+        }),
+        verdict: match silence_reason {
+            Some(_) => MutantVerdict::Silenced,
+            None => MutantVerdict::NotRun,
+        },
+        silence_reason,
+        pit: PitIdentity {
+            mutator: mutant.operator.pit_class().to_owned(),
+            indexes: mutant.indexes.clone(),
+            blocks: mutant.blocks.clone(),
+        },
+        ..MutantEntry::default()
+    }
+}
+
+fn add_verdict(entry: &mut MutantEntry, no: MutantNo, baseline: &Baseline) {
+    let (verdict, killer) = match baseline.verdict(no) {
+        Some(Verdict::Killed { by }) => (MutantVerdict::Killed, baseline.tests().get(*by)),
+        Some(Verdict::TimedOut) => (MutantVerdict::TimedOut, None),
+        Some(Verdict::Survived) => (MutantVerdict::Survived, None),
+        Some(Verdict::Uncovered) => (MutantVerdict::Uncovered, None),
+        Some(Verdict::Unjudged) => (MutantVerdict::Unjudged, None),
+        None => (MutantVerdict::NotRun, None),
+    };
+    entry.verdict = verdict;
+    entry.tests_run = baseline.tests_run(no);
+    entry.killed_by = killer.map(|test| Killer {
+        class: test.class.clone(),
+        method: test.method.clone(),
+        pit_name: test.pit_name(),
+        failure: baseline.failure(no).map(|it| KillerFailure {
+            exception: it.exception.clone(),
+            message: it.message.chars().take(MAX_MESSAGE_CHARACTERS).collect(),
+            trace: it.trace.clone(),
+        }),
+    });
+}

@@ -1,0 +1,116 @@
+//! Starts a module's runners and runs its suite, holding the test filters against what it finds.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::Result;
+
+use super::targets::Targets;
+use super::{Context, Patterns, filters};
+use crate::baseline::{Baseline, SuiteFilter, TestPredicate};
+use crate::failure::Failure;
+use crate::lab::{Lab, LabSettings};
+use crate::project::Module;
+
+pub struct Suites<'a> {
+    context: Context<'a>,
+    /// The classes and methods that the modules so far offered to the filters.
+    test_methods: Arc<Mutex<BTreeSet<(String, String)>>>,
+}
+
+impl<'a> Suites<'a> {
+    pub fn new(context: Context<'a>) -> Self {
+        Self {
+            context,
+            test_methods: Arc::default(),
+        }
+    }
+
+    pub fn run(&self, targets: &Targets, later: &[&Module]) -> Result<(Lab, Baseline)> {
+        let Context {
+            settings,
+            project,
+            state_dir,
+            events,
+            ..
+        } = self.context;
+        let module = targets.module;
+        if module.tests.classes.is_empty() {
+            return Err(Failure::project(
+                format!("{} has no tests to start from", module.name),
+                "Write a first JUnit test, in a class whose name ends in Test.",
+            ));
+        }
+        events.phase(match project.modules.len() {
+            1 => "Running the suite".to_owned(),
+            _ => format!("Running the suite of {}", module.name),
+        });
+        let lab_settings = LabSettings {
+            jobs: settings.jobs,
+            test_timeout: settings.test_timeout,
+            state_dir: state_dir.to_owned(),
+            seed: settings.seed,
+            cache: (!settings.no_cache).then(|| {
+                settings
+                    .cache_dir
+                    .as_deref()
+                    .unwrap_or(state_dir)
+                    .to_owned()
+            }),
+        };
+        let catalog = Arc::clone(&targets.catalog);
+        let lab = Lab::start(&project.jdk, module, catalog, &lab_settings, events)?;
+        let baseline = self.baseline(&lab, later)?;
+        Ok((lab, baseline))
+    }
+
+    /// A mistyped test name is the likelier cause of an empty suite, so it is reported first.
+    fn baseline(&self, lab: &Lab, later: &[&Module]) -> Result<Baseline> {
+        let scope = &self.context.settings.scope;
+        let Context { stop, events, .. } = self.context;
+        let measured = Baseline::measure(lab, &self.suite_filter(), stop, events);
+        let seen = self.test_methods.lock();
+        let mut seen = seen.unwrap_or_else(PoisonError::into_inner);
+        for test in measured.iter().flat_map(Baseline::tests) {
+            seen.insert((test.class.clone(), test.method.clone()));
+            seen.insert((test.declared_in.clone(), test.method.clone()));
+        }
+        if stop.reason().is_none() && !seen.is_empty() {
+            let later_classes = || {
+                later
+                    .iter()
+                    .flat_map(|it| filters::test_classes_of(it))
+                    .collect()
+            };
+            // A mistyped class has had its warning, and the tests of a mistyped method have run by now.
+            let named_methods = scope.excluded_tests.of_classes_in(&seen);
+            if let Err(unmatched) =
+                filters::require_methods(&named_methods, "test", &seen, later_classes)
+            {
+                events.warn(unmatched.to_string());
+            }
+            for patterns in [&scope.baseline_tests, &scope.tests] {
+                filters::require_methods(patterns, "test", &seen, later_classes)?;
+            }
+        }
+        measured
+    }
+
+    /// Its two predicates also note every test that they are asked about.
+    fn suite_filter(&self) -> SuiteFilter {
+        let scope = &self.context.settings.scope;
+        let noting = |patterns: &Patterns| -> TestPredicate {
+            let (patterns, seen) = (patterns.clone(), Arc::clone(&self.test_methods));
+            Box::new(move |class, method| {
+                let mut seen = seen.lock().unwrap_or_else(PoisonError::into_inner);
+                seen.insert((class.to_owned(), method.to_owned()));
+                patterns.match_any(class, method)
+            })
+        };
+        SuiteFilter {
+            only: (!scope.baseline_tests.is_empty()).then(|| noting(&scope.baseline_tests)),
+            excluded: noting(&scope.excluded_tests),
+            excluded_tags: scope.excluded_tags.clone(),
+        }
+    }
+}

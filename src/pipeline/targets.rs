@@ -1,0 +1,114 @@
+//! Chooses a module's mutants, as far as that needs no JVM.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::{Context, filters};
+use crate::events::Events;
+use crate::mutants::{Catalog, MutantNo, OperatorSet, Silencer, Sources};
+use crate::project::Module;
+
+/// The mutants of one module that the run is about.
+pub struct Targets<'a> {
+    pub module: &'a Module,
+    pub catalog: Arc<Catalog>,
+    /// Those that are to be judged, sorted.
+    pub open: Vec<MutantNo>,
+    /// Those that are only reported, with their reasons.
+    pub silenced: BTreeMap<MutantNo, String>,
+}
+
+impl Targets<'_> {
+    pub fn retain(&mut self, is_kept: impl Fn(MutantNo) -> bool) {
+        self.open.retain(|no| is_kept(*no));
+        self.silenced.retain(|no, _| is_kept(*no));
+    }
+}
+
+/// Remembers, from module to module, what the filters and the silence rules have matched.
+pub struct Chooser<'a> {
+    context: Context<'a>,
+    mutated_methods: BTreeSet<(String, String)>,
+    matched_rules: BTreeSet<String>,
+}
+
+impl<'a> Chooser<'a> {
+    pub fn new(context: Context<'a>) -> Self {
+        Self {
+            context,
+            mutated_methods: BTreeSet::new(),
+            matched_rules: BTreeSet::new(),
+        }
+    }
+
+    pub fn choose(&mut self, module: &'a Module, later: &[&Module]) -> Result<Targets<'a>> {
+        let settings = self.context.settings;
+        let scope = &settings.scope;
+        let is_wanted = |class: &str| scope.aims_at_class(class);
+        let events = self.context.events;
+        let catalog = catalog_of(module, &settings.operators, &is_wanted, events)?;
+        self.require_named_methods(&catalog, later)?;
+
+        let (mut open, mut silenced) = (Vec::new(), BTreeMap::new());
+        let mut silencer = Silencer::new(&module.sources, &module.encoding, &settings.silence);
+        for mutant in catalog.mutants() {
+            if !scope.mutants.is_empty() {
+                // Whoever names a mutant wants it run, silenced or not.
+                open.extend(scope.mutants.contains(&mutant.id).then_some(mutant.no));
+            } else if scope.aims_at(&mutant.class, &mutant.method) {
+                match silencer.reason(&catalog, mutant.no) {
+                    Some(reason) => silenced.extend([(mutant.no, reason)]),
+                    None => open.push(mutant.no),
+                }
+            }
+        }
+        self.matched_rules
+            .extend(silencer.matched_rules().map(str::to_owned));
+        Ok(Targets {
+            module,
+            catalog: Arc::new(catalog),
+            open,
+            silenced,
+        })
+    }
+
+    fn require_named_methods(&mut self, catalog: &Catalog, later: &[&Module]) -> Result<()> {
+        let named = &self.context.settings.scope.classes;
+        if named.is_empty() {
+            return Ok(());
+        }
+        let methods = catalog.mutants().iter();
+        let methods = methods.map(|it| (it.class.clone(), it.method.clone()));
+        self.mutated_methods.extend(methods);
+        filters::require_methods(named, "mutant", &self.mutated_methods, || {
+            let classes = later.iter().map(|it| filters::classes_in(&it.classes));
+            classes.flatten().collect()
+        })
+    }
+
+    /// A rule may be about code that a narrower run never looks at, so such a run says nothing.
+    pub fn warn_of_unmatched_rules(&self) {
+        let settings = self.context.settings;
+        if !settings.scope.takes_in_every_class() {
+            return;
+        }
+        for rule in settings.silence.iter().map(|rule| rule.text()) {
+            if !self.matched_rules.contains(rule) {
+                let warning = format!("the silence rule {rule:?} matches no mutant of this run");
+                self.context.events.warn(warning);
+            }
+        }
+    }
+}
+
+pub fn catalog_of(
+    module: &Module,
+    operators: &OperatorSet,
+    is_wanted: &dyn Fn(&str) -> bool,
+    events: &Events,
+) -> Result<Catalog> {
+    let sources = Sources::new(&module.sources, &module.encoding);
+    Catalog::build(&module.classes, &sources, operators, is_wanted, events)
+}
