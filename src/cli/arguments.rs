@@ -10,6 +10,7 @@ use super::apply::ApplyFlags;
 use super::configuration;
 use super::flags::{OutputFlags, Place, ProjectFlags};
 use super::list::ListFlags;
+use super::report::ReportFlags;
 use super::run_flags::{GeneratorFlags, MutateFlags};
 use super::show::ShowFlags;
 
@@ -17,7 +18,7 @@ use super::show::ShowFlags;
 const GROUPS: [(&str, &[&str]); 3] = [
     ("Every day", &["improve", "mutate", "apply", "doctor"]),
     ("One generator", &["amplify"]),
-    ("Review", &["list", "show"]),
+    ("Review", &["list", "show", "report"]),
 ];
 
 #[derive(Parser)]
@@ -49,6 +50,8 @@ pub enum Command {
     List(ListFlags),
     /// Show one proposal with its proof, or one mutant
     Show(ShowFlags),
+    /// Write a run as PIT's XML or CSV, as Stryker's report, or as JSON
+    Report(ReportFlags),
 }
 
 impl Arguments {
@@ -80,7 +83,9 @@ impl Arguments {
             }
             Command::Mutate(flags) => flags.run.project.settings(&self.place),
             Command::Doctor(flags) => flags.settings(&self.place),
-            Command::Apply(_) | Command::List(_) | Command::Show(_) => self.place.settings(),
+            Command::Apply(_) | Command::List(_) | Command::Show(_) | Command::Report(_) => {
+                self.place.settings()
+            }
         };
         // A missing project is for the command to report.
         let root = crate::project::find_root(&settings).ok();

@@ -50,6 +50,8 @@ const TWINS: &[(&str, Twin)] = &[
     ("exclude-class", Twin::Exclusion),
     ("exclude-test", Twin::Exclusion),
     ("exclude-tag", Twin::Exclusion),
+    ("since", Twin::Value),
+    ("baseline-report", Twin::Path),
     ("operators", Twin::Value),
     ("silence", Twin::Exclusion),
     ("min-score", Twin::Value),
@@ -142,7 +144,9 @@ pub fn flags_from(file: &Path, command: &str, given: &ArgMatches) -> Result<Vec<
         };
         let mut rivals = rivals.iter().filter_map(|rival| flag_of(command, rival));
         let applies = flag_of(command, name).is_some_and(|flag| !ruled_out.contains(&flag));
-        if applies && !rivals.any(is_given) {
+        // The key is about the files of a run, and would take `report` off standard output.
+        let is_for_runs = (command, name) == ("report", "out");
+        if applies && !is_for_runs && !rivals.any(is_given) {
             words.extend(as_flags);
         }
     }

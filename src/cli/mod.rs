@@ -9,6 +9,7 @@ mod flags;
 mod list;
 mod mutate_summary;
 mod progress;
+mod report;
 mod rerun;
 mod review;
 mod run;
@@ -44,6 +45,7 @@ fn execute(words: Vec<OsString>) -> Result<Status> {
         Command::Apply(flags) => apply::run(flags, place, &terminal),
         Command::List(flags) => list::run(flags, place, &terminal),
         Command::Show(flags) => show::run(flags, place, &terminal),
+        Command::Report(flags) => report::run(flags, place, &terminal),
         Command::Doctor(flags) => {
             let stop = exit::stop_on_interrupt(None, terminal.events())?;
             doctor::run(&flags.settings(place), &stop, &terminal)?;

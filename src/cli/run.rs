@@ -14,7 +14,7 @@ use super::summary::{self, Delivery};
 use super::terminal::Terminal;
 use super::views::NextCommand;
 use crate::events::Events;
-use crate::pipeline::{self, Context, Settings};
+use crate::pipeline::{self, Change, Context, PitBaseline, Settings};
 use crate::report::{
     Changes, Dropped, Ending, PATCH_FILE, PIT_XML_FILE, REACH_FILE, REPORT_FILE, Report, Run,
     SCHEMA_VERSION,
@@ -50,7 +50,9 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
     let earlier = EarlierRuns::complete_ids(&store, &mut settings.scope.mutants)?;
 
     let mut report = investigate(job, flags, &settings, &root, &store, &stop, &events)?;
-    if matches!(job, Job::Mutate(flags) if flags.list) && report.stop_reason == Ending::DryRun {
+    if matches!(job, Job::Mutate(flags) if flags.list)
+        && matches!(report.stop_reason, Ending::DryRun | Ending::Finished)
+    {
         list::print_catalog(&report, terminal)?;
         return Ok(Status::after(&stop));
     }
@@ -70,8 +72,8 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
     report.judge_bars();
 
     // Review commands should go on finding the last run that says something about the project.
-    let is_stillborn = !report.complete && report.tests.ran == 0;
-    let is_kept = !flags.dry_run && !is_stillborn && settings.scope.mutants.is_empty();
+    let has_ended_unstarted = !report.complete && report.tests.ran == 0;
+    let is_kept = !flags.dry_run && !has_ended_unstarted && settings.scope.mutants.is_empty();
     let patch = is_generator.then_some(&changes);
     let kept = is_kept
         .then(|| keep(&store, &mut report, patch))
@@ -112,6 +114,20 @@ fn investigate(
 ) -> Result<Report> {
     let started = Instant::now();
     let state_dir = store.dir();
+    let is_generator = matches!(job, Job::Generate(..));
+    let pit_baseline = (settings.baseline_report.as_ref())
+        .map(|path| PitBaseline::read(path, is_generator))
+        .transpose()?;
+    let change = (settings.since.as_ref())
+        .map(|reference| Change::since(reference, root))
+        .transpose()?;
+    let merge_base = change.as_ref().map(|it| it.merge_base.clone());
+    if change.as_ref().is_some_and(|it| !it.may_select_mutants()) {
+        return Ok(Report {
+            merge_base,
+            ..Report::default()
+        });
+    }
     let project = match (
         project::load(&settings.project, root, state_dir, stop, events),
         stop.reason(),
@@ -129,16 +145,19 @@ fn investigate(
     let context = Context {
         settings,
         project: &project,
+        change: change.as_ref(),
+        pit_baseline: pit_baseline.as_ref(),
         state_dir,
         stop,
         events,
     };
     let mut report = match job {
-        _ if flags.dry_run => pipeline::dry_run(matches!(job, Job::Generate(..)), context)?,
+        _ if flags.dry_run => pipeline::dry_run(is_generator, context)?,
         Job::Mutate(flags) if flags.list => pipeline::list_mutants(context)?,
         Job::Mutate(_) => pipeline::mutate(context)?,
         Job::Generate(..) => pipeline::amplify(context)?,
     };
+    report.merge_base = merge_base;
     report.timings.add("project", loading);
     Ok(report)
 }

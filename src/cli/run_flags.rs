@@ -38,6 +38,9 @@ struct ScopeFlags {
     /// Never run tests with this JUnit tag or category
     #[arg(long, value_name = "TAG")]
     exclude_tag: Vec<String>,
+    /// Aim only at what has changed since the merge base with this commit
+    #[arg(long, value_name = "REF")]
+    since: Option<String>,
 }
 
 /// The flags of every command that runs the suite.
@@ -52,6 +55,9 @@ pub struct RunFlags {
     /// Leave mutants out of the run and the score: "ID REASON" or "FILE:LINE [OPERATOR] REASON"
     #[arg(long, value_name = "RULE", help_heading = "Judging")]
     silence: Vec<String>,
+    /// Take verdicts from PIT's mutations.xml or mutations.csv, and judge only the rest
+    #[arg(long, value_name = "FILE", help_heading = "Judging")]
+    baseline_report: Option<PathBuf>,
     /// A cap on the whole command, such as 90s [default: 15m for generators]
     #[arg(long, value_name = "TIME", value_parser = duration, help_heading = "Budget")]
     time: Option<Duration>,
@@ -99,6 +105,8 @@ impl RunFlags {
             },
             operators: OperatorSet::parse(&self.operators)?,
             silence: rules.collect::<Result<_>>()?,
+            since: scope.since.clone(),
+            baseline_report: self.baseline_report.clone(),
             min_score: None,
             max_survivors: None,
             no_cache: self.no_cache,
@@ -127,6 +135,7 @@ pub struct MutateFlags {
     /// Run this mutant alone in a fresh JVM, and compare its verdict with the last run's
     #[arg(long, value_name = "ID", value_parser = mutant_id, help_heading = "Scope")]
     #[arg(conflicts_with_all = ["module", "class", "test", "dry_run", "min_score", "max_survivors"])]
+    #[arg(conflicts_with_all = ["since", "baseline_report"])]
     mutant: Vec<String>,
     /// List the mutants in scope, and run nothing
     #[arg(long, help_heading = "Scope")]

@@ -60,9 +60,12 @@ impl Screen {
     }
 }
 
-/// A reader that has closed the pipe has seen enough, which is no failure.
 pub fn write_stdout(text: &str) -> Result<()> {
-    let mut stdout = anstream::stdout().lock();
+    write_all(anstream::stdout().lock(), text)
+}
+
+/// A reader that has closed the pipe has seen enough, which is no failure.
+pub fn write_all(mut stdout: impl io::Write, text: &str) -> Result<()> {
     let written = stdout.write_all(text.as_bytes());
     match written.and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::usage(

@@ -159,6 +159,9 @@ fn generator(screen: &mut Screen, report: &Report, delivery: &Delivery) {
 
 pub fn why_no_gaps(report: &Report) -> &'static str {
     match (report.mutants.total, report.mutants.killed_before) {
+        (0, _) if report.merge_base.is_some() => {
+            "Nothing that holds or reaches a mutant has changed."
+        }
         (0, _) => "The code in scope has no place for a fault, or the chosen tests reach none.",
         (total, _) if total == report.mutants.silenced => "Every mutant in scope is silenced.",
         (_, 0) => "Only tests that were set aside reach the code in scope: mend those first.",
@@ -219,6 +222,17 @@ pub fn figures(screen: &mut Screen, report: &Report) {
             ),
         );
     }
+    if report.settings.baseline_report.is_some() {
+        let (matched, adopted) = (mutants.matched, mutants.adopted);
+        row(
+            screen,
+            "From PIT",
+            format!(
+                "{matched} of {} matched, and {adopted} took its verdict",
+                mutants.total
+            ),
+        );
+    }
     mutate_summary::methods(screen, report);
     if let (Some(before), Some(after)) = (report.score.before, report.score.after) {
         let mut score = views::percent(before);
@@ -245,6 +259,13 @@ pub fn breakdown(counts: &[(usize, &str)]) -> String {
 }
 
 pub fn tests(screen: &mut Screen, report: &Report) {
+    if let (Some(since), Some(base)) = (&report.settings.since, &report.merge_base) {
+        row(
+            screen,
+            "Since",
+            format!("{since}, from the merge base {base:.10}"),
+        );
+    }
     let tests = &report.tests;
     row(
         screen,

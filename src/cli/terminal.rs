@@ -1,5 +1,6 @@
 //! Where output goes: results to standard output, progress and warnings to standard error.
 
+use std::io::{self, IsTerminal};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -46,6 +47,14 @@ impl Terminal {
     pub fn print(&self, screen: &Screen) -> Result<()> {
         self.progress.clear();
         screen.to_stdout()
+    }
+
+    /// A file's content, unchanged unless a terminal is to show it.
+    pub fn print_document(&self, text: &str) -> Result<()> {
+        match io::stdout().is_terminal() {
+            true => self.print(Screen::default().lines(screen::PLAIN, "", text)),
+            false => screen::write_all(io::stdout().lock(), text),
+        }
     }
 
     pub fn print_json(&self, value: &impl Serialize) -> Result<()> {

@@ -148,6 +148,9 @@ pub fn mutant_in_full(screen: &mut Screen, mutant: &MutantEntry, covering: &[&Re
         PLAIN,
         format!("{}: {}", mutant.operator, mutant.description),
     );
+    if mutant.adopted {
+        screen.line(PLAIN, "The verdict is PIT's, from --baseline-report.");
+    }
     if let Some(reason) = &mutant.silence_reason {
         screen.line(PLAIN, format!("Silenced: {reason}"));
     }
@@ -157,8 +160,7 @@ pub fn mutant_in_full(screen: &mut Screen, mutant: &MutantEntry, covering: &[&Re
             format!("Killed by {}", method(&killer.class, &killer.method)),
         );
         if let Some(failure) = &killer.failure {
-            let thrown = format!("{}: {}", failure.exception, failure.message);
-            screen.lines(PLAIN, "  ", thrown.trim_end_matches(": "));
+            screen.lines(PLAIN, "  ", failure.headline());
             for frame in &failure.trace {
                 screen.line(DIM, format!("    at {frame}"));
             }
@@ -198,6 +200,7 @@ pub fn improve(report: &Report) -> String {
         ("module", &settings.module),
         ("class", &settings.class),
         ("test", &settings.test),
+        ("since", &Vec::from_iter(settings.since.clone())),
         ("operators", &operators),
     ];
     let words = flags.iter().flat_map(|(flag, values)| {

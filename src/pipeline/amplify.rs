@@ -30,6 +30,7 @@ pub fn amplify(context: Context) -> Result<Report> {
         state_dir,
         stop,
         events,
+        ..
     } = context;
     let sources = project
         .modules

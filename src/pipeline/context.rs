@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Settings;
+use super::{Change, PitBaseline, Settings};
 use crate::events::Events;
 use crate::project::Project;
 use crate::stop::Stop;
@@ -11,6 +11,10 @@ use crate::stop::Stop;
 pub struct Context<'a> {
     pub settings: &'a Settings,
     pub project: &'a Project,
+    /// From `--since`.
+    pub change: Option<&'a Change>,
+    /// From `--baseline-report`.
+    pub pit_baseline: Option<&'a PitBaseline>,
     pub state_dir: &'a Path,
     pub stop: &'a Stop,
     pub events: &'a Events,

@@ -1,5 +1,6 @@
 //! Whole runs, from settings to a report.
 
+mod adopt;
 mod amplify;
 mod context;
 mod dry_run;
@@ -11,12 +12,15 @@ mod record;
 mod scope;
 mod session;
 mod settings;
+mod since;
 mod suite;
 mod targets;
 
+pub use adopt::PitBaseline;
 pub use amplify::amplify;
 pub use context::Context;
 pub use dry_run::dry_run;
 pub use mutate::{list_mutants, mutate};
 pub use scope::{Patterns, Scope, nearest_names};
 pub use settings::Settings;
+pub use since::Change;

@@ -57,7 +57,13 @@ pub fn list_mutants(context: Context) -> Result<Report> {
         ..Report::default()
     };
     for (index, module) in modules.iter().enumerate() {
-        let targets = chooser.choose(module, &modules[index + 1..])?;
+        let mut targets = chooser.choose(module, &modules[index + 1..])?;
+        if targets.keep_changed(None) {
+            context.events.warn(format!(
+                "tests of {} have changed; a run will add the mutants that they reach",
+                module.name
+            ));
+        }
         record::without_verdicts(&targets, &project.root, &mut report);
     }
     chooser.warn_of_unmatched_rules();

@@ -7,7 +7,7 @@ use std::thread;
 
 use super::session::Session;
 use super::targets::Targets;
-use crate::baseline::{Baseline, Verdict};
+use crate::baseline::{Baseline, Test, Verdict};
 use crate::mutants::{Differ, MutantNo};
 use crate::report::{
     Diff, Killer, KillerFailure, ModuleReach, MutantEntry, MutantVerdict, PitIdentity, ReachTest,
@@ -31,10 +31,16 @@ pub fn session(session: &Session, root: &Path, report: &mut Report) {
     });
     report.tests.set_aside.extend(set_aside);
 
-    let mut entries = entries(&session.targets, root);
+    let adopted = &session.adoptions.verdicts;
+    report.mutants.matched += session.adoptions.matched;
+    report.mutants.adopted += adopted.len();
+    let mut entries = entries(&session.targets, adopted.keys().copied().collect(), root);
     for (no, entry) in &mut entries {
         entry.tests_covering = baseline.covering(*no).len();
-        if entry.verdict != MutantVerdict::Silenced {
+        if let Some(&(verdict, by)) = adopted.get(no) {
+            (entry.verdict, entry.adopted) = (verdict, true);
+            entry.killed_by = by.map(|index| killer(&baseline.tests()[index]));
+        } else if entry.verdict != MutantVerdict::Silenced {
             add_verdict(entry, *no, baseline);
         }
     }
@@ -54,15 +60,18 @@ pub fn session(session: &Session, root: &Path, report: &mut Report) {
 
 /// Records the mutants of a module whose suite has not run.
 pub fn without_verdicts(targets: &Targets, root: &Path, report: &mut Report) {
-    let entries = entries(targets, root).into_iter().map(|(_, entry)| entry);
+    let entries = entries(targets, Vec::new(), root)
+        .into_iter()
+        .map(|(_, entry)| entry);
     report.mutants.items.extend(entries);
 }
 
+/// The entries of `all`, and of the open and the silenced targets.
+///
 /// Parsing the sources for the diffs is most of what a run with stored verdicts has to do, so the
 /// cores share it out, a source file at a time.
-fn entries(targets: &Targets, root: &Path) -> Vec<(MutantNo, MutantEntry)> {
-    let silenced = targets.silenced.keys();
-    let mut all: Vec<MutantNo> = targets.open.iter().chain(silenced).copied().collect();
+fn entries(targets: &Targets, mut all: Vec<MutantNo>, root: &Path) -> Vec<(MutantNo, MutantEntry)> {
+    all.extend(targets.open.iter().chain(targets.silenced.keys()));
     all.sort_unstable();
     let source = |no: &MutantNo| &targets.catalog.get(*no).source_file;
     let files: Vec<&[MutantNo]> = all.chunk_by(|a, b| source(a) == source(b)).collect();
@@ -133,7 +142,7 @@ fn entry(targets: &Targets, no: MutantNo, root: &Path, differ: &mut Differ) -> M
 }
 
 fn add_verdict(entry: &mut MutantEntry, no: MutantNo, baseline: &Baseline) {
-    let (verdict, killer) = match baseline.verdict(no) {
+    let (verdict, by) = match baseline.verdict(no) {
         Some(Verdict::Killed { by }) => (MutantVerdict::Killed, baseline.tests().get(*by)),
         Some(Verdict::TimedOut) => (MutantVerdict::TimedOut, None),
         Some(Verdict::Survived) => (MutantVerdict::Survived, None),
@@ -143,14 +152,21 @@ fn add_verdict(entry: &mut MutantEntry, no: MutantNo, baseline: &Baseline) {
     };
     entry.verdict = verdict;
     entry.tests_run = baseline.tests_run(no);
-    entry.killed_by = killer.map(|test| Killer {
-        class: test.class.clone(),
-        method: test.method.clone(),
-        pit_name: test.pit_name(),
+    entry.killed_by = by.map(|test| Killer {
         failure: baseline.failure(no).map(|it| KillerFailure {
             exception: it.exception.clone(),
             message: it.message.chars().take(MAX_MESSAGE_CHARACTERS).collect(),
             trace: it.trace.clone(),
         }),
+        ..killer(test)
     });
+}
+
+fn killer(test: &Test) -> Killer {
+    Killer {
+        class: test.class.clone(),
+        method: test.method.clone(),
+        pit_name: test.pit_name(),
+        failure: None,
+    }
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::adopt::Adoptions;
 use super::suite::Suites;
 use super::targets::{Chooser, Targets};
 use super::{Context, Scope, filters, record};
@@ -19,6 +20,8 @@ pub struct Session<'a> {
     pub targets: Targets<'a>,
     pub lab: Lab,
     pub baseline: Baseline,
+    /// Targets that have PIT's verdict, and are no longer open.
+    pub adoptions: Adoptions,
     /// How long it took to measure the baseline.
     pub suite_time: Duration,
     scope: &'a Scope,
@@ -94,17 +97,20 @@ impl<'a> Session<'a> {
     fn open(
         context: Context<'a>,
         suites: &Suites,
-        targets: Targets<'a>,
+        mut targets: Targets<'a>,
         later: &[&Module],
         report: &mut Report,
     ) -> Result<Option<Self>> {
         if targets.open.is_empty() {
+            targets.keep_changed(None);
             record::without_verdicts(&targets, &context.project.root, report);
             return Ok(None);
         }
         let started = Instant::now();
         let (lab, baseline) = suites.run(&targets, later)?;
+        targets.keep_changed(Some(&baseline));
         let mut session = Self {
+            adoptions: Adoptions::default(),
             targets,
             lab,
             baseline,
@@ -114,6 +120,9 @@ impl<'a> Session<'a> {
         report.timings.add("suite", session.suite_time);
         if !session.scope.tests.is_empty() {
             session.keep_targets_that_starting_tests_reach();
+        }
+        if let Some(pit) = context.pit_baseline {
+            session.adoptions = pit.adopt(&mut session.targets, &session.baseline, context.events);
         }
         Ok(Some(session))
     }

@@ -14,6 +14,9 @@ pub struct Settings {
     pub scope: Scope,
     pub operators: OperatorSet,
     pub silence: Vec<SilenceRule>,
+    /// A commit, as git names it.
+    pub since: Option<String>,
+    pub baseline_report: Option<PathBuf>,
     pub min_score: Option<f64>,
     pub max_survivors: Option<usize>,
     pub no_cache: bool,
@@ -44,6 +47,11 @@ impl Settings {
             exclude_class: self.scope.excluded_classes.texts(),
             exclude_test: self.scope.excluded_tests.texts(),
             exclude_tag: self.scope.excluded_tags.clone(),
+            since: self.since.clone(),
+            baseline_report: self
+                .baseline_report
+                .as_ref()
+                .map(|it| it.display().to_string()),
             mutant: self.scope.mutants.clone(),
             operators: self.operators.names(),
             silence: self.silence.iter().map(|it| it.text().to_owned()).collect(),

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::since::ChangedTests;
 use super::{Context, filters};
+use crate::baseline::Baseline;
 use crate::events::Events;
 use crate::mutants::{Catalog, MutantNo, OperatorSet, Silencer, Sources};
 use crate::project::Module;
@@ -18,9 +20,32 @@ pub struct Targets<'a> {
     pub open: Vec<MutantNo>,
     /// Those that are only reported, with their reasons.
     pub silenced: BTreeMap<MutantNo, String>,
+    /// Set while `--since` waits for the suite to show what the changed tests reach.
+    undecided: Option<Undecided>,
+}
+
+struct Undecided {
+    selected: BTreeSet<MutantNo>,
+    tests: Arc<ChangedTests>,
 }
 
 impl Targets<'_> {
+    /// Finishes the choice of `--since`. Without a baseline, changed tests select nothing, and the
+    /// result is whether they might have.
+    pub fn keep_changed(&mut self, baseline: Option<&Baseline>) -> bool {
+        let Some(Undecided { selected, tests }) = self.undecided.take() else {
+            return false;
+        };
+        let changed = baseline.map(|baseline| (baseline, tests.among(baseline)));
+        let is_reached = |no| {
+            changed.as_ref().is_some_and(|(baseline, has_changed)| {
+                baseline.covering(no).iter().any(|test| has_changed[*test])
+            })
+        };
+        self.retain(|no| selected.contains(&no) || is_reached(no));
+        true
+    }
+
     pub fn retain(&mut self, is_kept: impl Fn(MutantNo) -> bool) {
         self.open.retain(|no| is_kept(*no));
         self.silenced.retain(|no, _| is_kept(*no));
@@ -32,6 +57,7 @@ pub struct Chooser<'a> {
     context: Context<'a>,
     mutated_methods: BTreeSet<(String, String)>,
     matched_rules: BTreeSet<String>,
+    changed_tests: Arc<ChangedTests>,
 }
 
 impl<'a> Chooser<'a> {
@@ -40,6 +66,12 @@ impl<'a> Chooser<'a> {
             context,
             mutated_methods: BTreeSet::new(),
             matched_rules: BTreeSet::new(),
+            changed_tests: Arc::new(
+                context
+                    .change
+                    .map(|it| ChangedTests::of(it, context.project))
+                    .unwrap_or_default(),
+            ),
         }
     }
 
@@ -66,12 +98,27 @@ impl<'a> Chooser<'a> {
         }
         self.matched_rules
             .extend(silencer.matched_rules().map(str::to_owned));
-        Ok(Targets {
+        let undecided = self.context.change.map(|change| {
+            let mut selected = change.mutants_in(module, &catalog);
+            let tests = Arc::clone(&self.changed_tests);
+            let bereft = catalog
+                .mutants()
+                .iter()
+                .filter(|it| tests.may_have_lost(it));
+            selected.extend(bereft.map(|it| it.no));
+            Undecided { selected, tests }
+        });
+        let mut targets = Targets {
             module,
             catalog: Arc::new(catalog),
             open,
             silenced,
-        })
+            undecided,
+        };
+        if !self.changed_tests.may_be_among(&module.tests.classes) {
+            targets.keep_changed(None);
+        }
+        Ok(targets)
     }
 
     fn require_named_methods(&mut self, catalog: &Catalog, later: &[&Module]) -> Result<()> {

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path};
 use std::time::Duration;
 
-use super::{Ending, MutantEntry, MutantVerdict, Proposal, Report, Score, Timings, methods};
+use super::{
+    Ending, KillerFailure, MutantEntry, MutantVerdict, Proposal, Report, Score, Timings, methods,
+};
 use crate::syntax::Addition;
 
 /// Crockford's base 32, which leaves out the letters that are misread as digits.
@@ -141,6 +143,13 @@ impl MutantEntry {
     /// The same for all mutants of one method.
     pub fn method_key(&self) -> (&str, &str, &str, &str) {
         (&self.module, &self.class, &self.method, &self.descriptor)
+    }
+}
+
+impl KillerFailure {
+    pub fn headline(&self) -> String {
+        let parts = [&*self.exception, &self.message].into_iter();
+        Vec::from_iter(parts.filter(|it| !it.is_empty())).join(": ")
     }
 }
 

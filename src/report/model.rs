@@ -28,6 +28,9 @@ pub struct Report {
     /// What kept the tests from changing the machine, in sentences that are not stable.
     #[serde(default)]
     pub confinement: Vec<String>,
+    /// The commit that `--since` compared with.
+    #[serde(default)]
+    pub merge_base: Option<String>,
     pub tests: Tests,
     pub mutants: Mutants,
     pub score: Score,
@@ -81,6 +84,8 @@ pub struct RunSettings {
     pub exclude_class: Vec<String>,
     pub exclude_test: Vec<String>,
     pub exclude_tag: Vec<String>,
+    pub since: Option<String>,
+    pub baseline_report: Option<String>,
     pub mutant: Vec<String>,
     /// With groups spelt out.
     pub operators: Vec<String>,
@@ -166,6 +171,12 @@ pub struct Mutants {
     /// How many verdicts were stored by earlier runs and still hold.
     #[serde(default)]
     pub reused: usize,
+    /// How many were found in `--baseline-report`.
+    #[serde(default)]
+    pub matched: usize,
+    /// The part of `matched` that has PIT's verdict instead of ours.
+    #[serde(default)]
+    pub adopted: usize,
     /// All of them, by module, class, method and position.
     pub items: Vec<MutantEntry>,
 }

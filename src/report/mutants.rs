@@ -26,6 +26,9 @@ pub struct MutantEntry {
     /// Null if the source was not found or the fault cannot be written on one line.
     pub diff: Option<Diff>,
     pub verdict: MutantVerdict,
+    /// There, and true, if the verdict was taken from `--baseline-report`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub adopted: bool,
     /// Only a silenced mutant has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub silence_reason: Option<String>,
@@ -87,7 +90,7 @@ pub struct PitIdentity {
     pub blocks: Vec<u32>,
 }
 
-/// What the killing test threw. Long messages and traces are cut.
+/// What the killing test threw. `exception` is empty if it ended the JVM. A long message is cut.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct KillerFailure {
     pub exception: String,
