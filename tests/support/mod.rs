@@ -6,4 +6,4 @@ mod run;
 
 pub use fixture::{Fixture, copy_folder};
 pub use libraries::Library;
-pub use run::{Run, caseharden, run};
+pub use run::{Run, caseharden, mutants, run};

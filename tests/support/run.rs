@@ -24,6 +24,12 @@ pub fn run(command: &mut Command) -> Run {
     }
 }
 
+/// The mutants of a `report.json`.
+#[track_caller]
+pub fn mutants(report: &Value) -> &[Value] {
+    report["mutants"]["items"].as_array().unwrap()
+}
+
 pub struct Run {
     pub status: Option<i32>,
     pub stdout: String,

@@ -1,7 +1,7 @@
 //! Which lines of a source file an edit touches.
 
 use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use diffy::{DiffOptions, Line};
 
@@ -29,12 +29,16 @@ impl Edit {
             .set_context_len(0)
             .create_patch(&old_code, &new_code);
 
+        let code: Vec<&str> = new_code.lines().collect();
         let (mut added, mut removed, mut positions) = (Vec::new(), Vec::new(), Vec::new());
         for hunk in patch.hunks() {
             // A range with no lines starts at the line before it.
             let range = hunk.new_range();
             match range.is_empty() {
                 true => positions.extend([range.start(), range.start() + 1]),
+                false if hunk.old_range().is_empty() => {
+                    positions.extend(aligned(range.start()..range.end(), &code))
+                }
                 false => positions.extend(range.start()..range.end()),
             }
             for line in hunk.lines() {
@@ -95,6 +99,25 @@ impl Edit {
         let index = (number as usize).wrapping_sub(1);
         self.lines.get(index).map_or("", String::as_str)
     }
+}
+
+/// Methods begin and end alike, so a diff may give a new one its neighbour's annotation or closing
+/// brace. This moves the inserted lines, which count from 1, back onto the method itself.
+fn aligned(mut inserted: Range<usize>, code: &[&str]) -> Range<usize> {
+    let line = |number: usize| {
+        code.get(number.wrapping_sub(1))
+            .copied()
+            .unwrap_or_default()
+    };
+    while line(inserted.start) == "}" && line(inserted.end) == "}" {
+        inserted = inserted.start + 1..inserted.end + 1;
+    }
+    while line(inserted.end - 1).starts_with('@')
+        && line(inserted.end - 1) == line(inserted.start - 1)
+    {
+        inserted = inserted.start - 1..inserted.end - 1;
+    }
+    inserted
 }
 
 fn code_lines(text: &str) -> Vec<String> {
