@@ -11,8 +11,10 @@ mod judging;
 mod layers;
 mod maven;
 mod modules;
+mod operators;
 mod projects;
 mod reports;
 mod review;
 mod since;
-mod support;
+// Being public, the helpers that only `tests/full` uses do not count as dead here.
+pub mod support;

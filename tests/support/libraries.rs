@@ -16,6 +16,9 @@ pub enum Library {
     Mockito,
     Validator,
     Lombok,
+    Kotlin,
+    KotlinCompiler,
+    EclipseCompiler,
 }
 
 impl Library {
@@ -39,6 +42,9 @@ impl Library {
                 "jakarta.annotation:jakarta.annotation-api:3.0.0",
                 "jakarta.transaction:jakarta.transaction-api:2.0.1",
             ],
+            Self::Kotlin => &["org.jetbrains.kotlin:kotlin-stdlib:2.4.21"],
+            Self::KotlinCompiler => &["org.jetbrains.kotlin:kotlin-compiler-embeddable:2.4.21"],
+            Self::EclipseCompiler => &["org.eclipse.jdt:ecj:3.36.0"],
             Self::Lombok => &["org.projectlombok:lombok:1.18.48"],
         }
     }

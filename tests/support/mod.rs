@@ -2,6 +2,7 @@
 
 mod fixture;
 mod libraries;
+mod marked;
 mod run;
 
 pub use fixture::{Fixture, copy_folder};

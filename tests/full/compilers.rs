@@ -1,0 +1,67 @@
+//! Code that compilers generate gets no mutants, and the code around it keeps its own.
+
+use std::env;
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::{Fixture, Library};
+
+/// A compiler that comes as a library.
+fn compiler(library: Library, main_class: &str) -> Command {
+    let mut java = Command::new("java");
+    java.args(["-XX:TieredStopAtLevel=1", "-cp"]);
+    java.arg(env::join_paths(library.jars()).unwrap())
+        .arg(main_class);
+    java
+}
+
+#[test]
+fn kotlin_gives_no_junk() {
+    let fixture = Fixture::uncompiled("kotlin", &[Library::Junit4, Library::Kotlin]);
+    fixture.compile_with(
+        &mut compiler(
+            Library::KotlinCompiler,
+            "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler",
+        ),
+        &[
+            "-no-stdlib",
+            "-no-reflect",
+            "-d",
+            "out/main",
+            "main/shop/Shop.kt",
+        ],
+    );
+    fixture.compile().succeeds();
+    fixture.assert_mutants_are_as_marked("main/shop/Shop.kt", &[]);
+}
+
+#[test]
+fn the_newest_javac_gives_no_junk() {
+    let jdk = env::var("CASEHARDEN_NEWEST_JDK").expect(
+        "set CASEHARDEN_NEWEST_JDK to the home of JDK 25 or later, as scripts/test-full does",
+    );
+    let fixture = Fixture::uncompiled("newest-java", &[Library::Junit4]);
+    let javac = || Command::new(Path::new(&jdk).join("bin/javac"));
+    fixture.compile_with(
+        &mut javac(),
+        &["-g", "-d", "out/main", "main/shop/Shapes.java"],
+    );
+    fixture.compile_with(
+        &mut javac(),
+        &["-g", "-d", "out/test", "test/shop/ShapesTest.java"],
+    );
+    fixture.assert_mutants_are_as_marked("main/shop/Shapes.java", &["--java-home", &jdk]);
+}
+
+#[test]
+fn the_old_way_of_closing_resources_gives_no_junk() {
+    let fixture = Fixture::new("old-resources", &[Library::Junit4]);
+    fixture.compile_with(
+        &mut compiler(
+            Library::EclipseCompiler,
+            "org.eclipse.jdt.internal.compiler.batch.Main",
+        ),
+        &["-g", "-8", "-d", "out/main", "main/shop/Labels.java"],
+    );
+    fixture.assert_mutants_are_as_marked("main/shop/Labels.java", &[]);
+}

@@ -1,0 +1,6 @@
+//! The tests that are too slow for every commit, or that need a second JDK.
+
+mod compilers;
+// Being public, the helpers that only the other tests use do not count as dead here.
+#[path = "../support/mod.rs"]
+pub mod support;
