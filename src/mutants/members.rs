@@ -39,7 +39,12 @@ pub fn types_named<'a>(root: Node<'a>, text: &str, class: &ClassFile) -> Vec<Nod
         .map(|part| part.trim_start_matches(|it: char| it.is_ascii_digit()));
     let wanted = parts.collect::<Vec<_>>().join("$");
     let has_wanted_name = |node: &Node| {
-        let around = std::iter::successors(Some(*node), Node::parent).filter(is_type);
+        // The arguments of `new` are not inside the anonymous class that follows them.
+        let bodies = std::iter::successors(node.parent(), Node::parent)
+            .filter(|it| it.kind().ends_with("_body"));
+        let around = [*node]
+            .into_iter()
+            .chain(bodies.filter_map(|body| body.parent()).filter(is_type));
         let name = |it: Node| {
             if TYPES.contains(&it.kind()) {
                 name_of(it, text)

@@ -17,7 +17,10 @@ fn compiler(library: Library, main_class: &str) -> Command {
 
 #[test]
 fn kotlin_gives_no_junk() {
-    let fixture = Fixture::uncompiled("kotlin", &[Library::Junit4, Library::Kotlin]);
+    let fixture = Fixture::uncompiled(
+        "kotlin",
+        &[Library::Junit4, Library::Kotlin, Library::Validator],
+    );
     fixture.compile_with(
         &mut compiler(
             Library::KotlinCompiler,

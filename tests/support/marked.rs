@@ -4,7 +4,7 @@ use std::process::Command;
 
 use super::{Fixture, run};
 
-const OPERATORS: &str = "default-1,EXPERIMENTAL_SWITCH,REMOVE_CONDITIONALS_EQUAL_IF";
+const OPERATORS: &str = "default-1,ANNOTATIONS,EXPERIMENTAL_SWITCH,REMOVE_CONDITIONALS_EQUAL_IF";
 
 impl Fixture {
     /// Runs a compiler of the test's choosing in the project, with the class path and `arguments`.

@@ -1,5 +1,7 @@
 //! Finds the source of a method or an annotation, for the mutants that change no one instruction.
 
+use std::ops::Range;
+
 use tree_sitter::Node;
 
 use super::edits::Edit;
@@ -31,11 +33,10 @@ pub fn replace_body(root: Node, text: &str, body: &Body, stub: Stub) -> Option<E
 }
 
 /// An annotation that has its line to itself is commented out, so that something is left to show.
-pub fn remove_annotation(annotation: Node, text: &str) -> Edit {
-    let bytes = annotation.byte_range();
+pub fn remove_annotation(bytes: Range<usize>, text: &str) -> Edit {
     let before = text[..bytes.start].rsplit('\n').next().unwrap_or_default();
     let after = text[bytes.end..].lines().next().unwrap_or_default();
-    if before.trim().is_empty() && after.trim().is_empty() && lines(annotation).count() == 1 {
+    if before.trim().is_empty() && after.trim().is_empty() && !text[bytes.clone()].contains('\n') {
         return vec![(bytes.start..bytes.start, "// ".to_owned())].into();
     }
     let gap = after.len() - after.trim_start().len();

@@ -6,6 +6,7 @@
 
 mod declarations;
 mod edits;
+mod kotlin;
 mod matching;
 mod notes;
 mod outline;
@@ -120,16 +121,23 @@ impl SourceFile {
     }
 
     fn diff_of_annotation(&self, class: &ClassFile, removal: &Removal) -> Option<LineDiff> {
-        let found = self.parsed.as_ref().and_then(|(tree, _)| {
-            declarations::find_annotation(tree.root_node(), &self.text, class, removal)
-        });
-        let line = found.map(|node| *outline::lines(node).start());
-        let edit = found.map(|node| declarations::remove_annotation(node, &self.text));
-        self.show(
-            edit,
-            line.or(removal.nearest_line(class))?,
-            &removal.description(class),
-        )
+        let found = match &self.parsed {
+            Some((tree, _)) => {
+                declarations::find_annotation(tree.root_node(), &self.text, class, removal)
+                    .map(|node| node.byte_range())
+            }
+            None => kotlin::find_annotation(&self.text, class, removal),
+        };
+        let line = found
+            .as_ref()
+            .map(|bytes| self.line_at(bytes.start))
+            .or(removal.nearest_line(class))?;
+        let edit = found.map(|bytes| declarations::remove_annotation(bytes, &self.text));
+        self.show(edit, line, &removal.description(class))
+    }
+
+    fn line_at(&self, byte: usize) -> u32 {
+        self.line_starts.partition_point(|start| *start <= byte) as u32
     }
 
     /// Without an edit that stays within one line, `line` is shown with the note.
@@ -151,8 +159,7 @@ impl SourceFile {
 
     /// The number and the new text of the edited line, if the edit stays within one.
     fn apply(&self, edit: &Edit) -> Option<(u32, String)> {
-        let first = edit.replacements.first()?.0.start;
-        let number = self.line_starts.partition_point(|start| *start <= first) as u32;
+        let number = self.line_at(edit.replacements.first()?.0.start);
         let line = self.line(number)?;
         let (mut edited, mut copied) = (String::new(), line.start);
         for (bytes, replacement) in &edit.replacements {

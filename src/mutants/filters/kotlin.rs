@@ -31,10 +31,16 @@ pub fn is_kotlin(class: &ClassFile) -> bool {
 pub fn is_generated_method(body: &Body) -> bool {
     // A class made anew for one call of an inline function is a copy of that function's.
     body.class.name.contains("$$inlined$")
+        || is_callable_reference(body.class)
         || body.method.is_bridge()
         || is_inline_function(body)
         || is_default_accessor(body)
         || forwards_to_a_twin(body)
+}
+
+fn is_callable_reference(class: &ClassFile) -> bool {
+    (class.superclass.as_ref())
+        .is_some_and(|it| it.starts_with("kotlin/jvm/internal/") && it.contains("Reference"))
 }
 
 /// Callers in Kotlin run a copy of it, so no test would ever reach a mutant here.
@@ -56,26 +62,26 @@ fn is_default_accessor(body: &Body) -> bool {
         .unwrap_or_default();
     let read = usize::from(body.opcode(0) == ALOAD);
     let only_returns = body.instruction(read + 1).is_return();
-    match body.field(read) {
-        Some(field) => match field.name.strip_suffix("$delegate") {
+    body.field(read)
+        .is_some_and(|field| match field.name.strip_suffix("$delegate") {
             Some(delegated) => delegated.eq_ignore_ascii_case(property),
             None => {
                 let is_lateinit =
                     body.has_run(read + 1, &[DUP, IFNULL, ARETURN]) && throws_at(body, read + 4);
                 field.name.eq_ignore_ascii_case(property) && (only_returns || is_lateinit)
             }
-        },
-        // A companion's properties are fields of the class around it.
-        None => only_returns && body.call(0).is_some_and(|call| call.name.ends_with("$cp")),
-    }
+        })
 }
 
-/// Stands in for a default method of an interface, or makes a companion's method static.
+/// Stands in for a default method of an interface, makes a companion's method static, or reaches
+/// a companion's property in the class around it.
 fn forwards_to_a_twin(body: &Body) -> bool {
     let is_twin = |call: Member| {
         let is_stand_in =
             call.owner.ends_with("$DefaultImpls") || call.owner.ends_with("$Companion");
-        call.name.ends_with("$jd") || (is_stand_in && call.name == &*body.method.name)
+        call.name.ends_with("$jd")
+            || call.name == format!("access${}$cp", body.method.name)
+            || (is_stand_in && call.name == &*body.method.name)
     };
     let is_plumbing = |at: &usize| {
         matches!(body.opcode(*at), LDC | ILOAD..=ALOAD | GETSTATIC | IRETURN..=RETURN)
@@ -124,7 +130,10 @@ pub fn is_generated_code(body: &Body, at: usize, fault: Fault) -> bool {
         }
         _ => match (body.opcode(at), target) {
             (IF_ACMPEQ | IF_ACMPNE, _) => at > 0 && is_suspension_marker(body, at - 1),
-            (IFNONNULL, _) => throws_at(body, at + 1),
+            // A `when` on an enum turns null into the key -1.
+            (IFNONNULL, _) => {
+                throws_at(body, at + 1) || body.has_run(at + 1, &[POP, ICONST_M1, GOTO, GETSTATIC])
+            }
             (IFNULL, Some(target)) => after(DUP) && throws_at(body, target),
             _ => false,
         },
@@ -157,7 +166,8 @@ fn is_suspension_marker(body: &Body, at: usize) -> bool {
     fetches_suspension_marker(body, at) || (body.opcode(at) == ALOAD && (0..at).any(is_kept_there))
 }
 
-/// The `equals` tests under the switch on a string's hash code, and the test of a loop over an array.
+/// The `equals` tests under the switch on a string's hash code, the test of a loop over an array,
+/// and the end of a loop over a closed range.
 pub fn idioms(body: &Body) -> Vec<RangeInclusive<usize>> {
     const STRING: &str = "java/lang/String";
     const ARRAY_LOOP: [u8; 8] = [
@@ -170,8 +180,21 @@ pub fn idioms(body: &Body) -> Vec<RangeInclusive<usize>> {
         ILOAD,
         IF_ICMPGE,
     ];
+    const RANGE_END: [u8; 3] = [IF_ICMPEQ, IINC, GOTO];
     let mut stretches = Vec::new();
     for at in body.positions() {
+        let goes_back = || {
+            body.instruction(at + 2)
+                .jump_target()
+                .is_some_and(|start| start < at)
+        };
+        if body.has_run(at, &RANGE_END)
+            && goes_back()
+            && body.line(at) == body.line(at + 2)
+            && !body.has_label(at + 1)
+        {
+            stretches.push(at..=at + 1);
+        }
         if body.has_run(at, &ARRAY_LOOP) && body.variable(at + 5).is_none() {
             stretches.push(at..=at + ARRAY_LOOP.len() - 1);
         }

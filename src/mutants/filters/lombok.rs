@@ -37,6 +37,10 @@ fn declared_methods(body: &Body, sources: &Sources) -> Option<BTreeSet<(String, 
         .filter(|text| text.contains("lombok."))?;
     let tree = parse(&text)?;
     let types = types_named(tree.root_node(), &text, body.class);
+    // Lombok adds nested classes, such as builders, but never a top-level one.
+    if types.is_empty() && body.class.enclosing_class.is_none() {
+        return None;
+    }
     let methods = (types.into_iter().flat_map(members))
         .filter(|member| member.kind() == "method_declaration")
         .map(|method| (name_of(method, &text).to_owned(), parameters(method).len()));

@@ -7,7 +7,8 @@ import static caseharden.runtime.Switch.fires;
  * The sites of conditional jumps that a mutant may remove. Each method is that of {@link Jumps}
  * with two more mutants, which fix the condition at true and at false.
  *
- * <p>They are apart from {@link Jumps} so that other sites need not read two more flags.
+ * <p>They are apart from {@link Jumps} so that other sites need not read two more flags. All but
+ * those for longs stay within the 35 bytes up to which the JIT inlines a method.
  */
 public final class Branches {
     private Branches() {}
@@ -67,7 +68,7 @@ public final class Branches {
     }
 
     public static boolean same(Object left, Object right, int negation, int yes, int no) {
-        return anyWatched(negation, yes, no) ? fixed(Jumps.same(left, right, negation), yes, no) : left == right;
+        return anyWatched(negation, yes, no) ? watchedSame(left, right, negation, yes, no) : left == right;
     }
 
     public static boolean isNull(Object value, int negation, int yes, int no) {
@@ -92,6 +93,10 @@ public final class Branches {
 
     private static boolean watchedEqual(long left, long right, int negation, int yes, int no) {
         return fixed(Jumps.equal(left, right, negation), left, right, yes, no);
+    }
+
+    private static boolean watchedSame(Object left, Object right, int negation, int yes, int no) {
+        return fixed(Jumps.same(left, right, negation), yes, no);
     }
 
     private static boolean fixed(boolean condition, int yes, int no) {
