@@ -47,13 +47,13 @@ fn replaced_bodies_are_judged_and_then_caught_by_amplify() {
         verdicts(&fixture, "operator"),
         [
             "07 void: survived",
-            "13 false: survived",
-            "13 true: killed",
-            "17 0: survived",
-            "17 1: survived",
-            "28 \"\": survived",
-            "28 \"A\": survived",
-            "28 null: survived",
+            "11 false: survived",
+            "11 true: killed",
+            "15 0: survived",
+            "15 1: survived",
+            "26 \"\": survived",
+            "26 \"A\": survived",
+            "26 null: survived",
         ]
     );
     let added = amplify(&fixture, &["--operators", "DESCARTES"]);
@@ -66,11 +66,7 @@ fn amplify_catches_removed_conditions_and_swapped_switches() {
     let fixture = Fixture::new("weak-checks", &[Library::Junit4]);
     let added = amplify(&fixture, &["--operators", "STRONGER"]);
     assert_has(&added, &["\"no address\""]);
-    // Packing nothing adds nothing, so this one changes no behaviour.
-    assert_eq!(
-        missed_after_applying(&fixture, "STRONGER"),
-        ["07 CONDITIONALS_BOUNDARY: survived"]
-    );
+    assert_eq!(missed_after_applying(&fixture, "STRONGER"), [""; 0]);
 }
 
 #[test]

@@ -68,10 +68,6 @@ impl Annotations {
         self.matching(|one| one.target == Target::Whole && one.type_path.is_none())
     }
 
-    pub fn on_parameters(&self) -> impl Iterator<Item = &str> {
-        self.matching(|one| matches!(one.target, Target::Parameter(_)) && one.type_path.is_none())
-    }
-
     /// Type annotations on a method's result as a whole, not on its arguments or elements.
     pub fn on_result(&self) -> impl Iterator<Item = &str> {
         self.matching(|one| one.target == Target::Whole && one.type_path.as_deref() == Some(&[]))
