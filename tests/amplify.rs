@@ -141,7 +141,10 @@ fn a_run_repeats_whatever_the_number_of_runners() {
     let fixture = Fixture::new("literals", &[Library::Junit4]);
     let alone = amplify(&fixture, &["--jobs", "1", "--seed", "7"]);
     assert_has(&alone, &["Rules.third("]);
-    assert_eq!(alone, amplify(&fixture, &["--jobs", "3", "--seed", "7"]));
+    assert_eq!(
+        alone,
+        amplify(&fixture, &["--jobs", "3", "--seed", "7", "--no-cache"])
+    );
 }
 
 #[test]

@@ -36,7 +36,7 @@ impl Verdicts {
 
     /// For fixtures whose methods each hold one addition.
     #[track_caller]
-    fn expect(&self, fates: &[(&str, &str)]) {
+    pub fn expect(&self, fates: &[(&str, &str)]) {
         let actual = fates
             .iter()
             .map(|(method, _)| (*method, self.fate(method, "MATH")));

@@ -2,11 +2,13 @@
 //! once and keeps all cores busy.
 
 mod amplify;
+mod cache;
 mod command_line;
 mod confinement;
 mod engine;
 mod formats;
 mod gate;
+mod isolation;
 mod judging;
 mod layers;
 mod maven;

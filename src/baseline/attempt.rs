@@ -17,6 +17,9 @@ const BASE_COMPUTING_TIME: Duration = Duration::from_secs(1);
 const BASE_TIMEOUT: Duration = Duration::from_secs(3);
 /// Over what the tests took in their first run, which was cold and recorded.
 const TIMEOUT_MULTIPLE: u32 = 8;
+/// A slow test varies less for its length, and waiting for it costs more.
+const SLOW_TEST_MULTIPLE: u32 = 3;
+const SLOW_TEST_ALLOWANCE: Duration = Duration::from_secs(4);
 /// Less, since the first run's set-up included loading and discovering the whole class.
 const SET_UP_MULTIPLE: u32 = 3;
 /// Nothing is gained by doubting tests that run with no fault, so they get much longer.
@@ -91,6 +94,7 @@ struct Request<'a> {
     fresh: Option<&'a Variant>,
     bypass: bool,
     confirm: bool,
+    keep_set_up: bool,
     /// How much longer a test that is late may go on before the runner ends it; 0 for no limit.
     patience_micros: u128,
     restless_statics: Option<&'a BTreeSet<String>>,
@@ -107,6 +111,7 @@ struct Definition<'a> {
     root: &'a str,
     bypass: bool,
     fills_caches: bool,
+    slow_set_up: bool,
     fuel: u64,
     /// Beyond this it is late.
     micros: u128,
@@ -194,6 +199,7 @@ impl Attempt<'_> {
                 root: &suite.roots[test.root].class,
                 bypass: test.bypass,
                 fills_caches: test.fills_caches,
+                slow_set_up: test.has_slow_set_up && !test.one_at_a_time,
                 fuel: test.fuel_limit,
                 micros: (own_time(test, test_timeout) + test.set_up_duration * SET_UP_MULTIPLE)
                     .as_micros(),
@@ -213,6 +219,8 @@ impl Attempt<'_> {
             },
             bypass: !self.through_framework,
             confirm: warm && self.fault != Fault::None,
+            keep_set_up: warm
+                && matches!(self.fault, Fault::Switched(no) if tests().all(|it| !suite.coverage(no).in_set_up.contains(&it.root))),
             patience_micros: match self.fault == Fault::None || self.through_framework {
                 true => 0,
                 false => BASE_COMPUTING_TIME.as_micros(),
@@ -237,7 +245,8 @@ impl Attempt<'_> {
 }
 
 fn own_time(test: &Test, test_timeout: Option<Duration>) -> Duration {
-    test_timeout.unwrap_or(test.duration * TIMEOUT_MULTIPLE)
+    let of_slow_test = test.duration * SLOW_TEST_MULTIPLE + SLOW_TEST_ALLOWANCE;
+    test_timeout.unwrap_or(of_slow_test.min(test.duration * TIMEOUT_MULTIPLE))
 }
 
 impl Attempted {

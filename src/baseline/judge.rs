@@ -119,7 +119,7 @@ impl<'a> Judge<'a> {
             verdict,
             tests_run: tests_needed(plan, evidence.batches, detected.as_ref()),
             failure: detected.and_then(Detection::into_failure),
-            is_reused: suite.is_reused && evidence.batches == 0,
+            is_reused: evidence.batches == 0 && suite.has_reused_reach(no),
         };
         Ok((judgement, evidence))
     }

@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use anyhow::Result;
 
 use super::cache::StoredReach;
 use super::hearing::Hearing;
 use super::suite::{Measured, Suite};
-use super::survey::Scope;
+use super::survey::{Run, Scope};
 use super::{SetAside, SuiteFilter};
 use crate::events::{Event, Events};
 use crate::failure::Failure;
@@ -64,6 +65,14 @@ pub fn measure(
             "{reused} of {total} test classes need not run again"
         ));
     }
+
+    let runs = (hearings.iter().flat_map(|it| &it.record.round)).map(|round| &round.second);
+    let sum = |micros: fn(&Run) -> u64| Duration::from_micros(runs.clone().map(micros).sum());
+    lab.allow_for_waiting(
+        sum(|run| run.idle_micros),
+        sum(|run| run.total(|span| span.micros)),
+        events,
+    );
 
     let never_run = (hearings.iter())
         .flat_map(|hearing| hearing.never_run.iter().cloned())

@@ -137,6 +137,7 @@ impl Baseline {
             }
             Ok(())
         });
+        lab.rest()?;
         let mut new = Vec::new();
         for (no, (judgement, trace)) in results.into_inner().unwrap_or_else(PoisonError::into_inner)
         {

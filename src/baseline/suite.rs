@@ -16,6 +16,9 @@ use super::usage::Usage;
 use crate::lab::{BASE_FUEL, FUEL_MULTIPLE, Outcome};
 use crate::mutants::{Catalog, MutantNo};
 
+/// A quicker set-up is repeated for each mutant, which is the safer way.
+const SLOW_SET_UP_MICROS: u64 = 100_000;
+
 /// Runners remember tests by key, so no two suites may share one.
 static NEXT_KEY: AtomicU32 = AtomicU32::new(0);
 
@@ -60,6 +63,7 @@ pub struct Test {
     pub(super) bypass: bool,
     /// Whether its first run in a loader does more work than later ones.
     pub(super) fills_caches: bool,
+    pub(super) has_slow_set_up: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -78,6 +82,8 @@ pub struct Root {
     pub class: String,
     pub tests: Range<usize>,
     pub usage: Usage,
+    /// Whether its record is an earlier run's.
+    pub is_reused: bool,
 }
 
 /// Who could notice one mutant. Tests and roots are given by index.
@@ -91,6 +97,8 @@ pub struct Coverage {
     pub once_only: Vec<usize>,
     /// The roots under which it may do so too, although it also acts on every run.
     pub perhaps_once_only: Vec<usize>,
+    /// The roots under which it acts outside the tests, in set-up or in a provider of rows.
+    pub in_set_up: Vec<usize>,
     pub reached_by_set_aside: bool,
 }
 
@@ -100,8 +108,7 @@ pub struct Suite {
     pub set_aside: Vec<SetAside>,
     pub found: usize,
     pub is_complete: bool,
-    /// Whether every class has an earlier run's record.
-    pub is_reused: bool,
+
     /// By test, whether it has been seen to pass as the only test of a fresh loader.
     pub passes_alone: Vec<AtomicBool>,
     /// As `class#field`, the static fields that tests change without any mutant.
@@ -161,9 +168,7 @@ impl Suite {
             set_aside: Vec::new(),
             found: 0,
             is_complete,
-            is_reused: measured
-                .iter()
-                .all(|it| it.is_reused || it.record.round.is_none()),
+
             passes_alone: Vec::new(),
             restless_statics: (measured
                 .iter()
@@ -200,6 +205,14 @@ impl Suite {
 
     pub fn coverage(&self, no: MutantNo) -> &Coverage {
         &self.coverage[no.0 as usize]
+    }
+
+    /// Whether all that is known about a mutant's reach comes from an earlier run.
+    pub fn has_reused_reach(&self, no: MutantNo) -> bool {
+        match self.coverage(no).reaching.as_slice() {
+            [] => self.roots.iter().all(|root| root.is_reused),
+            tests => (tests.iter()).all(|&test| self.roots[self.tests[test].root].is_reused),
+        }
     }
 
     fn add_root<'a>(
@@ -240,10 +253,19 @@ impl Suite {
         for no in once_only.possible.difference(&once_only.certain) {
             self.coverage[no.0 as usize].perhaps_once_only.push(root);
         }
+        let spans = round.first.spans.iter().chain(&round.second.spans);
+        for no in sorted(
+            spans
+                .filter(|span| span.tests > 0)
+                .flat_map(|span| &span.infected),
+        ) {
+            self.coverage[no.0 as usize].in_set_up.push(root);
+        }
         self.roots.push(Root {
             class: class.root.clone(),
             tests: start..self.tests.len(),
             usage: class.record.usage.clone(),
+            is_reused: class.is_reused,
         });
     }
 
@@ -288,6 +310,12 @@ impl Suite {
                 && again.is_some_and(|again| again.outcome == Outcome::Passed)
                 && reached.len() == reached_first.len(),
             fills_caches: runs.spans_that_shrank().next().is_some(),
+            has_slow_set_up: again.is_some_and(|again| {
+                again
+                    .groups
+                    .iter()
+                    .any(|&it| round.second.spans[it].micros > SLOW_SET_UP_MICROS)
+            }),
             reached,
         });
     }
@@ -381,6 +409,7 @@ impl<'a> TwoRuns<'a> {
                 shrank.extend(&test.groups);
             }
         }
-        shrank.into_iter().map(|index| &round.first.spans[index])
+        let spans = shrank.into_iter().map(|index| &round.first.spans[index]);
+        spans.filter(|span| !span.crowded)
     }
 }

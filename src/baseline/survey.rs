@@ -58,6 +58,8 @@ pub struct Run {
     #[serde(default, skip_serializing)]
     pub loaded: Vec<String>,
     pub lists_classes: bool,
+    /// For about how long all its threads waited.
+    pub idle_micros: u64,
     #[serde(default, skip_serializing)]
     pub changed_statics: Vec<String>,
 }
@@ -96,6 +98,8 @@ pub struct Span {
     pub least_micros: u64,
     /// How many tests ran inside it, if it is a group's.
     pub tests: u64,
+    /// Whether several threads ran, so that its fuel differs from run to run.
+    pub crowded: bool,
 }
 
 #[derive(Serialize)]
@@ -135,7 +139,7 @@ impl Run {
         sorted(spans.flat_map(|span| span.infected.iter().chain(&span.harmless)))
     }
 
-    fn total(&self, amount: fn(&Span) -> u64) -> u64 {
+    pub fn total(&self, amount: fn(&Span) -> u64) -> u64 {
         self.spans.iter().map(amount).sum()
     }
 }

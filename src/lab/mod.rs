@@ -31,9 +31,12 @@ pub const BASE_FUEL: u64 = 1_000_000;
 pub const FUEL_MULTIPLE: u64 = 50;
 /// What a busy runner may come to hold, heap and all.
 const BYTES_PER_RUNNER: u64 = 1 << 30;
+const MOST_RUNNERS_PER_CORE: usize = 3;
+/// Less waiting than this does not pay for warming up another JVM.
+const LEAST_IDLE_TIME: Duration = Duration::from_millis(500);
 
 pub struct LabSettings {
-    /// By default one runner per core, as far as free memory allows.
+    /// By default one runner per core, and more for tests that wait, as far as free memory allows.
     pub jobs: Option<usize>,
     /// By default timeouts follow from what the baseline measured.
     pub test_timeout: Option<Duration>,
@@ -44,7 +47,9 @@ pub struct LabSettings {
 }
 
 pub struct Lab {
+    /// As many as could come to be used. One that is not has no JVM.
     runners: Vec<Mutex<Runner>>,
+    in_use: AtomicUsize,
     shared: Arc<Shared>,
     catalog: Arc<Catalog>,
     state_dir: PathBuf,
@@ -86,10 +91,12 @@ impl Lab {
             .collect();
         let mutants = catalog.mutants().len();
         let launch = Launch::prepare(jdk, module, &settings.state_dir, &schemata, mutants)?;
-        let count = settings
-            .jobs
-            .unwrap_or_else(|| affordable_runners(module))
-            .max(1);
+        let runners = |per_core| {
+            (settings.jobs)
+                .unwrap_or_else(|| affordable_runners(module, per_core))
+                .max(1)
+        };
+        let count = runners(1);
         events.detail(format!(
             "Runners: {count}; {}",
             launch.protection().describe().join("; ")
@@ -101,7 +108,8 @@ impl Lab {
             test_timeout: settings.test_timeout,
         });
         Ok(Self {
-            runners: (0..count)
+            in_use: AtomicUsize::new(count),
+            runners: (0..runners(MOST_RUNNERS_PER_CORE).max(count))
                 .map(|_| Mutex::new(Runner::new(Arc::clone(&shared), 0)))
                 .collect(),
             shared,
@@ -113,7 +121,18 @@ impl Lab {
     }
 
     pub fn runners(&self) -> usize {
-        self.runners.len()
+        self.in_use.load(Ordering::Relaxed)
+    }
+
+    /// A suite that is `idle` for much of its `whole` time gets more runners, to keep the cores busy.
+    pub fn allow_for_waiting(&self, idle: Duration, whole: Duration, events: &Events) {
+        let busy = whole.saturating_sub(idle).max(Duration::from_millis(1));
+        let wanted = (self.runners() as f64 * whole.div_duration_f64(busy)).round() as usize;
+        let count = wanted.min(self.runners.len());
+        if idle >= LEAST_IDLE_TIME && count > self.runners() {
+            events.detail(format!("Runners: {count}, since the tests often wait"));
+            self.in_use.store(count, Ordering::Relaxed);
+        }
     }
 
     pub fn catalog(&self) -> &Catalog {
@@ -179,6 +198,13 @@ impl Lab {
         })
     }
 
+    /// Has each runner tear down any class that it has kept set up.
+    pub fn rest(&self) -> Result<()> {
+        self.runners
+            .iter()
+            .try_for_each(|runner| lock(runner).rest())
+    }
+
     fn schedule<R: Send>(
         &self,
         count: usize,
@@ -204,7 +230,7 @@ impl Lab {
             }
         };
         thread::scope(|scope| {
-            for runner in self.runners.iter().take(count) {
+            for runner in self.runners.iter().take(count.min(self.runners())) {
                 scope.spawn(|| serve(&mut lock(runner)));
             }
         });
@@ -214,12 +240,12 @@ impl Lab {
     }
 }
 
-fn affordable_runners(module: &Module) -> usize {
+fn affordable_runners(module: &Module, per_core: usize) -> usize {
     let per_runner = heap_bytes(&module.tests.jvm_args).max(BYTES_PER_RUNNER);
-    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let wanted = per_core * thread::available_parallelism().map_or(1, usize::from);
     platform::free_memory()
         .and_then(|bytes| usize::try_from(bytes / per_runner).ok())
-        .map_or(cores, |affordable| affordable.min(cores))
+        .map_or(wanted, |affordable| affordable.min(wanted))
 }
 
 /// A panic on another thread reaches the caller when its scope ends, so poison tells us nothing.

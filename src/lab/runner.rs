@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{Shared, Variant};
 use crate::failure::Failure;
-use crate::jvm::{Confined, Reply};
+use crate::jvm::{Confined, Reply, Stopped};
 use crate::stop::Stop;
 
 /// For requests that run none of the project's code. Only a machine in trouble takes this long.
@@ -102,6 +102,16 @@ impl Runner {
         let result = work(self);
         self.is_alone = false;
         result
+    }
+
+    pub(super) fn rest(&mut self) -> Result<()> {
+        if !self.has_live_jvm() {
+            return Ok(());
+        }
+        match self.request::<_, IgnoredAny>("rest", &json!({}), HOUSEKEEPING_TIMEOUT) {
+            Err(error) if !error.is::<Stopped>() => Err(error),
+            _ => Ok(()),
+        }
     }
 
     pub fn has_live_jvm(&self) -> bool {

@@ -3,18 +3,23 @@ package caseharden.runner;
 import caseharden.runtime.Fuel;
 import caseharden.runtime.Switch;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** One run of some of the suite's tests with one mutant on, or none, up to the first failure. */
 final class Attempt implements Listener {
+    /** The roots of which a test has failed without a mutant. A kept set-up may have been the cause. */
+    private static final Set<String> UNFIT_TO_KEEP = new HashSet<>();
+
     /** The test that failed, or null. */
     SuiteTest failed;
     /** Null where it failed only by running out of fuel. */
     Throwable failure;
 
-    /** How long the test that failed had run. */
+    /** How long the test that failed had run, with any set-up just before it. */
     long failureNanos;
 
     /** Also where the watchdog drained it. */
@@ -22,6 +27,7 @@ final class Attempt implements Listener {
     /** Null unless the watchdog ended the test. */
     Watchdog.Stall stall;
 
+    boolean failedBetweenTests;
     boolean hitUnderInitialiser;
     /** The keys of the tests that passed without the mutant's site having run in or around them. */
     final List<Integer> missed = new ArrayList<>();
@@ -32,20 +38,39 @@ final class Attempt implements Listener {
     private SuiteTest nearest;
 
     private final Watchdog watchdog = Watchdog.get();
+    private final int mutant;
     private final long patienceNanos;
+    private boolean isInTest;
     private boolean hitBetweenTests;
     private boolean needsFramework;
     private long nanos;
     private long fuel;
     private long startedAt = System.nanoTime();
 
+    /** How tests are run. */
+    static final class Manner {
+        /** Whether tests that can do without their framework should. */
+        final boolean mayBypass;
+        /** Whether the mutant has no part in any class-level set-up, so that a slow one may be kept. */
+        boolean mayKeepSetUp;
+        /** How much longer a late test may go on with a mutant on; 0 for no limit. */
+        final long patienceNanos;
+
+        Manner(Fields request) {
+            mayBypass = request.flag("bypass");
+            mayKeepSetUp = request.flag("keep_set_up");
+            patienceNanos = request.number("patience_micros") * 1000;
+        }
+    }
+
     /**
      * @param mutant -1 for none
-     * @param mayBypass whether tests that can do without their framework should
-     * @param patienceNanos how much longer a late test may go on; 0 for no limit
+     * @param isControl whether it runs only to check another attempt
      */
-    Attempt(Realm realm, int mutant, List<SuiteTest> tests, boolean mayBypass, long patienceNanos) {
-        this.patienceNanos = patienceNanos;
+    Attempt(Realm realm, int mutant, List<SuiteTest> tests, Manner manner, boolean isControl) {
+        this.mutant = mutant;
+        patienceNanos = isControl ? 0 : manner.patienceNanos;
+        boolean mayBypass = manner.mayBypass;
         Switch.activate(mutant);
         try {
             for (int start = 0, end; start < tests.size() && failed == null; start = end) {
@@ -53,13 +78,28 @@ final class Attempt implements Listener {
                 while (end < tests.size() && runTogether(tests.get(start), tests.get(end), mayBypass)) {
                     end++;
                 }
-                runGroup(realm, tests.subList(start, end), mayBypass && tests.get(start).bypass);
+                SuiteTest first = tests.get(start);
+                boolean bypass = mayBypass && first.bypass;
+                Bypass.Keep keep = isControl ? Bypass.Keep.ALWAYS : Bypass.Keep.UNLESS_TEAR_DOWN_MAY_FAIL;
+                if (!manner.mayKeepSetUp || !first.hasSlowSetUp || UNFIT_TO_KEEP.contains(first.root)) {
+                    keep = Bypass.Keep.NEVER;
+                }
+                if (realm.stillSetUp != null
+                        && (!bypass
+                                || keep == Bypass.Keep.NEVER
+                                || !realm.stillSetUp.type.getName().equals(first.name.className))) {
+                    tearDown(realm);
+                }
+                runGroup(realm, tests.subList(start, end), bypass, keep);
             }
         } finally {
             watchdog.rest();
             realm.tidyThread();
             switchOff();
             Fuel.fill(Long.MAX_VALUE);
+        }
+        if (isControl && failed != null) {
+            UNFIT_TO_KEEP.add(failed.root);
         }
     }
 
@@ -74,10 +114,19 @@ final class Attempt implements Listener {
         return first.root.equals(other.root);
     }
 
-    private void runGroup(Realm realm, List<SuiteTest> tests, boolean bypass) {
+    private void tearDown(Realm realm) {
+        watchdog.rest();
+        switchOff();
+        Fuel.fill(Long.MAX_VALUE);
+        realm.tearDown();
+        Switch.activate(mutant);
+    }
+
+    private void runGroup(Realm realm, List<SuiteTest> tests, boolean bypass, Bypass.Keep keep) {
         group.clear();
         fuel = 0;
         nanos = 0;
+        isInTest = false;
         hitBetweenTests = false;
         int missedBefore = missed.size();
         List<TestName> names = new ArrayList<>();
@@ -90,13 +139,18 @@ final class Attempt implements Listener {
         nearest = tests.get(0);
         beginStep();
         if (bypass) {
-            Bypass.run(realm, names, this);
+            Bypass.run(realm, names, keep, this);
         }
         if (!bypass || needsFramework) {
             needsFramework = false;
             check(null);
+            if (realm.stillSetUp != null && failed == null) {
+                tearDown(realm);
+                beginStep();
+            }
             Selection selection = new Selection(nearest.root);
             selection.ids = group.keySet();
+            selection.mayKeepSetUp = keep != Bypass.Keep.NEVER;
             realm.run(selection, this);
         }
         check(null);
@@ -112,7 +166,8 @@ final class Attempt implements Listener {
             needsFramework = failed == null;
             return;
         }
-        if (thrown != null) {
+        if (thrown != null && failed == null) {
+            failedBetweenTests = true;
             blameTestOf(className, method);
         }
         check(thrown);
@@ -122,19 +177,31 @@ final class Attempt implements Listener {
     public synchronized void testStarted(TestName test) {
         hitBetweenTests |= Switch.takeHit();
         nearest = group.getOrDefault(test.id, nearest);
+        isInTest = group.containsKey(test.id);
         check(null);
-        if (failed == null) {
-            startedAt = System.nanoTime();
-        }
     }
 
     @Override
     public synchronized void testFinished(TestName test, Throwable thrown) {
-        SuiteTest known = group.get(test.id);
-        if (!Switch.takeHit() && known != null) {
-            missed.add(known.key);
+        isInTest = false;
+        if (!group.containsKey(test.id)) {
+            unwantedTestFinished();
+            return;
         }
-        check(known == null ? null : thrown);
+        if (!Switch.takeHit()) {
+            missed.add(group.get(test.id).key);
+        }
+        check(thrown);
+        startedAt = System.nanoTime();
+    }
+
+    /** It has no allowance of its own, so running out of fuel or time shows nothing. */
+    @Override
+    public synchronized void unwantedTestFinished() {
+        if (watchdog.rest() != null) {
+            Thread.interrupted();
+        }
+        beginStep();
     }
 
     @Override
@@ -168,7 +235,7 @@ final class Attempt implements Listener {
     private void beginStep() {
         Fuel.fill(fuel);
         if (patienceNanos > 0 && failed == null) {
-            watchdog.watch(nanos, patienceNanos);
+            watchdog.watch(isInTest ? nearest.nanos : nanos, patienceNanos);
         }
     }
 

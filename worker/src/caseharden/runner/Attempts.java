@@ -18,13 +18,15 @@ import java.util.Set;
 final class Attempts {
     private static final int NO_MUTANT = -1;
     private static final long SLOW_FAILURE_NANOS = 200_000_000;
+    private static final long SLOW_CONTROL_NANOS = 1_000_000_000;
 
     private final Realms realms;
     private final Map<Long, SuiteTest> known = new HashMap<>();
     /** As {@code class#field}, the static fields that the suite changes without any mutant. */
     private final Set<String> restlessStatics = new HashSet<>();
 
-    private long patienceNanos;
+    /** Of the request being served. */
+    private Attempt.Manner manner;
 
     Attempts(Realms realms) {
         this.realms = realms;
@@ -49,7 +51,7 @@ final class Attempts {
             realm.watchStatics(restlessStatics);
         }
         int mutant = request.has("mutant") ? (int) request.number("mutant") : NO_MUTANT;
-        patienceNanos = request.number("patience_micros") * 1000;
+        manner = new Attempt.Manner(request);
         StrayThreads strays = new StrayThreads();
         int failedInitialisers = Initialisers.failed();
         Entries.take(realm.classes.count());
@@ -57,11 +59,14 @@ final class Attempts {
             prime(realm, tests);
         }
 
-        Attempt attempt = new Attempt(realm, mutant, tests, request.flag("bypass"), patienceNanos);
+        Attempt attempt = new Attempt(realm, mutant, tests, manner, false);
         Map<String, Object> answer = new LinkedHashMap<>();
         boolean tainted = attempt.hitUnderInitialiser || Initialisers.failed() != failedInitialisers;
         if (attempt.failed != null) {
-            boolean confirmed = !tainted && request.flag("confirm") && isConfirmed(realm, mutant, attempt, tests);
+            // A failure in tear-down needs a control that tears down too.
+            manner.mayKeepSetUp &= !attempt.failedBetweenTests;
+            boolean confirmed =
+                    !tainted && request.flag("confirm") && isConfirmed(realm, mutant, attempt, tests, strays);
             tainted |= !confirmed;
             Map<String, Object> failure = new LinkedHashMap<>();
             failure.put("key", attempt.failed.key);
@@ -72,9 +77,13 @@ final class Attempts {
         }
         boolean leftState = slot == Slot.WARM && !tainted && !realm.statics.takeChanges().isEmpty();
         if (slot == Slot.WARM && (tainted || leftState)) {
+            realm.tearDown();
             realms.renew(slot, Variant.SCHEMATA);
         }
-        boolean leftThreads = (mutant != NO_MUTANT || patienceNanos > 0) && strays.areRunning();
+        boolean leftThreads = (mutant != NO_MUTANT || manner.patienceNanos > 0) && strays.areRunning();
+        if (leftThreads) {
+            realm.tearDown();
+        }
         answer.put("spoiled", leftThreads || (request.has("fresh") && realms.areLeaking()));
         answer.put("left_state", leftState);
         answer.put("missed", attempt.missed);
@@ -94,11 +103,11 @@ final class Attempts {
     }
 
     /** A cache that is filled with a mutant on would carry the fault over to the next one. */
-    private static void prime(Realm realm, List<SuiteTest> tests) {
+    private void prime(Realm realm, List<SuiteTest> tests) {
         for (SuiteTest test : tests) {
             if (test.fillsCaches && !realm.primed.get(test.key)) {
                 realm.primed.set(test.key);
-                new Attempt(realm, NO_MUTANT, Collections.singletonList(test), true, 0);
+                new Attempt(realm, NO_MUTANT, Collections.singletonList(test), manner, true);
             }
         }
     }
@@ -110,14 +119,15 @@ final class Attempts {
      * So a failure that is quick to repeat must then happen once more. If it needs the tests that
      * ran before it, as rows that share an argument do, it is repeated with them.
      */
-    private boolean isConfirmed(Realm realm, int mutant, Attempt first, List<SuiteTest> tests) {
+    private boolean isConfirmed(Realm realm, int mutant, Attempt first, List<SuiteTest> tests, StrayThreads strays) {
         List<SuiteTest> killer = Collections.singletonList(first.failed);
+        long start = System.nanoTime();
         if (first.failure instanceof OutOfMemoryError
                 || Failures.smellsOfClash(first.failure)
                 || fails(realm, NO_MUTANT, killer)) {
             return false;
         }
-        if (needsNoRepeat(first)) {
+        if (needsNoRepeat(first, System.nanoTime() - start, strays)) {
             return true;
         }
         if (fails(realm, mutant, killer)) {
@@ -127,15 +137,17 @@ final class Attempts {
     }
 
     /** A slow failure is taken as it is, unless a clock had a part in it. */
-    private static boolean needsNoRepeat(Attempt attempt) {
+    private static boolean needsNoRepeat(Attempt attempt, long controlNanos, StrayThreads strays) {
         if (attempt.ranOutOfFuel) {
-            return attempt.stall == null || attempt.stall == Watchdog.Stall.CHURNS;
+            // A library's one-time start-up looks like a stall too, but it would be over by now.
+            return attempt.stall == null || attempt.stall == Watchdog.Stall.CHURNS || strays.areRunning();
         }
-        return attempt.failureNanos > SLOW_FAILURE_NANOS && !Failures.isOwnTimeout(attempt.failure);
+        boolean isSlow = attempt.failureNanos > SLOW_FAILURE_NANOS || controlNanos > SLOW_CONTROL_NANOS;
+        return isSlow && !Failures.isOwnTimeout(attempt.failure);
     }
 
     private boolean fails(Realm realm, int mutant, List<SuiteTest> tests) {
         Server.progress(null);
-        return new Attempt(realm, mutant, tests, true, mutant == NO_MUTANT ? 0 : patienceNanos).failed != null;
+        return new Attempt(realm, mutant, tests, manner, mutant == NO_MUTANT).failed != null;
     }
 }

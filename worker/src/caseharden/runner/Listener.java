@@ -21,6 +21,9 @@ public interface Listener {
     /** Ends a test that is disabled, which never started, or one whose assumption did not hold. */
     default void testSkipped(TestName test) {}
 
+    /** Ends a test that was not selected, but that its runner would not leave out. */
+    default void unwantedTestFinished() {}
+
     /** Whether the remaining tests may be left out. Not every framework can. */
     default boolean hasSeenEnough() {
         return false;

@@ -36,6 +36,7 @@ public final class Main {
         ops.put("methods", request -> Survey.methods(realms, new Fields(request)));
         ops.put("survey", request -> Survey.run(realms, new Fields(request)));
         ops.put("attempt", request -> attempts.run(new Fields(request)));
+        ops.put("rest", request -> realms.rest());
         ops.put("sketch", new SketchHandler(bench));
         Server.serve(ops);
     }

@@ -92,6 +92,10 @@ final class PlainClass {
         return named.isEmpty() ? null : named.get(0);
     }
 
+    boolean has(Phase phase) {
+        return !lifecycle.get(phase).isEmpty();
+    }
+
     boolean suitsJunit4() {
         return !hasJupiterLifecycle && Modifier.isPublic(type.getModifiers());
     }

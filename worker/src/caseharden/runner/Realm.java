@@ -28,6 +28,8 @@ final class Realm {
     StaticState statics;
     /** The class that it was made to list the methods of, for as long as no code has run in it. */
     String readyFor;
+    /** The class whose slow set-up is being kept for further tests, if any. */
+    PlainClass stillSetUp;
 
     final ProjectClasses classes;
 
@@ -44,6 +46,15 @@ final class Realm {
     void watchStatics(Set<String> ignored) {
         statics = new StaticState(classes, loader, ignored);
         listenToInitialisers();
+    }
+
+    /** Call it with no mutant on. */
+    void tearDown() {
+        PlainClass owner = stillSetUp;
+        stillSetUp = null;
+        if (owner != null) {
+            owner.run(PlainClass.Phase.AFTER_ALL, null, null);
+        }
     }
 
     void listenToInitialisers() {

@@ -63,6 +63,7 @@ final class Realms {
             if (current == null) {
                 pristine = new Globals();
             } else {
+                current.tearDown();
                 current.globals = new Globals();
             }
             (realm.globals == null ? pristine : realm.globals).restore();
@@ -72,6 +73,14 @@ final class Realms {
             current = realm;
         }
         return realm;
+    }
+
+    /** Ends any set-up that was kept, since it may hold something outside the JVM. */
+    Object rest() {
+        if (current != null) {
+            current.tearDown();
+        }
+        return null;
     }
 
     /** Whether so many dropped loaders cannot be collected that the JVM should be replaced. */

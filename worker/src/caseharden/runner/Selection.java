@@ -21,10 +21,12 @@ public final class Selection {
     public List<String> includedTags = Collections.emptyList();
 
     public List<String> excludedTags = Collections.emptyList();
+    /** Whether what set the class up for earlier tests may serve again. */
+    public boolean mayKeepSetUp;
     /** If not null, the seed of a random order. */
     public Long shuffle;
 
-    Selection(String className) {
+    public Selection(String className) {
         this.className = className;
     }
 

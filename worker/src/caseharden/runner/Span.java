@@ -17,16 +17,20 @@ final class Span {
     private final BitSet reached = new BitSet();
     private final BitSet infected = new BitSet();
     private final BitSet underInitialiser = new BitSet();
+    private final Activity activity;
+    private int crowdedSamples;
     private long fuel;
     private long initialiserFuel;
     private long nanos;
     private long leastNanos = Long.MAX_VALUE;
 
-    Span(int index) {
+    Span(int index, Activity activity) {
         this.index = index;
+        this.activity = activity;
     }
 
     void resume() {
+        crowdedSamples -= activity.crowdedSamples;
         fuel -= Fuel.used();
         initialiserFuel -= Initialisers.fuelUsed();
         nanos -= System.nanoTime();
@@ -36,6 +40,7 @@ final class Span {
     void pause() {
         Reach.Snapshot snapshot = Reach.stop();
         nanos += System.nanoTime();
+        crowdedSamples += activity.crowdedSamples;
         fuel += Fuel.used();
         initialiserFuel += Initialisers.fuelUsed();
         addAll(reached, snapshot.reached);
@@ -60,6 +65,7 @@ final class Span {
         span.put("micros", nanos / 1000);
         span.put("least_micros", Math.min(nanos, leastNanos) / 1000);
         span.put("tests", tests);
+        span.put("crowded", crowdedSamples > 0);
         return span;
     }
 

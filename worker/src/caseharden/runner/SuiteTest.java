@@ -12,6 +12,8 @@ final class SuiteTest {
     final boolean bypass;
     /** Whether its first run in a loader does work that later ones do not. */
     final boolean fillsCaches;
+    /** Whether the set-up of its class is worth keeping from one mutant to the next. */
+    final boolean hasSlowSetUp;
 
     final long fuel;
     /** Beyond this it is late. */
@@ -23,6 +25,7 @@ final class SuiteTest {
         root = fields.text("root");
         bypass = fields.flag("bypass");
         fillsCaches = fields.flag("fills_caches");
+        hasSlowSetUp = fields.flag("slow_set_up");
         fuel = fields.number("fuel");
         nanos = fields.number("micros") * 1000;
     }

@@ -51,6 +51,7 @@ final class Survey implements Listener {
     private final Map<String, Result> results = new LinkedHashMap<>();
     private final Map<String, Map<String, String>> declaringClasses = new HashMap<>();
     private final List<String> changedStatics = new ArrayList<>();
+    private final Activity activity = new Activity();
     private int[] entries;
     private Span current;
 
@@ -116,14 +117,16 @@ final class Survey implements Listener {
         survey.groupStarted();
         Consumer<Listener> runClass = listener -> {
             if (!bypassed.isEmpty()) {
-                Bypass.run(survey.realm, bypassed, listener);
+                Bypass.run(survey.realm, bypassed, Bypass.Keep.NEVER, listener);
             }
             if (request.flag("framework")) {
                 survey.realm.run(selection, listener);
             }
         };
         long start = System.nanoTime();
+        Watchdog.get().activity = survey.activity;
         runClass.accept(survey);
+        Watchdog.get().activity = null;
         survey.current.pause();
         survey.noteStaticChanges();
         survey.entries = Entries.take(classCount);
@@ -227,7 +230,7 @@ final class Survey implements Listener {
     }
 
     private Span newSpan() {
-        Span span = new Span(spans.size());
+        Span span = new Span(spans.size(), activity);
         spans.add(span);
         return span;
     }
@@ -263,6 +266,7 @@ final class Survey implements Listener {
         answer.put("loaded", realm.loader.used);
         answer.put("lists_classes", realm.loader.listsClasses());
         answer.put("changed_statics", changedStatics);
+        answer.put("idle_micros", activity.idleNanos / 1000);
         return answer;
     }
 

@@ -27,6 +27,9 @@ final class Watchdog extends Thread {
 
     private static Watchdog instance;
 
+    /** If not null, it is sampled on every tick. */
+    volatile Activity activity;
+
     private final Thread tester;
     private long step;
     private boolean watching;
@@ -74,6 +77,7 @@ final class Watchdog extends Thread {
         Consumption consumption = null;
         while (true) {
             LockSupport.parkNanos(TICK_NANOS);
+            sampleActivity();
             long current = watchedStep();
             if (current != seen || current < 0) {
                 seen = current;
@@ -93,6 +97,17 @@ final class Watchdog extends Thread {
                     ticks = Integer.MIN_VALUE;
                 }
             }
+        }
+    }
+
+    private void sampleActivity() {
+        Activity sampled = activity;
+        try {
+            if (sampled != null) {
+                sampled.sample(TICK_NANOS);
+            }
+        } catch (OutOfMemoryError filledByATest) {
+            // One sample fewer does no harm.
         }
     }
 

@@ -44,7 +44,7 @@ public final class Junit3Adapter implements Framework {
         listener.groupFinished(type.getName(), "", result.failureOutsideTests);
     }
 
-    private static Method suiteMethod(Class<?> type) {
+    static Method suiteMethod(Class<?> type) {
         try {
             Method method = type.getMethod("suite");
             return Modifier.isStatic(method.getModifiers()) ? method : null;

@@ -6,9 +6,11 @@ import caseharden.runner.Members;
 import caseharden.runner.Selection;
 import caseharden.runner.TestName;
 import java.lang.annotation.Annotation;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -20,6 +22,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import junit.framework.TestCase;
 import org.junit.Test;
+import org.junit.internal.runners.JUnit38ClassRunner;
 import org.junit.runner.Description;
 import org.junit.runner.Request;
 import org.junit.runner.RunWith;
@@ -27,15 +30,18 @@ import org.junit.runner.Runner;
 import org.junit.runner.manipulation.Filter;
 import org.junit.runner.manipulation.NoTestsRemainException;
 import org.junit.runner.manipulation.Sorter;
-import org.junit.runner.notification.RunNotifier;
-import org.junit.runner.notification.StoppedByUserException;
 
 /** JUnit 3 and 4 tests, through the runner that the project's JUnit 4 picks for them. */
 public final class Junit4Adapter implements Framework {
     /** What JUnit calls the test that stands for a class that it cannot run. */
     private static final String BROKEN_CLASS = "initializationError";
 
+    private static final List<String> STANDARD_RUNNERS =
+            Arrays.asList("org.junit.runners.BlockJUnit4ClassRunner", "org.junit.runners.JUnit4");
+
     private final Map<Class<?>, Boolean> accepted = new HashMap<>();
+    private final Map<Class<?>, ReusableRunner> standardRunners = new HashMap<>();
+    private final Map<Class<?>, FlatSuite> keptSuites = new HashMap<>();
 
     /** Made by reflection, in the loader that holds JUnit. */
     public Junit4Adapter() {}
@@ -49,11 +55,53 @@ public final class Junit4Adapter implements Framework {
         listener.groupStarted();
         Throwable failure;
         try {
-            failure = runSelected(Request.aClass(type).getRunner(), selection, listener);
+            failure = selection.ids == null
+                    ? runSelected(Request.aClass(type).getRunner(), selection, listener)
+                    : runByIds(type, selection, listener);
         } catch (Throwable thrown) {
             failure = thrown;
         }
         listener.groupFinished(type.getName(), "", failure);
+    }
+
+    /** The same tests are asked for again and again, so what can be kept of reading the class is. */
+    private Throwable runByIds(Class<?> type, Selection selection, Listener listener) throws Throwable {
+        if (standardRunners.containsKey(type)) {
+            return standardRunners.get(type).run(selection.ids, listener);
+        }
+        FlatSuite suite = selection.mayKeepSetUp ? keptSuites.get(type) : null;
+        Method factory = type.isAnnotationPresent(RunWith.class) ? null : Junit3Adapter.suiteMethod(type);
+        if (suite == null && factory != null) {
+            suite = flatten(factory, selection);
+            keptSuites.put(type, selection.mayKeepSetUp ? suite : null);
+        }
+        if (suite != null) {
+            return suite.run(selection.ids, listener);
+        }
+        Runner runner = Request.aClass(type).getRunner();
+        if (!STANDARD_RUNNERS.contains(runner.getClass().getName())) {
+            return runSelected(runner, selection, listener);
+        }
+        Description description = runner.getDescription();
+        standardRunners.put(type, new ReusableRunner(type, description, namesIn(description, selection)));
+        return runByIds(type, selection, listener);
+    }
+
+    private static FlatSuite flatten(Method factory, Selection selection) throws Throwable {
+        try {
+            junit.framework.Test suite = (junit.framework.Test) factory.invoke(null);
+            Description description = new JUnit38ClassRunner(suite).getDescription();
+            return new FlatSuite(suite, description, namesIn(description, selection));
+        } catch (InvocationTargetException thrown) {
+            throw thrown.getCause();
+        }
+    }
+
+    private static Map<Description, TestName> namesIn(Description description, Selection selection)
+            throws ReflectiveOperationException {
+        Chooser everything = new Chooser(new Selection(selection.className));
+        everything.visit(description, Collections.<String>emptySet());
+        return everything.chosen;
     }
 
     /** Returns the first failure outside any test, or null. */
@@ -63,24 +111,20 @@ public final class Junit4Adapter implements Framework {
         if (chooser.chosen.isEmpty() && !chooser.broken) {
             return null;
         }
-        RunNotifier notifier = new RunNotifier();
-        Junit4Events events = new Junit4Events(chooser.chosen, chooser.seen, notifier, listener);
-        notifier.addListener(events);
         try {
             if (!chooser.broken && chooser.chosen.size() < chooser.seen.size()) {
                 chooser.apply(runner);
             }
-            if (selection.shuffle != null) {
-                long seed = selection.shuffle;
-                Comparator<Description> order = Comparator.comparingLong(
-                        test -> new SplittableRandom(seed * 31 + test.getDisplayName().hashCode()).nextLong());
-                new Sorter(order).apply(runner);
-            }
-            runner.run(notifier);
-        } catch (NoTestsRemainException | StoppedByUserException nothingLeftToRun) {
-            // Both are ways for the run to end.
+        } catch (NoTestsRemainException nothingLeftToRun) {
+            return null;
         }
-        return events.failureOutsideTests;
+        if (selection.shuffle != null) {
+            long seed = selection.shuffle;
+            Comparator<Description> order = Comparator.comparingLong(
+                    test -> new SplittableRandom(seed * 31 + test.getDisplayName().hashCode()).nextLong());
+            new Sorter(order).apply(runner);
+        }
+        return Junit4Events.follow(runner, chooser.chosen, chooser.seen, listener);
     }
 
     private static boolean hasTests(Class<?> type) {

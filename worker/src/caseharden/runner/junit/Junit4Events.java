@@ -5,14 +5,15 @@ import caseharden.runner.TestName;
 import java.util.Map;
 import java.util.Set;
 import org.junit.runner.Description;
+import org.junit.runner.Runner;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
 import org.junit.runner.notification.RunNotifier;
+import org.junit.runner.notification.StoppedByUserException;
 
 /** Passes JUnit 4's events on to our listener, but for tests that a runner ran without being asked. */
 final class Junit4Events extends RunListener {
-    Throwable failureOutsideTests;
-
+    private Throwable failureOutsideTests;
     private final Map<Description, TestName> chosen;
     private final Set<Description> allTests;
     private final RunNotifier notifier;
@@ -20,12 +21,26 @@ final class Junit4Events extends RunListener {
     private Throwable failure;
     private boolean skipped;
 
-    Junit4Events(
+    private Junit4Events(
             Map<Description, TestName> chosen, Set<Description> allTests, RunNotifier notifier, Listener listener) {
         this.chosen = chosen;
         this.allTests = allTests;
         this.notifier = notifier;
         this.listener = listener;
+    }
+
+    /** Runs the runner, and returns the first failure outside any test, or null. */
+    static Throwable follow(
+            Runner runner, Map<Description, TestName> chosen, Set<Description> allTests, Listener listener) {
+        RunNotifier notifier = new RunNotifier();
+        Junit4Events events = new Junit4Events(chosen, allTests, notifier, listener);
+        notifier.addListener(events);
+        try {
+            runner.run(notifier);
+        } catch (StoppedByUserException seenEnough) {
+            // That is how a run ends early.
+        }
+        return events.failureOutsideTests;
     }
 
     @Override
@@ -62,6 +77,7 @@ final class Junit4Events extends RunListener {
     public void testFinished(Description description) {
         TestName name = chosen.get(description);
         if (name == null) {
+            listener.unwantedTestFinished();
             return;
         }
         if (skipped && failure == null) {
