@@ -34,13 +34,21 @@ fn edit(fixture: &Fixture, file: &str, old: &str, new: &str) {
 #[test]
 fn an_unchanged_project_gets_the_same_report_from_no_test_run() {
     let fixture = project();
-    assert_eq!(mutate(&fixture, &["--out", "deliveries/results"]), 0);
+    assert_eq!(
+        mutate(
+            &fixture,
+            &["--out", "deliveries/results", "--cache-dir", "deliveries"]
+        ),
+        0
+    );
     let first = fixture.report();
 
     fixture.write("NOTES.md", "Nothing reads this.");
     fixture.write("run.log", "Nor this.");
-    (fixture.run(&[&MUTATE[..], &["-v"]].concat()).succeeds())
-        .says("3 of 3 test classes need not run again");
+    (fixture
+        .run(&[&MUTATE[..], &["-v", "--cache-dir", "deliveries"]].concat())
+        .succeeds())
+    .says("3 of 3 test classes need not run again");
 
     let second = fixture.report();
     assert_eq!(reused(&second), MUTANTS);
@@ -105,9 +113,9 @@ fn an_edit_to_a_class_renews_the_verdicts_that_rest_on_it_and_no_others() {
     // New mutants in an earlier class give all the later ones new numbers.
     edit(
         &fixture,
-        "main/shop/Express.java",
-        "6",
-        "Integer.signum(1) + 5",
+        "main/shop/Prices.java",
+        "price - Rates.discount()",
+        "price * 1 - Rates.discount()",
     );
     assert!(mutate(&fixture, &[]) >= 4);
     let reusing = fixture.report();
@@ -138,6 +146,19 @@ fn resources_data_files_properties_and_filters_are_part_of_every_verdict() {
 
     mutate(&fixture, &["-Dmore=1"]);
     assert_eq!(fate("fromProperty"), "addsFromAProperty");
+
+    // A folder that no class names, but an option does.
+    let option = format!(
+        "-Dmore.file={}",
+        fixture.path("out/made/more.txt").display()
+    );
+    for content in ["0", "1"] {
+        fixture.write("out/made/more.txt", content);
+        assert_eq!(
+            [mutate(&fixture, &[&option]), mutate(&fixture, &[&option])],
+            [0, MUTANTS]
+        );
+    }
 
     mutate(&fixture, &["--exclude-test", "StockTest#addsFromAFile"]);
     assert_eq!(fate("fromFile"), "uncovered");

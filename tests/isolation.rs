@@ -32,7 +32,15 @@ fn state_that_a_mutant_leaves_counts_for_it_and_for_no_other() {
         ("aLeavesAFloor", "survived"),
         ("bHiddenByTheFloor", "staysAtTheFloor"),
         ("cLeavesOneOpen", "secondFindsNoneOpen"),
+        ("onlyThroughASuite", "steps"),
     ]);
+    let report = fixture.report();
+    let mutants = report["mutants"]["items"].as_array().unwrap().iter();
+    let of_index: Vec<_> = mutants
+        .filter(|it| it["class"] == "shop.Index")
+        .map(|it| &it["verdict"])
+        .collect();
+    assert_eq!(of_index, ["killed"; 6]);
 }
 
 #[test]

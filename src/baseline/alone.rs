@@ -47,6 +47,7 @@ pub fn try_classes(
             fault: Fault::InVariant,
             tests,
             through_framework: true,
+            may_keep_set_up: false,
             control_took: START_UP,
         };
         let detection = match faulty.run(suite, runner, lab.test_timeout())?.ending {
@@ -86,6 +87,7 @@ fn passes_without_fault(
             fault: Fault::None,
             tests,
             through_framework: true,
+            may_keep_set_up: false,
             control_took: START_UP,
         };
         let ending = control.run(suite, runner, lab.test_timeout())?.ending;

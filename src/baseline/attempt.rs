@@ -47,6 +47,8 @@ pub struct Attempt<'a> {
     pub tests: &'a [usize],
     /// Whether even the tests that could do without their framework go through it.
     pub through_framework: bool,
+    /// Whether a slow class-level set-up may be an earlier attempt's. A pass then proves nothing.
+    pub may_keep_set_up: bool,
     /// How long the latest control took, which tells how busy the machine is now.
     pub control_took: Duration,
 }
@@ -68,6 +70,8 @@ pub enum Ending {
         trace: Vec<String>,
         /// In the warm loader: the test then passed without the fault.
         confirmed: bool,
+        /// The runner ended it for the time that it took.
+        stalled: bool,
     },
     /// The JVM ended, or had to be.
     Lost(Outcome),
@@ -97,7 +101,7 @@ struct Request<'a> {
     keep_set_up: bool,
     /// How much longer a test that is late may go on before the runner ends it; 0 for no limit.
     patience_micros: u128,
-    restless_statics: Option<&'a BTreeSet<String>>,
+    restless: Option<&'a BTreeSet<String>>,
 }
 
 /// A test as `caseharden.runner.SuiteTest` reads it. Each JVM is sent it once.
@@ -133,6 +137,7 @@ struct TestFailure {
     outcome: Outcome,
     trace: Vec<String>,
     confirmed: bool,
+    stalled: bool,
 }
 
 impl Attempt<'_> {
@@ -166,6 +171,7 @@ impl Attempt<'_> {
                 outcome: failure.outcome,
                 trace: failure.trace,
                 confirmed: failure.confirmed,
+                stalled: failure.stalled,
             },
         };
         Ok(Attempted {
@@ -219,14 +225,13 @@ impl Attempt<'_> {
             },
             bypass: !self.through_framework,
             confirm: warm && self.fault != Fault::None,
-            keep_set_up: warm
+            keep_set_up: self.may_keep_set_up
                 && matches!(self.fault, Fault::Switched(no) if tests().all(|it| !suite.coverage(no).in_set_up.contains(&it.root))),
             patience_micros: match self.fault == Fault::None || self.through_framework {
                 true => 0,
-                false => BASE_COMPUTING_TIME.as_micros(),
+                false => (BASE_COMPUTING_TIME + self.control_took * SET_UP_MULTIPLE).as_micros(),
             },
-            restless_statics: (runner.not_yet_told(&[suite.key])? == [true])
-                .then_some(&suite.restless_statics),
+            restless: (runner.not_yet_told(&[suite.key])? == [true]).then_some(&suite.restless),
         })
     }
 

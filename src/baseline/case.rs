@@ -18,6 +18,9 @@ use super::plan::Plan;
 use super::suite::Suite;
 use crate::lab::{Base, Lab, Runner, Variant};
 
+/// Most kills come this early. These tests run again on a new set-up if the mutant lives on.
+const BATCHES_ON_KEPT_SET_UP: usize = 3;
+
 pub static SCHEMATA: Variant = Variant {
     base: Base::Schemata,
     replacements: Vec::new(),
@@ -73,39 +76,65 @@ impl<'a> Case<'a> {
         runner: &mut Runner,
         batches: &[Vec<usize>],
     ) -> Result<Option<Detection>> {
-        for batch in batches {
+        let mut on_kept_set_up = Vec::new();
+        for (index, batch) in batches.iter().enumerate() {
             self.evidence.batches += 1;
-            let attempted = self.attempt(runner, Loader::Warm, self.fault, batch)?;
-            let detected = match attempted.ending {
-                Ending::Passed => {
-                    self.unsettled.extend(attempted.missed);
-                    if attempted.left_state {
-                        // Any later test of these classes may trip over it.
-                        let roots = batch.iter().map(|&test| self.suite.tests[test].root);
-                        for root in roots.collect::<BTreeSet<_>>() {
-                            self.unsettled.extend(self.suite.roots[root].tests.clone());
-                        }
-                    }
-                    None
-                }
-                Ending::Failed {
-                    test,
-                    outcome,
-                    trace,
-                    confirmed: true,
-                } => Some(Detection::new(test, outcome, trace)),
-                // The cause may have been another runner.
-                Ending::Failed { .. } => {
-                    runner.alone_if(true, |runner| self.try_afresh(runner, batch, batch.len()))?
-                }
-                // One test per request shows which one ends the JVM.
-                Ending::Lost(_) => self.try_afresh(runner, batch, 1)?,
-            };
-            if detected.is_some() {
-                return Ok(detected);
+            let keeps = index < BATCHES_ON_KEPT_SET_UP
+                && (batch.iter()).any(|&test| self.suite.tests[test].has_slow_set_up);
+            if let Some(detection) = self.try_warm_batch(runner, batch, keeps)? {
+                return Ok(Some(detection));
             }
+            on_kept_set_up.extend(batch.iter().filter(|_| keeps));
         }
-        Ok(None)
+        if on_kept_set_up.is_empty() {
+            return Ok(None);
+        }
+        on_kept_set_up.sort_unstable();
+        on_kept_set_up.dedup();
+        self.try_warm_batch(runner, &on_kept_set_up, false)
+    }
+
+    fn try_warm_batch(
+        &mut self,
+        runner: &mut Runner,
+        batch: &[usize],
+        may_keep_set_up: bool,
+    ) -> Result<Option<Detection>> {
+        let attempt = Attempt {
+            loader: Loader::Warm,
+            fault: self.fault,
+            tests: batch,
+            through_framework: false,
+            may_keep_set_up,
+            control_took: self.control_took,
+        };
+        let attempted = self.send(runner, attempt)?;
+        match attempted.ending {
+            Ending::Passed => {
+                self.unsettled.extend(attempted.missed);
+                if attempted.left_state {
+                    // Any later test of these classes may trip over it.
+                    let roots = batch.iter().map(|&test| self.suite.tests[test].root);
+                    for root in roots.collect::<BTreeSet<_>>() {
+                        self.unsettled.extend(self.suite.roots[root].tests.clone());
+                    }
+                }
+                Ok(None)
+            }
+            Ending::Failed {
+                test,
+                outcome,
+                trace,
+                confirmed: true,
+                ..
+            } => Ok(Some(Detection::new(test, outcome, trace))),
+            // The cause may have been another runner.
+            Ending::Failed { .. } => {
+                runner.alone_if(true, |runner| self.try_afresh(runner, batch, batch.len()))
+            }
+            // One test per request shows which one ends the JVM.
+            Ending::Lost(_) => self.try_afresh(runner, batch, 1),
+        }
     }
 
     /// In a fresh loader, after a control in another.
@@ -158,6 +187,8 @@ impl<'a> Case<'a> {
                     ran.extend(batch);
                     continue;
                 }
+                // It may only have paid for work that is done once, and by another test in the baseline.
+                Ending::Failed { stalled: true, .. } => {}
                 Ending::Failed {
                     test,
                     outcome,
@@ -221,6 +252,7 @@ impl<'a> Case<'a> {
             fault: Fault::None,
             tests: &tests,
             through_framework: true,
+            may_keep_set_up: false,
             control_took: Duration::ZERO,
         };
         if !matches!(self.send(runner, control)?.ending, Ending::Passed) {
@@ -292,6 +324,7 @@ impl<'a> Case<'a> {
             fault,
             tests,
             through_framework: false,
+            may_keep_set_up: false,
             control_took: self.control_took,
         };
         self.send(runner, attempt)

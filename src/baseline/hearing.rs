@@ -75,9 +75,12 @@ impl<'a> Hearing<'a> {
             is_reused: false,
         };
         if !hearing.apply(filter) {
+            // Only its methods are known, and which classes declare them is not.
+            hearing.record.usage.lists_classes = true;
+            hearing.is_reused = earlier.is_some();
             return Ok(hearing);
         }
-        match earlier.filter(|earlier| earlier.left_out == hearing.record.left_out) {
+        match earlier.filter(|it| it.round.is_some() && it.left_out == hearing.record.left_out) {
             Some(earlier) => (hearing.record, hearing.is_reused) = (earlier, true),
             None => hearing.run_round(runner)?,
         }
@@ -90,10 +93,7 @@ impl<'a> Hearing<'a> {
 
     /// A test that fails may do so for a reason outside the project, so it gets a new chance.
     pub fn is_worth_keeping(&self) -> bool {
-        !self.is_reused
-            && self.fatal.is_empty()
-            && self.record.round.is_some()
-            && self.record.history.trusts_all()
+        !self.is_reused && self.fatal.is_empty() && self.record.history.trusts_all()
     }
 
     /// Runs further rounds while every other runner is idle. Returns whether they all ended.
@@ -130,7 +130,9 @@ impl<'a> Hearing<'a> {
     /// Returns whether anything is left to run.
     fn apply(&mut self, filter: &SuiteFilter) -> bool {
         let methods = &self.record.methods;
-        let mut any_admitted = methods.is_empty() && filter.admits(self.scope.class, "");
+        // A suite class has no methods of its own.
+        let mut any_admitted =
+            methods.values().all(Vec::is_empty) && filter.admits(self.scope.class, "");
         for (class, names) in methods {
             for method in names {
                 if filter.admits(class, method) {

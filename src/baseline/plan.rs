@@ -32,6 +32,10 @@ impl Plan {
         for &root in coverage.once_only.iter().chain(&coverage.perhaps_once_only) {
             cold.extend(suite.roots[root].tests.clone());
         }
+        cold.extend(
+            warm.iter()
+                .filter(|&&test| suite.tests[test].changes_statics),
+        );
         cold.sort_unstable();
         cold.dedup();
         let class = &catalog.get(no).class;

@@ -64,6 +64,8 @@ pub struct Test {
     /// Whether its first run in a loader does more work than later ones.
     pub(super) fills_caches: bool,
     pub(super) has_slow_set_up: bool,
+    /// Whether it writes static state. An earlier run may then have written what a mutant fails to.
+    pub(super) changes_statics: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -111,8 +113,8 @@ pub struct Suite {
 
     /// By test, whether it has been seen to pass as the only test of a fresh loader.
     pub passes_alone: Vec<AtomicBool>,
-    /// As `class#field`, the static fields that tests change without any mutant.
-    pub restless_statics: BTreeSet<String>,
+    /// The static fields that tests change, and the threads that they leave, without any mutant.
+    pub restless: BTreeSet<String>,
     /// Like a test's key, for what runners are told about the suite as a whole.
     pub key: u32,
     coverage: Vec<Coverage>,
@@ -170,11 +172,9 @@ impl Suite {
             is_complete,
 
             passes_alone: Vec::new(),
-            restless_statics: (measured
-                .iter()
-                .flat_map(|it| &it.record.usage.changed_statics))
-            .cloned()
-            .collect(),
+            restless: (measured.iter().flat_map(|it| &it.record.usage.restless))
+                .cloned()
+                .collect(),
             key: NEXT_KEY.fetch_add(1, Ordering::Relaxed),
             coverage: vec![Coverage::default(); catalog.mutants().len()],
         };
@@ -310,6 +310,7 @@ impl Suite {
                 && again.is_some_and(|again| again.outcome == Outcome::Passed)
                 && reached.len() == reached_first.len(),
             fills_caches: runs.spans_that_shrank().next().is_some(),
+            changes_statics: round.first.spans[test.own].changes_statics,
             has_slow_set_up: again.is_some_and(|again| {
                 again
                     .groups

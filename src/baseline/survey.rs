@@ -61,7 +61,7 @@ pub struct Run {
     /// For about how long all its threads waited.
     pub idle_micros: u64,
     #[serde(default, skip_serializing)]
-    pub changed_statics: Vec<String>,
+    pub restless: Vec<String>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -100,6 +100,7 @@ pub struct Span {
     pub tests: u64,
     /// Whether several threads ran, so that its fuel differs from run to run.
     pub crowded: bool,
+    pub changes_statics: bool,
 }
 
 #[derive(Serialize)]

@@ -20,8 +20,8 @@ pub struct Usage {
     pub fills_caches: bool,
     /// Whether it asked for the folder of a package, as a scan for annotated classes does.
     pub lists_classes: bool,
-    /// As `class#field`, the static fields of main classes that its tests left changed.
-    pub changed_statics: BTreeSet<String>,
+    /// The static fields that its tests changed, and the threads that they left, as runners name them.
+    pub restless: BTreeSet<String>,
 }
 
 impl Usage {
@@ -38,11 +38,7 @@ impl Usage {
         self.loaded.extend(round.second.loaded.iter().cloned());
         self.fills_caches |= round.caching_fuel > 0;
         self.lists_classes |= round.second.lists_classes;
-        let changed = round
-            .first
-            .changed_statics
-            .iter()
-            .chain(&round.second.changed_statics);
-        self.changed_statics.extend(changed.cloned());
+        let changed = round.first.restless.iter().chain(&round.second.restless);
+        self.restless.extend(changed.cloned());
     }
 }

@@ -34,6 +34,11 @@ const TABLES: &str = "
     );
 ";
 
+/// Also true of the journal that lies beside it while it is written.
+pub fn is_cache_file(path: &Path) -> bool {
+    (path.file_name()).is_some_and(|name| name.to_string_lossy().starts_with(DATABASE))
+}
+
 pub struct Shelf {
     database: Mutex<Connection>,
     path: PathBuf,

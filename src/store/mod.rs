@@ -11,7 +11,7 @@ use std::time::Duration;
 use anyhow::Result;
 use rusqlite::{Connection, TransactionBehavior};
 
-pub use cache::Shelf;
+pub use cache::{Shelf, is_cache_file};
 pub use runs::{NewRun, RunFile, RunKind, write_files};
 
 use crate::failure::Failure;

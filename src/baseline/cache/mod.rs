@@ -5,6 +5,7 @@
 //! of the code that ran with the mutant on. So a run gives the same report with the cache as without.
 
 mod classes;
+mod data_files;
 mod dependencies;
 mod digest;
 mod reach;

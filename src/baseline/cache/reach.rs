@@ -77,8 +77,10 @@ impl StoredReach {
             .filter(|(_, now)| now.count > 0)
             .map(|(then, now)| (then, now.first))
             .collect();
-        if moves.iter().any(|(then, now)| then != now) {
-            record.round.as_mut()?.renumber(|no| {
+        if let Some(round) = &mut record.round
+            && moves.iter().any(|(then, now)| then != now)
+        {
+            round.renumber(|no| {
                 let (then, now) = moves[moves.partition_point(|(then, _)| *then <= no.0) - 1];
                 MutantNo(no.0 - then + now)
             });

@@ -4,24 +4,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use walkdir::WalkDir;
-
 use super::classes::Classes;
+use super::data_files::data_files;
 use super::digest::{Digest, Digester};
 use crate::jvm::inherited_variables;
 use crate::lab::Lab;
-use crate::project::{Module, files_below, has_extension, slashed};
+use crate::project::{Module, files_below, slashed};
 
 /// A larger file is known by its size and date instead of its content.
 const LARGEST_READ_BYTES: u64 = 64 << 20;
-/// The names of files are looked for in resources up to this size.
-const LARGEST_SEARCHED_BYTES: u64 = 256 << 10;
-/// What libraries read from the working folder without being told to.
-const CONVENTIONAL_NAMES: [&str; 4] = ["src", "config", "conf", ".env"];
-const CONVENTIONAL_ENDINGS: [&str; 4] = ["properties", "conf", "yml", "yaml"];
-const SOURCE_ENDINGS: [&str; 4] = ["java", "kt", "groovy", "scala"];
-/// These change all the time, for reasons that no test cares about.
-const NEVER_READ: [&str; 5] = [".caseharden", ".git", ".gradle", ".hg", "node_modules"];
 /// These differ between shells and between CI jobs. They count only if a class names them.
 const SHIFTING_VARIABLES: [&str; 9] = [
     "HOME",
@@ -46,7 +37,11 @@ pub fn digest(lab: &Lab, classes: &Classes, excluded_tags: &[String]) -> Digest 
     digester.digest(Digest::of_file(&lab.jdk().home.join("release")));
     digester.part(format!("{:?} {excluded_tags:?}", lab.test_timeout()));
     let settings = settings(module, classes);
-    digester.part(settings.join("\0"));
+    digester.part(
+        settings
+            .join("\0")
+            .replace(&*lab.project_root().to_string_lossy(), "."),
+    );
     digester.digest(classes.names().map(|it| Digest::of(it.as_ref())).collect());
     for (name, file) in &classes.resources {
         digester.part(name).digest(content(file));
@@ -55,10 +50,8 @@ pub fn digest(lab: &Lab, classes: &Classes, excluded_tags: &[String]) -> Digest 
         digester.part(library.file_name().unwrap_or_default().as_encoded_bytes());
         digester.digest(tree(library, files_below(library)));
     }
-    for place in places_that_tests_may_read(module, lab.project_root(), classes, &settings) {
-        digester.part(slashed(&module.tests.working_dir, &place));
-        digester.digest(tree(&place, data_below(&place, module)));
-    }
+    let data = data_files(module, lab.project_root(), classes, &settings);
+    digester.digest(tree(lab.project_root(), data.into_iter()));
     digester.finish()
 }
 
@@ -72,7 +65,6 @@ fn settings(module: &Module, classes: &Classes) -> Vec<String> {
                 .any(|it| name == it && !classes.texts.contains(*it))
         })
         .map(|(name, value)| format!("{}={}", name.display(), value.display()));
-    let folder = module.dir.to_string_lossy();
     (tests.jvm_args.iter().cloned())
         .chain(tests.properties.iter().map(assignment))
         .chain(tests.environment.iter().map(assignment))
@@ -81,74 +73,7 @@ fn settings(module: &Module, classes: &Classes) -> Vec<String> {
             format!("{:?} {:?}", tests.include_tags, tests.exclude_tags),
             tests.working_dir.to_string_lossy().into_owned(),
         ])
-        .map(|setting| setting.replace(&*folder, "."))
         .collect()
-}
-
-/// The source folders, and whatever in or above the working folder the project's code, resources or
-/// settings name. The rest is left out, or every note and log there would empty the cache.
-fn places_that_tests_may_read(
-    module: &Module,
-    project_root: &Path,
-    classes: &Classes,
-    settings: &[String],
-) -> BTreeSet<PathBuf> {
-    let resources: Vec<String> = (classes.resources.iter())
-        .filter(|(_, file)| size(file) <= LARGEST_SEARCHED_BYTES)
-        .filter_map(|(_, file)| Some(String::from_utf8_lossy(&fs::read(file).ok()?).into_owned()))
-        .collect();
-    let texts = || classes.texts.iter().chain(settings).chain(&resources);
-    let names: BTreeSet<&str> = (texts().flat_map(|text| text.split(['/', '\\'])))
-        .chain(texts().flat_map(|text| text.split(|it| is_separator(it) || "/\\".contains(it))))
-        .collect();
-    let is_named = |path: &PathBuf| {
-        let [name, stem] = [path.file_name(), path.file_stem()]
-            .map(|part| part.unwrap_or_default().to_string_lossy());
-        names.contains(&*name)
-            || (names.contains(&*stem) && names.contains(&name[stem.len()..]))
-            || CONVENTIONAL_NAMES.contains(&&*name)
-            || CONVENTIONAL_ENDINGS
-                .iter()
-                .any(|it| has_extension(path, it))
-    };
-    let working_dir = &module.tests.working_dir;
-    let entries = [working_dir, &module.dir].map(fs::read_dir);
-    let inside = entries.into_iter().flatten().flatten().flatten();
-    let above = (texts().flat_map(|text| text.split(is_separator)))
-        .filter(|text| text.starts_with("../") && text.contains(char::is_alphanumeric))
-        .map(|text| working_dir.join(text))
-        .filter(|path| dunce::canonicalize(path).is_ok_and(|it| it.starts_with(project_root)));
-    (inside.map(|entry| entry.path()).filter(is_named))
-        .chain(above)
-        .chain(module.sources.iter().chain(&module.test_sources).cloned())
-        .collect()
-}
-
-fn is_separator(character: char) -> bool {
-    character.is_whitespace() || "=:,;\"'<>".contains(character)
-}
-
-/// Without sources, which count through their classes, and without what builds and runs write.
-fn data_below(place: &Path, module: &Module) -> impl Iterator<Item = PathBuf> {
-    let below_any = |path: &Path, folders: [&[PathBuf]; 2]| {
-        (folders.into_iter().flatten()).any(|folder| path.starts_with(folder))
-    };
-    let is_output = |path: &Path| {
-        let mut folders = module.classes.iter().chain(&module.test_classes);
-        NEVER_READ.iter().any(|name| path.ends_with(name))
-            || folders.any(|folder| folder.starts_with(path))
-            || (path.join("report.json").is_file() && path.join("reach.json").is_file())
-    };
-    let is_source = move |path: &Path| {
-        SOURCE_ENDINGS.iter().any(|it| has_extension(path, it))
-            && below_any(path, [&module.sources, &module.test_sources])
-    };
-    (WalkDir::new(place).follow_links(true).sort_by_file_name())
-        .into_iter()
-        .filter_entry(move |entry| !(entry.file_type().is_dir() && is_output(entry.path())))
-        .flatten()
-        .filter(move |entry| entry.file_type().is_file() && !is_source(entry.path()))
-        .map(walkdir::DirEntry::into_path)
 }
 
 fn tree(root: &Path, files: impl Iterator<Item = PathBuf>) -> Digest {
@@ -166,8 +91,4 @@ fn content(file: &Path) -> Digest {
         }
         _ => Digest::of_file(file),
     }
-}
-
-fn size(file: &Path) -> u64 {
-    fs::metadata(file).map_or(0, |data| data.len())
 }

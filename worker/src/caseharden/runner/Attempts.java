@@ -22,8 +22,8 @@ final class Attempts {
 
     private final Realms realms;
     private final Map<Long, SuiteTest> known = new HashMap<>();
-    /** As {@code class#field}, the static fields that the suite changes without any mutant. */
-    private final Set<String> restlessStatics = new HashSet<>();
+    /** The static fields that the suite changes, and the threads that it leaves, without any mutant. */
+    private final Set<String> restless = new HashSet<>();
 
     /** Of the request being served. */
     private Attempt.Manner manner;
@@ -36,7 +36,7 @@ final class Attempts {
         for (Fields test : request.objects("define")) {
             known.put(test.number("key"), new SuiteTest(test));
         }
-        restlessStatics.addAll(request.texts("restless_statics"));
+        restless.addAll(request.texts("restless"));
         List<SuiteTest> tests = new ArrayList<>();
         for (Long key : request.numbers("tests")) {
             tests.add(known.get(key));
@@ -48,11 +48,11 @@ final class Attempts {
         Realm realm = realms.enter(slot);
         realm.readyFor = null;
         if (slot == Slot.WARM && realm.statics == null) {
-            realm.watchStatics(restlessStatics);
+            realm.watchStatics(restless);
         }
         int mutant = request.has("mutant") ? (int) request.number("mutant") : NO_MUTANT;
         manner = new Attempt.Manner(request);
-        StrayThreads strays = new StrayThreads();
+        StrayThreads strays = new StrayThreads(restless);
         int failedInitialisers = Initialisers.failed();
         Entries.take(realm.classes.count());
         if (slot == Slot.WARM && mutant != NO_MUTANT) {
@@ -73,6 +73,7 @@ final class Attempts {
             failure.put("outcome", attempt.outcome());
             failure.put("trace", Failures.trace(attempt.failure, realm.loader.used));
             failure.put("confirmed", confirmed);
+            failure.put("stalled", attempt.stall != null);
             answer.put("failure", failure);
         }
         boolean leftState = slot == Slot.WARM && !tainted && !realm.statics.takeChanges().isEmpty();
@@ -140,7 +141,9 @@ final class Attempts {
     private static boolean needsNoRepeat(Attempt attempt, long controlNanos, StrayThreads strays) {
         if (attempt.ranOutOfFuel) {
             // A library's one-time start-up looks like a stall too, but it would be over by now.
-            return attempt.stall == null || attempt.stall == Watchdog.Stall.CHURNS || strays.areRunning();
+            return attempt.stall == null
+                    || (controlNanos < SLOW_FAILURE_NANOS && attempt.stall == Watchdog.Stall.CHURNS)
+                    || strays.areRunning();
         }
         boolean isSlow = attempt.failureNanos > SLOW_FAILURE_NANOS || controlNanos > SLOW_CONTROL_NANOS;
         return isSlow && !Failures.isOwnTimeout(attempt.failure);

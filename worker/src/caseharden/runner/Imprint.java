@@ -49,6 +49,7 @@ final class Imprint {
 
     final String name;
 
+    private final Field staticField;
     private final ClassLoader project;
     private final List<Place> places = new ArrayList<>();
 
@@ -65,13 +66,23 @@ final class Imprint {
         }
     }
 
-    Imprint(String name, ClassLoader project) {
+    Imprint(String name, Field staticField, ClassLoader project) {
         this.name = name;
+        this.staticField = staticField;
         this.project = project;
     }
 
-    void take(Field staticField, Object value) throws IllegalAccessException {
+    void take(Object value) throws IllegalAccessException {
         addField(null, staticField, value, 0);
+    }
+
+    void takeAgain() {
+        places.clear();
+        try {
+            take(staticField.get(null));
+        } catch (IllegalAccessException | RuntimeException | LinkageError changingOrBroken) {
+            // What was read of it so far is watched.
+        }
     }
 
     boolean canChange() {

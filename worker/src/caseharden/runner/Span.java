@@ -13,6 +13,8 @@ final class Span {
 
     /** How many tests ran inside it, if it is a group's. */
     int tests;
+    /** Whether it is a test that left a static field changed. */
+    boolean changesStatics;
 
     private final BitSet reached = new BitSet();
     private final BitSet infected = new BitSet();
@@ -65,6 +67,7 @@ final class Span {
         span.put("micros", nanos / 1000);
         span.put("least_micros", Math.min(nanos, leastNanos) / 1000);
         span.put("tests", tests);
+        span.put("changes_statics", changesStatics);
         span.put("crowded", crowdedSamples > 0);
         return span;
     }

@@ -1,18 +1,23 @@
 package caseharden.runner;
 
 import caseharden.runtime.Entries;
+import caseharden.runtime.Initialisers;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 
 /**
- * Notices when a static field of a main class, or an object that it holds, is no longer as the
- * class's initialiser left it. A mutant that does this could hide the next one from its tests.
+ * Notices when a static field, or an object that it holds, changes after its class's initialiser has
+ * run. What a run leaves there could hide the next mutant from its tests.
+ *
+ * <p>It holds no lock, since reading a field waits for any thread that is initialising its class.
  */
 final class StaticState {
     private final ProjectClasses classes;
@@ -20,65 +25,83 @@ final class StaticState {
     /** As {@code class#field}, those that the suite changes even without a mutant. */
     private final Set<String> ignored;
 
-    private final BitSet seen = new BitSet();
-    private final List<Imprint> imprints = new ArrayList<>();
+    /** By main class, 1 once it is watched. */
+    private final AtomicIntegerArray seen;
+
+    private final Set<Class<?>> seenTestClasses = new HashSet<>();
+    private final Queue<Imprint> imprints = new ConcurrentLinkedQueue<>();
 
     StaticState(ProjectClasses classes, ClassLoader loader, Set<String> ignored) {
         this.classes = classes;
         this.loader = loader;
         this.ignored = ignored;
+        seen = new AtomicIntegerArray(classes.count());
     }
 
-    /** Called as a class's initialiser ends, on its thread. */
-    synchronized void initialised(int classNo) {
-        add(classNo, true);
+    /** Called as a main class's initialiser ends, on its thread. */
+    void initialised(int classNo) {
+        addMainClass(classNo, true);
     }
 
-    /** The fields that have changed. None is reported twice. Call it before the entries are taken. */
-    synchronized List<String> takeChanges() {
-        for (int classNo = seen.nextClearBit(0); classNo < classes.count(); classNo = seen.nextClearBit(classNo + 1)) {
-            if (Entries.include(classNo)) {
-                add(classNo, false);
+    /** Test classes do not report their initialisers, so the caller vouches that these have run. */
+    void addTestClass(Class<?> type) {
+        for (Class<?> level = type; level.getClassLoader() == loader; level = level.getSuperclass()) {
+            if (seenTestClasses.add(level)) {
+                add(level, true);
             }
         }
-        List<String> changed = Collections.emptyList();
-        for (int i = imprints.size() - 1; i >= 0; i--) {
-            if (!imprints.get(i).stillHolds()) {
-                changed = new ArrayList<>(changed);
-                changed.add(imprints.remove(i).name);
+    }
+
+    /** The fields that have changed since the last call. Call it before the entries are taken. */
+    List<String> takeChanges() {
+        List<String> changed = new ArrayList<>();
+        if (Initialisers.areRunning()) {
+            return changed;
+        }
+        for (int classNo = 0; classNo < seen.length(); classNo++) {
+            if (Entries.include(classNo) && seen.get(classNo) == 0) {
+                addMainClass(classNo, false);
+            }
+        }
+        for (Imprint imprint : imprints) {
+            if (!imprint.stillHolds()) {
+                changed.add(imprint.name);
+                imprint.takeAgain();
             }
         }
         return changed;
     }
 
-    /** A class without an initialiser starts with zero or null in every field that is no constant. */
-    private void add(int classNo, boolean hasInitialiser) {
-        seen.set(classNo);
+    private void addMainClass(int classNo, boolean hasInitialiser) {
+        seen.set(classNo, 1);
         try {
-            Class<?> type = Class.forName(classes.nameOf(classNo), false, loader);
+            add(Class.forName(classes.nameOf(classNo), false, loader), hasInitialiser);
+        } catch (ClassNotFoundException | LinkageError ofAnotherLoader) {
+            // A thread that an earlier loader left behind has entered it.
+        }
+    }
+
+    /** A class without an initialiser starts with zero or null in every field that is no constant. */
+    private void add(Class<?> type, boolean hasInitialiser) {
+        try {
             for (Field field : type.getDeclaredFields()) {
                 int modifiers = field.getModifiers();
-                boolean isFinal = Modifier.isFinal(modifiers);
+                String name = type.getName() + "#" + field.getName();
                 if (!Modifier.isStatic(modifiers)
                         || field.isSynthetic()
-                        || (isFinal && (!hasInitialiser || field.getType().isPrimitive()))) {
+                        || (Modifier.isFinal(modifiers) && (!hasInitialiser || field.getType().isPrimitive()))
+                        || ignored.contains(name)) {
                     continue;
                 }
-                Imprint imprint = new Imprint(type.getName() + "#" + field.getName(), loader);
-                if (!ignored.contains(imprint.name)) {
-                    field.setAccessible(true);
-                    imprint.take(field, hasInitialiser ? field.get(null) : initialValue(field.getType()));
-                }
+                field.setAccessible(true);
+                Imprint imprint = new Imprint(name, field, loader);
+                imprint.take(hasInitialiser ? field.get(null) : Array.get(Array.newInstance(field.getType(), 1), 0));
                 if (imprint.canChange()) {
                     imprints.add(imprint);
                 }
             }
-        } catch (ReflectiveOperationException | LinkageError | RuntimeException | StackOverflowError unreadable) {
+        } catch (IllegalAccessException | LinkageError | RuntimeException | StackOverflowError unreadable) {
             // Its fields go unwatched. A failure that they cause is still caught by its control.
         }
-    }
-
-    private static Object initialValue(Class<?> type) {
-        return Array.get(Array.newInstance(type, 1), 0);
     }
 }

@@ -1,7 +1,9 @@
 package caseharden.runner;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
@@ -11,6 +13,26 @@ final class StrayThreads {
     private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final List<Thread> before = threads();
+    private final Set<String> usualKinds;
+
+    /** @param usualKinds those that the suite leaves behind without any mutant, such as a cache's evictor */
+    StrayThreads(Set<String> usualKinds) {
+        this.usualKinds = usualKinds;
+    }
+
+    List<String> kindsOfNewOnes() {
+        List<String> kinds = new ArrayList<>();
+        for (Thread thread : threads()) {
+            if (!before.contains(thread)) {
+                kinds.add(kindOf(thread));
+            }
+        }
+        return kinds;
+    }
+
+    private static String kindOf(Thread thread) {
+        return "thread " + thread.getName().replaceAll("[0-9]+", "");
+    }
 
     /** An idle pool, or a thread that waits for input, is not running. */
     boolean areRunning() {
@@ -33,12 +55,12 @@ final class StrayThreads {
         return false;
     }
 
-    private static boolean isBusy(Thread thread) {
+    private boolean isBusy(Thread thread) {
         StackTraceElement[] stack = thread.getStackTrace();
         if (stack.length == 0) {
             return false;
         }
-        boolean asleep = stack[0].getMethodName().startsWith("sleep");
+        boolean asleep = stack[0].getMethodName().startsWith("sleep") && !usualKinds.contains(kindOf(thread));
         return asleep || (thread.getState() == Thread.State.RUNNABLE && !stack[0].isNativeMethod());
     }
 

@@ -50,7 +50,10 @@ final class Survey implements Listener {
     private final Deque<Span> openGroups = new ArrayDeque<>();
     private final Map<String, Result> results = new LinkedHashMap<>();
     private final Map<String, Map<String, String>> declaringClasses = new HashMap<>();
-    private final List<String> changedStatics = new ArrayList<>();
+    /** Static fields that changed, and threads that stayed. */
+    private final Set<String> restless = new TreeSet<>();
+
+    private final StrayThreads strays = new StrayThreads(Collections.<String>emptySet());
     private final Activity activity = new Activity();
     private int[] entries;
     private Span current;
@@ -183,13 +186,15 @@ final class Survey implements Listener {
     @Override
     public synchronized void testStarted(TestName test) {
         Server.progress(Arrays.asList(test.className, test.method));
+        noteStaticChanges();
         switchTo(resultOf(test).own);
+        watchStaticsOfClass(test);
     }
 
     @Override
     public synchronized void testFinished(TestName test, Throwable failure) {
         switchTo(openGroups.peek());
-        noteStaticChanges();
+        resultOf(test).own.changesStatics |= noteStaticChanges();
         Server.progress(null);
         record(resultOf(test), failure);
     }
@@ -200,8 +205,24 @@ final class Survey implements Listener {
         resultOf(test);
     }
 
-    private void noteStaticChanges() {
-        changedStatics.addAll(realm.statics.takeChanges());
+    /** Returns whether there were any. */
+    private boolean noteStaticChanges() {
+        List<String> changes = realm.statics.takeChanges();
+        restless.addAll(changes);
+        return !changes.isEmpty();
+    }
+
+    /** Only where the class is known to run in this loader, so that it is about to be initialised anyway. */
+    private void watchStaticsOfClass(TestName test) {
+        if (test.framework.equals("jupiter") || realm.plainTest(test.className, test.method) != null) {
+            try {
+                realm.statics.addTestClass(Class.forName(test.className, true, realm.loader));
+            } catch (ClassNotFoundException notAClass) {
+                // A runner is free to name its tests after something else.
+            } catch (Error initialiserFailed) {
+                record(resultOf(test), initialiserFailed);
+            }
+        }
     }
 
     /** A group that fails takes its tests with it. If it got to none, it is reported as one. */
@@ -265,7 +286,8 @@ final class Survey implements Listener {
         answer.put("entries", entered);
         answer.put("loaded", realm.loader.used);
         answer.put("lists_classes", realm.loader.listsClasses());
-        answer.put("changed_statics", changedStatics);
+        restless.addAll(strays.kindsOfNewOnes());
+        answer.put("restless", restless);
         answer.put("idle_micros", activity.idleNanos / 1000);
         return answer;
     }

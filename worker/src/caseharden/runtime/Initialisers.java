@@ -91,7 +91,8 @@ public final class Initialisers {
         }
     }
 
-    static boolean areRunning() {
+    /** Whether any is running now, on any thread. */
+    public static boolean areRunning() {
         return running > 0;
     }
 }
