@@ -32,6 +32,7 @@ fn state_that_a_mutant_leaves_counts_for_it_and_for_no_other() {
         ("aLeavesAFloor", "survived"),
         ("bHiddenByTheFloor", "staysAtTheFloor"),
         ("cLeavesOneOpen", "secondFindsNoneOpen"),
+        ("dLeavesAProperty", "secondFindsNoneOpen"),
         ("onlyThroughASuite", "steps"),
     ]);
     let report = fixture.report();

@@ -5,7 +5,6 @@ import caseharden.runtime.Initialisers;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
@@ -30,6 +29,7 @@ final class StaticState {
 
     private final Set<Class<?>> seenTestClasses = new HashSet<>();
     private final Queue<Imprint> imprints = new ConcurrentLinkedQueue<>();
+    private Globals globals = new Globals();
 
     StaticState(ProjectClasses classes, ClassLoader loader, Set<String> ignored) {
         this.classes = classes;
@@ -52,9 +52,13 @@ final class StaticState {
         }
     }
 
-    /** The fields that have changed since the last call. Call it before the entries are taken. */
+    /** The fields and JDK settings that have changed since the last call. Call it before the entries are taken. */
     List<String> takeChanges() {
-        List<String> changed = new ArrayList<>();
+        List<String> changed = globals.changes();
+        if (!changed.isEmpty()) {
+            globals = new Globals();
+            changed.removeAll(ignored);
+        }
         if (Initialisers.areRunning()) {
             return changed;
         }
