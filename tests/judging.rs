@@ -223,3 +223,43 @@ fn whole_method_operators_give_each_method_a_verdict() {
         .prints("pseudo-tested     Basket.add(int)");
     project.run(&["list"]).succeeds().prints("partially-tested");
 }
+
+#[test]
+fn a_mistyped_silence_or_bar_is_named_and_changes_nothing() {
+    let project = Fixture::uncompiled("ledger", &[Library::Junit4]);
+    let fees = (project.read("main/bank/Fees.java"))
+        .replace("* 5;", "* 5; // caseharden:ignore PRIMITIVE_RETURN typo")
+        .replace("/ 100;", "/ 100; /* caseharden:ignore wrong kind */");
+    project.write("main/bank/Fees.java", fees);
+    project.compile().succeeds();
+
+    let silences_none = |list: &serde_json::Value| {
+        let mutants = list.as_array().unwrap();
+        !mutants.is_empty() && mutants.iter().all(|it| it["verdict"] == "not_run")
+    };
+    let listed = (project.run(&["mutate", "--list", "--json"]).succeeds())
+        .says("Fees.java:5: the comment silences nothing")
+        .says("Fees.java:9: the comment silences nothing");
+    assert!(silences_none(&listed.json()));
+    (project.run(&["mutate", "--silence=Fees.java:5 PRIMITIVE_RETURN typo"]))
+        .exits(2)
+        .says("The nearest name is PRIMITIVE_RETURNS");
+    (project.run(&["mutate", "--min-score=0.8"]).exits(2)).says("80 for 0.8");
+
+    let line = "--silence=Fees.java:5 only about this line";
+    let whole_methods = project.run(&["mutate", "--list", "--json", "--operators=DESCARTES", line]);
+    assert!(silences_none(&whole_methods.succeeds().json()));
+}
+
+#[test]
+fn a_mutant_is_still_found_after_a_narrower_run() {
+    let project = Fixture::new("ledger", &[Library::Junit4]);
+    project.run(&["mutate"]).succeeds();
+    let report = project.report();
+    let id = mutants(&report)[0]["id"].as_str().unwrap();
+
+    project.run(&["mutate", "--class=Fees"]).succeeds();
+
+    project.run(&["show", id]).succeeds().prints("Account");
+    (project.run(&["mutate", "--mutant", id]).succeeds()).prints("agrees with run 1");
+}

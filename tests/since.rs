@@ -168,6 +168,32 @@ fn a_changed_test_helper_base_class_or_resource_selects_what_its_tests_reach() {
 }
 
 #[test]
+fn a_lost_call_a_broken_test_a_constant_and_an_unsilenced_line_are_all_seen() {
+    let project = committed(|project| {
+        let limit = "package bank;\npublic class Limit {\nstatic final int MOST = 9;\n}\n";
+        project.write("main/bank/Limit.java", limit);
+        project.write("main/bank/Card.java", "package bank;\npublic class Card {\nstatic int left(int x) {\nreturn Limit.MOST - x;\n}\nstatic int fee(int x) {\nreturn x / 2; // caseharden:ignore not agreed yet\n}\n}\n");
+        project.write("test/bank/CardTest.java", "package bank;\npublic class CardTest {\n@org.junit.Test public void works() {\norg.junit.Assert.assertTrue(Card.left(1) > 1);\nnew Card();\n}\n}\n");
+    });
+    let (test, call) = ("test/bank/CardTest.java", "Card.left(1) > 1");
+    for (file, old, new, place) in [
+        (test, call, "true", "left:4"),
+        (test, call, "Card.left(1) > 99", "left:4"),
+        ("main/bank/Limit.java", "9", "8", "left:4"),
+        (
+            "main/bank/Card.java",
+            " // caseharden:ignore not agreed yet",
+            "",
+            "fee:7",
+        ),
+    ] {
+        edit(&project, file, old, new);
+        assert_eq!(selected(&project, &[]), [place], "{old} to {new}");
+        git(&project, &["checkout", "-q", "."]);
+    }
+}
+
+#[test]
 fn nothing_relevant_passes_without_a_jvm_and_no_merge_base_is_refused() {
     let project = committed(|_| {});
     project.write("README.md", "News");
@@ -186,7 +212,7 @@ fn nothing_relevant_passes_without_a_jvm_and_no_merge_base_is_refused() {
     project
         .run(&flags)
         .succeeds()
-        .prints("Nothing that holds or reaches a mutant has changed");
+        .prints("The changes select no mutant");
     assert_eq!(project.report()["complete"], true);
 
     let since = |reference: &str| project.run(&["mutate", &format!("--since={reference}")]);

@@ -110,6 +110,10 @@ impl Baseline {
         &self.suite.coverage(no).reaching
     }
 
+    pub fn is_reached_by_set_aside(&self, no: MutantNo) -> bool {
+        self.suite.coverage(no).reached_by_set_aside
+    }
+
     /// Gives a verdict to each of these mutants that has none yet, as far as `stop` allows.
     pub fn judge(
         &mut self,

@@ -115,7 +115,10 @@ fn mutant_lines(report: &Report, mutants: &[&MutantEntry]) -> Screen {
     if mutants.is_empty() {
         screen.line(
             PLAIN,
-            format!("Run {} found no missed faults.", report.run.id),
+            match report.mutants.total {
+                0 => format!("Run {} had no mutants in scope.", report.run.id),
+                _ => format!("Run {} found no missed faults.", report.run.id),
+            },
         );
     }
     let methods: BTreeMap<&String, MethodVerdict> = (report.methods.iter())

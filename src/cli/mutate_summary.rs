@@ -107,7 +107,7 @@ pub fn reruns(screen: &mut Screen, report: &Report) {
             Some(true) => screen.line(GOOD, format!("Alone: {now}. This agrees with run {run} ({then}).")),
             Some(false) => screen
                 .line(BAD, format!("Alone: {now}. This disagrees with run {run} ({then})."))
-                .line(PLAIN, "If neither the code nor the tests have changed since, a test may be flaky or depend on another."),
+                .line(PLAIN, "Trust this one. Unless the project has changed since, a test is flaky or sees what an earlier one left."),
             None => screen.line(PLAIN, format!("Alone: {now}. Run {run}: {then}.")),
         };
         screen.end();

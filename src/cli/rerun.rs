@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use crate::report::{EarlierVerdict, MutantVerdict, Report};
-use crate::store::{RunKind, Store};
+use crate::store::Store;
 
-/// The latest run of `mutate` and of a generator, the newer first.
+/// The latest runs that judged the mutants, the newest first.
 pub struct EarlierRuns(Vec<Report>);
 
 impl EarlierRuns {
@@ -14,15 +14,24 @@ impl EarlierRuns {
         if prefixes.is_empty() {
             return Ok(Self(Vec::new()));
         }
-        let mut runs = [
-            store.latest_run(RunKind::Mutate)?,
-            store.latest_run(RunKind::Generator)?,
-        ];
-        runs.sort_unstable();
-        // A run whose folder was cleared away leaves nothing to compare with, which is no obstacle.
-        let reports: Vec<Report> = (runs.into_iter().rev().flatten())
-            .filter_map(|run| Report::read(&store.run_dir(run)).ok())
-            .collect();
+        let mut reports = Vec::new();
+        let mut missing: Vec<&String> = prefixes.iter().collect();
+        for run in store.recent_runs()? {
+            // A run whose folder was cleared away leaves nothing to compare with, which is no obstacle.
+            let Ok(report) = Report::read(&store.run_dir(run)) else {
+                continue;
+            };
+            let missing_before = missing.len();
+            let judged =
+                || (report.mutants.items.iter()).filter(|it| it.verdict != MutantVerdict::NotRun);
+            missing.retain(|prefix| !judged().any(|it| it.id.starts_with(*prefix)));
+            if missing.len() < missing_before {
+                reports.push(report);
+            }
+            if missing.is_empty() {
+                break;
+            }
+        }
         for prefix in prefixes {
             let whole = reports.iter().find_map(|report| {
                 let mut found =

@@ -88,17 +88,13 @@ impl Review {
         let (Some(store), None) = (&self.store, &self.chosen) else {
             return self.report(RunKind::Any);
         };
-        let mut runs = [
-            store.latest_run_proposing(&id.to_lowercase())?,
-            store.latest_run(RunKind::Generator)?,
-            store.latest_run(RunKind::Mutate)?,
-        ];
-        runs.sort_unstable();
-        for run in runs.into_iter().rev().flatten() {
-            let report = Report::read(&store.run_dir(run))?;
-            if holds(&report) {
-                return Ok(report);
-            }
+        let mut runs = store.recent_runs()?;
+        runs.extend(store.latest_run_proposing(&id.to_lowercase())?);
+        // An earlier run's folder may have been cleared away.
+        let mut reports =
+            (runs.into_iter()).filter_map(|run| Report::read(&store.run_dir(run)).ok());
+        if let Some(report) = reports.find(holds) {
+            return Ok(report);
         }
         self.report(RunKind::Any)
     }

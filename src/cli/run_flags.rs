@@ -239,9 +239,14 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
 
 fn percentage(text: &str) -> Result<f64, &'static str> {
     let number = text.trim_end_matches('%').parse().ok();
-    number
-        .filter(|number| (0.0..=100.0).contains(number))
-        .ok_or("give a percentage from 0 to 100")
+    match number {
+        // Coverage tools take ratios, and as a percentage one would let nearly any score pass.
+        Some(number) if number > 0.0 && number < 1.0 && !text.ends_with('%') => {
+            Err("give a percentage, such as 80 for 0.8; if you mean under 1%, end it with %")
+        }
+        Some(number) if (0.0..=100.0).contains(&number) => Ok(number),
+        _ => Err("give a percentage from 0 to 100"),
+    }
 }
 
 fn mutant_id(text: &str) -> Result<String, &'static str> {

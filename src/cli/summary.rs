@@ -159,9 +159,7 @@ fn generator(screen: &mut Screen, report: &Report, delivery: &Delivery) {
 
 pub fn why_no_gaps(report: &Report) -> &'static str {
     match (report.mutants.total, report.mutants.killed_before) {
-        (0, _) if report.merge_base.is_some() => {
-            "Nothing that holds or reaches a mutant has changed."
-        }
+        (0, _) if report.merge_base.is_some() => "The changes select no mutant.",
         (0, _) => "The code in scope has no place for a fault, or the chosen tests reach none.",
         (total, _) if total == report.mutants.silenced => "Every mutant in scope is silenced.",
         (_, 0) => "Only tests that were set aside reach the code in scope: mend those first.",

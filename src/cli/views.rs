@@ -195,7 +195,10 @@ pub fn improve(report: &Report) -> String {
     let settings = &report.settings;
     let is_default =
         settings.operators.is_empty() || settings.operators == OperatorSet::default().names();
-    let operators = Vec::from_iter((!is_default).then(|| settings.operators.join(",")));
+    let operators = Vec::from_iter((!is_default).then(|| {
+        OperatorSet::group_of(&settings.operators)
+            .map_or_else(|| settings.operators.join(","), str::to_owned)
+    }));
     let flags = [
         ("module", &settings.module),
         ("class", &settings.class),

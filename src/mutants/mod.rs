@@ -29,6 +29,6 @@ pub use catalog::{Catalog, ClassBytes};
 pub use diff::Differ;
 pub use mutant::{Mutant, MutantNo};
 pub use operators::{Operator, OperatorSet};
-pub use silence::{SilenceRule, Silencer};
+pub use silence::{MARKER as SILENCING_MARKER, SilenceRule, Silencer};
 pub use sources::Sources;
 pub use uses::{Constant, MethodRef};

@@ -25,7 +25,7 @@ impl Sources {
     }
 
     /// The file and its text, in which every line ends in LF.
-    pub(super) fn read(&self, mutant: &Mutant) -> Option<(PathBuf, String)> {
+    pub fn read(&self, mutant: &Mutant) -> Option<(PathBuf, String)> {
         let path = self.find(mutant)?;
         self.text(&path).map(|text| (path, text))
     }

@@ -26,7 +26,10 @@ fn judge(context: Context) -> Result<Report> {
     let judge = |session: &mut Session, report: &mut Report| {
         let open = &session.targets.open;
         let total = open.len() as u64;
-        events.phase(format!("Judging {total} mutants"));
+        events.phase(match total {
+            1 => "Judging 1 mutant".to_owned(),
+            _ => format!("Judging {total} mutants"),
+        });
         events.emit(Event::Progress { done: 0, total });
         let started = Instant::now();
         let judged = AtomicU64::new(0);

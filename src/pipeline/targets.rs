@@ -37,9 +37,11 @@ impl Targets<'_> {
             return false;
         };
         let changed = baseline.map(|baseline| (baseline, tests.among(baseline)));
+        let has_broken_a_test = baseline.is_some_and(|it| tests.include_a_set_aside(it));
         let is_reached = |no| {
             changed.as_ref().is_some_and(|(baseline, has_changed)| {
                 baseline.covering(no).iter().any(|test| has_changed[*test])
+                    || (has_broken_a_test && baseline.is_reached_by_set_aside(no))
             })
         };
         self.retain(|no| selected.contains(&no) || is_reached(no));
@@ -96,10 +98,12 @@ impl<'a> Chooser<'a> {
                 }
             }
         }
+        silencer.warnings().for_each(|warning| events.warn(warning));
         self.matched_rules
             .extend(silencer.matched_rules().map(str::to_owned));
         let undecided = self.context.change.map(|change| {
             let mut selected = change.mutants_in(module, &catalog);
+            selected.extend(change.users_of_constants(module, &catalog));
             let tests = Arc::clone(&self.changed_tests);
             let bereft = catalog
                 .mutants()

@@ -1,5 +1,6 @@
 //! Finished runs: a row each, a folder each under `runs/`, and a copy of the newest in `latest/`.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -8,6 +9,8 @@ use anyhow::Result;
 use rusqlite::{OptionalExtension, Params, Transaction, TransactionBehavior};
 
 use super::{Store, unwritable};
+
+const RECENT_RUNS: usize = 10;
 
 pub struct NewRun {
     pub command: String,
@@ -86,6 +89,15 @@ impl Store {
         let query = "SELECT max(id) FROM runs WHERE ?1 IS NULL OR generator = ?1";
         self.number(query, [generator])
             .map_err(|error| self.unusable(error))
+    }
+
+    /// The last few runs, and the latest of each kind however old it is, newest first.
+    pub fn recent_runs(&self) -> Result<Vec<u32>> {
+        let latest = self.latest_run(RunKind::Any)?.unwrap_or(0);
+        let mut runs = BTreeSet::from_iter((1..=latest).rev().take(RECENT_RUNS));
+        runs.extend(self.latest_run(RunKind::Generator)?);
+        runs.extend(self.latest_run(RunKind::Mutate)?);
+        Ok(runs.into_iter().rev().collect())
     }
 
     /// The newest run with a proposal whose id starts with `prefix`.

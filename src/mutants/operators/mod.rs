@@ -88,7 +88,7 @@ impl Operator {
         named.into_iter().chain(stubs)
     }
 
-    fn all() -> impl Iterator<Item = Self> {
+    pub(super) fn all() -> impl Iterator<Item = Self> {
         Self::table().map(|(operator, ..)| operator)
     }
 

@@ -29,6 +29,7 @@ const COMMON: &[Operator] = &[
 const ALWAYS_JUMP: &[Operator] = &[RemoveEqualElse, RemoveOrderElse];
 const NEVER_JUMP: &[Operator] = &[RemoveEqualIf, RemoveOrderIf];
 
+const LEAST_LIKENESS: f64 = 0.85;
 /// No name is longer, so more of a word cannot bring it nearer to one.
 const MAX_COMPARED_CHARACTERS: usize = 40;
 
@@ -106,6 +107,18 @@ impl OperatorSet {
         names.chain(exceptions).collect()
     }
 
+    /// The name of the group that a list of names spells out, if it does.
+    pub fn group_of(names: &[String]) -> Option<&'static str> {
+        let set = Self::parse(names)
+            .ok()
+            .filter(|set| set.readmitted.is_empty())?;
+        let is_it = |members: &[Operator]| set.operators == members.iter().copied().collect();
+        choices()
+            .into_iter()
+            .find(|(_, members)| is_it(members))
+            .map(|(name, _)| name)
+    }
+
     pub(in crate::mutants) fn iter(&self) -> impl Iterator<Item = Operator> + '_ {
         self.operators.iter().copied()
     }
@@ -147,8 +160,8 @@ pub(in crate::mutants) fn members(name: &str) -> Result<Vec<Operator>> {
         Failure::usage(
             format!("There is no operator or group named {name:?}"),
             format!(
-                "The nearest name is {}. The main groups are {DEFAULT_GROUP}, DEFAULTS, STRONGER, DESCARTES and ANNOTATIONS.",
-                nearest(name, names)
+                "{}The main groups are {DEFAULT_GROUP}, DEFAULTS, STRONGER, DESCARTES and ANNOTATIONS. Of PIT's operators, only those in these groups exist.",
+                nearest(name, names).map_or_else(String::new, |near| format!("The nearest name is {near}. "))
             ),
         )
     })
@@ -165,9 +178,9 @@ fn stop_method(kind: &str) -> Result<&'static str> {
     })
 }
 
-fn nearest(word: &str, names: impl Iterator<Item = &'static str>) -> &'static str {
+fn nearest(word: &str, names: impl Iterator<Item = &'static str>) -> Option<&'static str> {
     let word: String = word.chars().take(MAX_COMPARED_CHARACTERS).collect();
     let likeness = |name: &str| strsim::jaro_winkler(&word.to_uppercase(), &name.to_uppercase());
     let best = names.max_by(|one, other| likeness(one).total_cmp(&likeness(other)));
-    best.unwrap_or(DEFAULT_GROUP)
+    best.filter(|name| likeness(name) >= LEAST_LIKENESS)
 }

@@ -12,7 +12,14 @@ use super::sources::{Sources, relative_path};
 use super::{Catalog, Differ, Mutant, MutantNo};
 use rule::{Directive, Target};
 
+pub use comments::MARKER;
 pub use rule::SilenceRule;
+
+const NEAR_MISSES: [&str; 3] = [
+    "caseharden: ignore",
+    "/* caseharden:ignore",
+    "/*caseharden:ignore",
+];
 
 pub struct Silencer {
     sources: Sources,
@@ -26,6 +33,8 @@ pub struct Silencer {
 struct SilencedFile {
     path: PathBuf,
     comments: BTreeMap<u32, Vec<Directive>>,
+    /// By line, why a comment silences nothing.
+    mistakes: Vec<(u32, String)>,
 }
 
 impl Silencer {
@@ -42,6 +51,16 @@ impl Silencer {
     pub fn matched_rules(&self) -> impl Iterator<Item = &str> {
         let matched = self.rules.iter().filter(|(_, has_matched)| *has_matched);
         matched.map(|(rule, _)| rule.text())
+    }
+
+    /// About the comments, in the files read so far, that were meant to silence something and do not.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.files.values().flat_map(|file| {
+            let path = file.path.display();
+            (file.mistakes.iter()).map(move |(line, why)| {
+                format!("{path}:{line}: the comment silences nothing: {why}")
+            })
+        })
     }
 
     /// Why the mutant is silenced, if it is. In a statement that spans lines, both the mutant's
@@ -67,9 +86,13 @@ impl Silencer {
         for (rule, has_matched) in &mut self.rules {
             let is_target = match &rule.target {
                 Target::Id(id) => *id == mutant.id,
-                Target::Line(_, line) => names_file(rule) && lines.contains(line),
+                Target::Line(_, line) => {
+                    names_file(rule)
+                        && lines.contains(line)
+                        && rule.directive.covers(mutant.operator)
+                }
             };
-            if is_target && rule.directive.covers(mutant.operator) {
+            if is_target {
                 *has_matched = true;
                 reason.get_or_insert_with(|| rule.directive.reason.clone());
             }
@@ -81,15 +104,28 @@ impl Silencer {
 impl SilencedFile {
     fn read(sources: &Sources, mutant: &Mutant) -> Self {
         let (path, text) = (sources.read(mutant)).unwrap_or((relative_path(mutant), String::new()));
-        let mut comments = BTreeMap::new();
-        if text.contains(comments::MARKER) {
+        let mut comments: BTreeMap<u32, Vec<Directive>> = BTreeMap::new();
+        let near_misses = (1..)
+            .zip(text.lines())
+            .filter(|(_, line)| NEAR_MISSES.iter().any(|it| line.contains(it)));
+        let mut mistakes: Vec<_> = near_misses
+            .map(|(number, _)| (number, format!("write `// {MARKER} REASON`")))
+            .collect();
+        if text.contains(MARKER) {
             let is_kotlin = path.extension().is_some_and(|ending| ending == "kt");
             for (line, texts) in comments::directives(&text, is_kotlin) {
-                // A comment about an unknown operator silences nothing.
-                let directives = texts.into_iter().flat_map(Directive::parse);
-                comments.insert(line, directives.collect());
+                for text in texts {
+                    match Directive::parse(text) {
+                        Ok(directive) => comments.entry(line).or_default().push(directive),
+                        Err(error) => mistakes.push((line, error.to_string())),
+                    }
+                }
             }
         }
-        Self { path, comments }
+        Self {
+            path,
+            comments,
+            mistakes,
+        }
     }
 }

@@ -9,7 +9,7 @@ use crate::mutants::Operator;
 use crate::mutants::discovery::ID_LENGTH;
 use crate::mutants::operators::members;
 
-const FORM: &str = "Write a mutant's id or FILE:LINE, optionally an operator, and then a reason, as in \"Account.java:12 MATH rounding is not specified\".";
+const FORM: &str = "Write a mutant's whole id or FILE:LINE, optionally an operator, and then a reason, as in \"Account.java:12 MATH rounding is not specified\".";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SilenceRule {
@@ -67,6 +67,13 @@ impl Directive {
         let (operators, reason) = match (bracketed, bare) {
             (Some((name, rest)), _) => (Some(members(name.trim())?), rest),
             (_, Some(one)) if !one.replaces_the_body() => (Some(vec![one]), after_word),
+            // A mistyped operator would otherwise become the reason, and silence the whole line.
+            (_, None)
+                if looks_like_an_operator(word)
+                    && let Err(unknown) = members(word.trim_end_matches(':')) =>
+            {
+                return Err(unknown);
+            }
             _ => (None, text),
         };
         Ok(Self {
@@ -75,9 +82,22 @@ impl Directive {
         })
     }
 
+    /// A remark about one line says nothing about the whole method that begins there.
     pub fn covers(&self, operator: Operator) -> bool {
-        (self.operators.as_ref()).is_none_or(|operators| operators.contains(&operator))
+        match &self.operators {
+            Some(operators) => operators.contains(&operator),
+            None => !operator.replaces_the_body(),
+        }
     }
+}
+
+fn looks_like_an_operator(word: &str) -> bool {
+    let parts = word.trim_end_matches(':').split('_');
+    let is_part_of_one =
+        |part: &str| Operator::all().any(|it| it.name().split('_').any(|known| known == part));
+    word.contains('_')
+        && !word.contains(char::is_lowercase)
+        && parts.into_iter().any(is_part_of_one)
 }
 
 fn first_word(text: &str) -> (&str, &str) {

@@ -5,7 +5,7 @@ use std::fs;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use super::lines::Edit;
+use super::lines::{Edit, words};
 use super::{Change, is_below, lines_of};
 use crate::baseline::{Baseline, Test};
 use crate::bytecode::ClassFile;
@@ -28,6 +28,8 @@ pub struct ChangedTests {
     /// The words of the files that have lost a test. What it reached can no longer be measured, so
     /// the classes that they name stand in for that.
     names_in_lost_tests: BTreeSet<String>,
+    /// For each file, the names that it calls less often than it did, and all its words.
+    lost_calls: Vec<(BTreeSet<String>, BTreeSet<String>)>,
 }
 
 struct EditedFile {
@@ -45,8 +47,8 @@ impl ChangedTests {
         let mut resources = Vec::new();
         for module in &project.modules {
             for (path, edit) in &change.sources {
-                if is_below(path, &module.test_sources) && has_lost_a_test(edit) {
-                    changed.note_names(path, edit);
+                if is_below(path, &module.test_sources) {
+                    changed.note_losses(path, edit);
                 }
             }
             let is_resource = |path: &&PathBuf| is_copied_to(path, &module.test_classes);
@@ -81,20 +83,44 @@ impl ChangedTests {
         changed
     }
 
-    fn note_names(&mut self, path: &Path, edit: &Edit) {
-        let words = edit
-            .old_code
-            .split(|it: char| !it.is_alphanumeric() && it != '_');
+    fn note_losses(&mut self, path: &Path, edit: &Edit) {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let namesake = stem.trim_end_matches("Tests").trim_end_matches("Test");
-        let names = words.chain([namesake]).map(str::to_owned);
-        self.names_in_lost_tests.extend(names);
+        let names = words(&edit.old_code).chain([namesake]).map(str::to_owned);
+        if has_lost_a_test(edit) {
+            self.names_in_lost_tests.extend(names);
+            return;
+        }
+        let mut balance: BTreeMap<&str, i64> = BTreeMap::new();
+        for (lines, change) in [(&edit.removed, -1), (&edit.added, 1)] {
+            for word in lines.iter().flat_map(|line| words(line)) {
+                *balance.entry(word).or_default() += change;
+            }
+        }
+        let lost = balance.into_iter().filter(|(_, change)| *change < 0);
+        (self.lost_calls).push((
+            lost.map(|(word, _)| word.to_owned()).collect(),
+            names.collect(),
+        ));
     }
 
-    /// Whether a test that is gone may have covered the mutant.
+    /// Whether a test or a call that is gone may have covered the mutant.
     pub fn may_have_lost(&self, mutant: &Mutant) -> bool {
-        self.names_in_lost_tests
-            .contains(simple_name(mutant.outermost_class()))
+        let class = simple_name(mutant.outermost_class());
+        let called = if mutant.method == "<init>" {
+            class
+        } else {
+            &mutant.method
+        };
+        self.names_in_lost_tests.contains(class)
+            || (self.lost_calls.iter())
+                .any(|(lost, names)| lost.contains(called) && names.contains(class))
+    }
+
+    /// Whether a test in an edited file fails, or is flaky, so that it has no reach in the baseline.
+    pub fn include_a_set_aside(&self, baseline: &Baseline) -> bool {
+        let mut classes = self.edited.iter().flat_map(|file| &file.classes);
+        classes.any(|class| baseline.set_aside().iter().any(|test| test.class == *class))
     }
 
     /// Whether any of these test classes may hold a changed test, which only its suite can tell.

@@ -5,6 +5,8 @@ use std::ops::{Range, RangeInclusive};
 
 use diffy::{DiffOptions, Line};
 
+use crate::mutants::SILENCING_MARKER;
+
 /// Two versions of a source file. Lines count from 1, in the new one.
 pub struct Edit {
     /// Without indentation. A line with no code is empty.
@@ -19,7 +21,7 @@ pub struct Edit {
 }
 
 impl Edit {
-    /// Indentation, line ends, blank lines, comment lines and imports make no difference.
+    /// Indentation, line ends, blank lines, imports and comments that silence nothing make no difference.
     pub fn between(old: &str, new: &str, is_java: bool) -> Self {
         let lines = code_lines(new);
         let numbers = (1..).zip(&lines).filter(|(_, line)| !line.is_empty());
@@ -71,6 +73,17 @@ impl Edit {
         edit
     }
 
+    /// The constants whose declarations were touched. Compilers copy their values to where they are used.
+    pub fn constants(&self) -> impl Iterator<Item = &str> {
+        self.touched.iter().filter_map(|&number| {
+            let (declaration, _) = self.line(number).split_once('=')?;
+            let has = |modifier| words(declaration).any(|word| word == modifier);
+            words(declaration.split(':').next()?)
+                .last()
+                .filter(|_| has("const") || (has("static") && has("final")))
+        })
+    }
+
     /// From the annotations of a method to its last line, given the lines that its code is on.
     pub fn with_heading(&self, body: RangeInclusive<u32>) -> RangeInclusive<u32> {
         let first = *self.statement_at(*body.start()).start();
@@ -120,6 +133,11 @@ fn aligned(mut inserted: Range<usize>, code: &[&str]) -> Range<usize> {
     inserted
 }
 
+pub fn words(code: &str) -> impl Iterator<Item = &str> {
+    let words = code.split(|it: char| !it.is_alphanumeric() && it != '_');
+    words.filter(|word| !word.is_empty())
+}
+
 fn code_lines(text: &str) -> Vec<String> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let mut is_in_comment = false;
@@ -140,6 +158,10 @@ fn code_lines(text: &str) -> Vec<String> {
             .map_or(code.len(), |at| after_quotes + at);
         match code.starts_with("import ") || code.starts_with("package ") {
             true => String::new(),
+            // It goes in front, since the end of a line tells where its statement ends.
+            false if code[end..].contains(SILENCING_MARKER) => {
+                format!("{} {}", &code[end..], code[..end].trim_end())
+            }
             false => code[..end].trim_end().to_owned(),
         }
     });

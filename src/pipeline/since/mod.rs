@@ -15,7 +15,7 @@ pub use changed_tests::ChangedTests;
 
 use crate::bytecode::{ClassFile, Method};
 use crate::failure::Failure;
-use crate::mutants::{Catalog, Mutant, MutantNo};
+use crate::mutants::{Catalog, Mutant, MutantNo, Sources};
 use crate::project::Module;
 use git::{Difference, Repository};
 use lines::Edit;
@@ -113,6 +113,36 @@ impl Change {
             selected.extend(mutants.iter().filter(is_selected).map(|it| it.no));
         }
         selected
+    }
+
+    /// The mutants on lines that name a changed constant.
+    pub fn users_of_constants(&self, module: &Module, catalog: &Catalog) -> Vec<MutantNo> {
+        let edits = self
+            .sources
+            .iter()
+            .filter(|(path, _)| !is_below(path, &module.test_sources));
+        let constants: BTreeSet<&str> = edits.flat_map(|(_, edit)| edit.constants()).collect();
+        if constants.is_empty() {
+            return Vec::new();
+        }
+        let sources = Sources::new(&module.sources, &module.encoding);
+        let mut users = Vec::new();
+        for mutants in catalog.mutants().chunk_by(|a, b| a.class == b.class) {
+            let (_, text) = sources.read(&mutants[0]).unwrap_or_default();
+            let names_one = |line: &str| lines::words(line).any(|word| constants.contains(word));
+            let lines: BTreeSet<u32> = (1..)
+                .zip(text.lines())
+                .filter(|(_, line)| names_one(line))
+                .map(|(number, _)| number)
+                .collect();
+            users.extend(
+                mutants
+                    .iter()
+                    .filter(|it| lines.contains(&it.line))
+                    .map(|it| it.no),
+            );
+        }
+        users
     }
 
     /// The edit to the file that a class was compiled from.
