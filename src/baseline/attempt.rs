@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::Framework;
-use super::suite::{Suite, Test};
+use super::suite::Suite;
+use super::test::Test;
 use crate::lab::{Outcome, Runner, Variant};
 use crate::mutants::MutantNo;
 

@@ -12,10 +12,12 @@ mod plan;
 mod standing;
 mod suite;
 mod survey;
+mod test;
+mod two_runs;
 mod usage;
 
 pub use order::is_namesake;
-pub use suite::{Framework, SetAside, Test};
+pub use test::{Framework, SetAside, Test};
 
 use std::sync::{Mutex, PoisonError};
 

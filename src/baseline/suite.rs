@@ -1,83 +1,22 @@
 //! The measured suite: its tests, and for each mutant the tests that could notice it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 use super::SuiteFilter;
 use super::hearing::Record;
 use super::standing::Standing;
-use super::survey::{Round, Run, Span, TestRun, sorted};
+use super::survey::{Round, TestRun, sorted};
+use super::test::{SetAside, Test};
+use super::two_runs::{OnceOnly, TwoRuns};
 use super::usage::Usage;
 use crate::lab::{BASE_FUEL, FUEL_MULTIPLE, Outcome};
 use crate::mutants::{Catalog, MutantNo};
 
-/// A quicker set-up is repeated for each mutant, which is the safer way.
-const SLOW_SET_UP_MICROS: u64 = 100_000;
-
 /// Runners remember tests by key, so no two suites may share one.
 static NEXT_KEY: AtomicU32 = AtomicU32::new(0);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Framework {
-    Junit3,
-    Junit4,
-    Jupiter,
-    Other,
-}
-
-/// A test that passes, or one parameter row of it.
-#[derive(Clone, Debug)]
-pub struct Test {
-    /// The binary name of the class that ran it.
-    pub class: String,
-    pub declared_in: String,
-    pub method: String,
-    pub id: String,
-    pub framework: Framework,
-    /// Sorted. It includes what the set-up and the argument providers around the test reach.
-    pub reached: Vec<MutantNo>,
-    /// Whether other runners must wait while it runs.
-    pub one_at_a_time: bool,
-    /// False if it passes only the first time in a loader.
-    pub repeatable: bool,
-    /// Of its first run. Fit for timeouts, not for choices.
-    pub duration: Duration,
-    /// Of its quickest run, with its share of the set-up around it.
-    pub warm_time: Duration,
-    /// Like `duration`, for the set-up around it, which it shares with other tests.
-    pub(super) set_up_duration: Duration,
-    /// What it burns on the unmutated schemata, with the set-up around it.
-    pub fuel: u64,
-    pub(super) fuel_limit: u64,
-    pub(super) key: u32,
-    /// An index into the suite's roots.
-    pub(super) root: usize,
-    /// The index of its method's first row; its own if it has no rows.
-    pub(super) first_row: usize,
-    pub(super) bypass: bool,
-    /// Whether its first run in a loader does more work than later ones.
-    pub(super) fills_caches: bool,
-    pub(super) has_slow_set_up: bool,
-    /// Whether it writes static state. An earlier run may then have written what a mutant fails to.
-    pub(super) changes_statics: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct SetAside {
-    pub class: String,
-    /// Empty where the class as a whole cannot run.
-    pub method: String,
-    /// What the framework calls it, which tells parameter rows apart.
-    pub name: String,
-    /// Completes a sentence that starts with the test's name.
-    pub reason: String,
-}
 
 /// A class that the build offers to the framework, with the tests that it leads to.
 pub struct Root {
@@ -110,7 +49,6 @@ pub struct Suite {
     pub set_aside: Vec<SetAside>,
     pub found: usize,
     pub is_complete: bool,
-
     /// By test, whether it has been seen to pass as the only test of a fresh loader.
     pub passes_alone: Vec<AtomicBool>,
     /// The static fields that tests change, and the threads that they leave, without any mutant.
@@ -128,35 +66,6 @@ pub struct Measured {
     pub is_reused: bool,
 }
 
-/// The mutants that one root may run in once-only code.
-#[derive(Default)]
-struct OnceOnly {
-    certain: BTreeSet<MutantNo>,
-    possible: BTreeSet<MutantNo>,
-}
-
-impl Test {
-    /// As PIT names a killing test.
-    pub fn pit_name(&self) -> String {
-        if self.id.starts_with("[engine:") {
-            format!("{}.{}", self.class, self.id)
-        } else {
-            self.id.clone()
-        }
-    }
-}
-
-impl fmt::Display for SetAside {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let separator = if self.method.is_empty() { "" } else { "#" };
-        write!(out, "{}{separator}{}", self.class, self.method)?;
-        if self.name.trim_end_matches("()") != self.method {
-            write!(out, " ({})", self.name.escape_debug())?;
-        }
-        write!(out, " {}", self.reason)
-    }
-}
-
 impl Suite {
     pub fn assemble(
         mut measured: Vec<Measured>,
@@ -170,7 +79,6 @@ impl Suite {
             set_aside: Vec::new(),
             found: 0,
             is_complete,
-
             passes_alone: Vec::new(),
             restless: (measured.iter().flat_map(|it| &it.record.usage.restless))
                 .cloned()
@@ -311,12 +219,7 @@ impl Suite {
                 && reached.len() == reached_first.len(),
             fills_caches: runs.spans_that_shrank().next().is_some(),
             changes_statics: round.first.spans[test.own].changes_statics,
-            has_slow_set_up: again.is_some_and(|again| {
-                again
-                    .groups
-                    .iter()
-                    .any(|&it| round.second.spans[it].micros > SLOW_SET_UP_MICROS)
-            }),
+            has_slow_set_up: runs.has_slow_set_up(),
             reached,
         });
     }
@@ -345,72 +248,5 @@ impl Measured {
             .iter()
             .flat_map(|round| &round.first.tests))
         .any(|test| !test.class.starts_with(&self.root))
-    }
-}
-
-/// One test in both runs of a round.
-#[derive(Clone, Copy)]
-struct TwoRuns<'a> {
-    round: &'a Round,
-    test: &'a TestRun,
-    again: Option<&'a TestRun>,
-}
-
-impl<'a> TwoRuns<'a> {
-    fn spans(&self) -> impl Iterator<Item = &'a Span> {
-        let Self { round, test, again } = *self;
-        let second = again.into_iter().flat_map(|it| round.second.spans_of(it));
-        round.first.spans_of(test).chain(second)
-    }
-
-    fn warm_time(&self) -> Duration {
-        let time_in = |run: &Run, test: &TestRun| {
-            let share =
-                |index: usize| run.spans[index].least_micros / run.spans[index].tests.max(1);
-            test.groups
-                .iter()
-                .copied()
-                .chain([test.own])
-                .map(share)
-                .sum::<u64>()
-        };
-        let again = self.again.map(|again| time_in(&self.round.second, again));
-        Duration::from_micros(time_in(&self.round.first, self.test).min(again.unwrap_or(u64::MAX)))
-    }
-
-    fn find_once_only(&self, found: &mut OnceOnly) {
-        let first = &self.round.first;
-        let infected_again =
-            (self.again).map_or_else(Vec::new, |again| self.round.second.infected_by(again));
-        for span in first.spans_of(self.test) {
-            found.certain.extend(span.infected.iter().filter(|no| {
-                infected_again.binary_search(no).is_err()
-                    || span.under_initialiser.binary_search(no).is_ok()
-            }));
-        }
-        for span in self.spans_that_shrank() {
-            found.possible.extend(&span.infected);
-        }
-    }
-
-    /// Less fuel the second time shows that a cache was filled, but not by which of its sites.
-    fn spans_that_shrank(&self) -> impl Iterator<Item = &'a Span> {
-        let Self { round, test, again } = *self;
-        let group_fuel = |run: &Run, test: &TestRun| -> u64 {
-            test.groups.iter().map(|&it| run.spans[it].fuel).sum()
-        };
-        let mut shrank = Vec::new();
-        if let Some(again) = again
-            && round.caching_fuel > 0
-        {
-            if round.first.spans[test.own].fuel > round.second.spans[again.own].fuel {
-                shrank.push(test.own);
-            }
-            if group_fuel(&round.first, test) > group_fuel(&round.second, again) {
-                shrank.extend(&test.groups);
-            }
-        }
-        let spans = shrank.into_iter().map(|index| &round.first.spans[index]);
-        spans.filter(|span| !span.crowded)
     }
 }

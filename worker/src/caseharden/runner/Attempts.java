@@ -26,7 +26,7 @@ final class Attempts {
     private final Set<String> restless = new HashSet<>();
 
     /** Of the request being served. */
-    private Attempt.Manner manner;
+    private Manner manner;
 
     Attempts(Realms realms) {
         this.realms = realms;
@@ -51,7 +51,7 @@ final class Attempts {
             realm.watchStatics(restless);
         }
         int mutant = request.has("mutant") ? (int) request.number("mutant") : NO_MUTANT;
-        manner = new Attempt.Manner(request);
+        manner = new Manner(request);
         StrayThreads strays = new StrayThreads(restless);
         int failedInitialisers = Initialisers.failed();
         Entries.take(realm.classes.count());

@@ -92,7 +92,8 @@ final class Imprint {
     boolean stillHolds() {
         try {
             for (Place place : places) {
-                Object[] now = place.field == null ? contentOf(place.holder) : new Object[] {place.field.get(place.holder)};
+                Object[] now =
+                        place.field == null ? contentOf(place.holder) : new Object[] {place.field.get(place.holder)};
                 for (int i = 0; i < now.length; i++) {
                     if (now.length != place.content.length || !isSame(now[i], place.content[i])) {
                         return false;
