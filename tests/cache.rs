@@ -227,3 +227,18 @@ fn a_test_that_failed_gets_another_chance() {
         serde_json::json!([])
     );
 }
+
+#[test]
+fn a_manifest_counts_without_the_time_of_its_build() {
+    let fixture = project();
+    let reused_with = |version: u32, time: u32| {
+        let manifest = format!("Bnd-LastModified: {time}\r\nBundle-Version: {version}\r\n");
+        fixture.write("out/main/META-INF/MANIFEST.MF", manifest);
+        mutate(&fixture, &[])
+    };
+
+    assert_eq!(
+        [reused_with(1, 1), reused_with(1, 2), reused_with(2, 2)],
+        [0, MUTANTS, 0]
+    );
+}

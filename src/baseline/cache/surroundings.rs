@@ -44,7 +44,10 @@ pub fn digest(lab: &Lab, classes: &Classes, excluded_tags: &[String]) -> Digest 
     );
     digester.digest(classes.names().map(|it| Digest::of(it.as_ref())).collect());
     for (name, file) in &classes.resources {
-        digester.part(name).digest(content(file));
+        digester.part(name).digest(match name.as_str() {
+            "META-INF/MANIFEST.MF" => manifest(file),
+            _ => content(file),
+        });
     }
     for library in &module.libraries {
         digester.part(library.file_name().unwrap_or_default().as_encoded_bytes());
@@ -82,6 +85,16 @@ fn tree(root: &Path, files: impl Iterator<Item = PathBuf>) -> Digest {
         digester.part(slashed(root, &file)).digest(content(&file));
     }
     digester.finish()
+}
+
+/// Without the time at which bnd wrote it, which is new after every edit to main code.
+fn manifest(file: &Path) -> Digest {
+    let bytes = fs::read(file).unwrap_or_default();
+    let lines = bytes.split(|byte| *byte == b'\n');
+    lines
+        .filter(|line| !line.starts_with(b"Bnd-LastModified:"))
+        .map(Digest::of)
+        .collect()
 }
 
 fn content(file: &Path) -> Digest {
