@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -11,37 +10,31 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use crate::figures::share;
-use crate::run::{Mutate, MutateArguments};
-use crate::subject::Setup;
+use crate::run::{Mutate, SeededOptions};
 
 #[derive(Args)]
 pub struct Options {
-    project: PathBuf,
     #[command(flatten)]
-    setup: Setup,
-    #[command(flatten)]
-    mutate: MutateArguments,
+    common: SeededOptions,
     /// How many mutants to draw.
     #[arg(long, value_name = "N", default_value = "100")]
     sample: NonZeroUsize,
     /// Take every mutant.
     #[arg(long, conflicts_with = "sample")]
     all: bool,
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
 }
 
 pub fn compare(options: &Options) -> Result<()> {
-    let subject = options.setup.prepare(&options.project)?;
+    let subject = options.common.prepare()?;
     let mutate = Mutate {
         subject: &subject,
-        arguments: &options.mutate.arguments,
+        arguments: &options.common.mutate.arguments,
     };
     let ordinary = mutate.cold("ordinary")?.mutants;
     let mut ids: Vec<&str> = ordinary.keys().map(String::as_str).collect();
     ensure!(!ids.is_empty(), "the project has no mutants");
     if !options.all {
-        ids.shuffle(&mut ChaCha8Rng::seed_from_u64(options.seed));
+        ids.shuffle(&mut ChaCha8Rng::seed_from_u64(options.common.seed));
         ids.truncate(options.sample.get());
     }
     println!(

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -10,7 +11,7 @@ use serde::Deserialize;
 
 use crate::floor::Reach;
 use crate::measure::{self, Cost};
-use crate::subject::{self, Subject, read_json};
+use crate::subject::{self, Setup, Subject, read_json};
 use crate::verdicts::{Mutant, Mutants};
 
 const PROJECT_FAILURE: i32 = 3;
@@ -21,6 +22,24 @@ pub struct MutateArguments {
     /// One more argument for each run of `mutate`, as in `--mutate-arg=--operators=STRONGER`.
     #[arg(long = "mutate-arg", value_name = "ARG", allow_hyphen_values = true)]
     pub arguments: Vec<String>,
+}
+
+/// What the commands that draw at random on one project have in common.
+#[derive(Args)]
+pub struct SeededOptions {
+    project: PathBuf,
+    #[command(flatten)]
+    setup: Setup,
+    #[command(flatten)]
+    pub mutate: MutateArguments,
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+impl SeededOptions {
+    pub fn prepare(&self) -> Result<Subject> {
+        self.setup.prepare(&self.project)
+    }
 }
 
 pub struct Run {

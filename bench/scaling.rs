@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -11,16 +10,13 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use crate::figures::{self, cell};
-use crate::run::{Mutate, MutateArguments, Run};
-use crate::subject::{self, Setup};
+use crate::run::{Mutate, Run, SeededOptions};
+use crate::subject;
 
 #[derive(Args)]
 pub struct Options {
-    project: PathBuf,
     #[command(flatten)]
-    setup: Setup,
-    #[command(flatten)]
-    mutate: MutateArguments,
+    common: SeededOptions,
     /// The shares to measure besides the whole, where 8 is an eighth of the classes.
     #[arg(
         long,
@@ -29,8 +25,6 @@ pub struct Options {
         default_value = "8,4,2"
     )]
     parts: Vec<NonZeroUsize>,
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
 }
 
 struct Step {
@@ -39,10 +33,10 @@ struct Step {
 }
 
 pub fn compare(options: &Options) -> Result<()> {
-    let subject = options.setup.prepare(&options.project)?;
+    let subject = options.common.prepare()?;
     println!("{}, on {} cores", subject.name, subject::cores());
     let measure = |classes: &[&str], log: &str| -> Result<Step> {
-        let mut arguments = options.mutate.arguments.clone();
+        let mut arguments = options.common.mutate.arguments.clone();
         arguments.extend(classes.iter().map(|class| format!("--class={class}")));
         let mutate = Mutate {
             subject: &subject,
@@ -60,7 +54,7 @@ pub fn compare(options: &Options) -> Result<()> {
     let whole = measure(&[], "scaling-all")?;
     let mut classes = Vec::from_iter(top_level_classes(&whole.run));
     ensure!(!classes.is_empty(), "the project has no mutants");
-    classes.shuffle(&mut ChaCha8Rng::seed_from_u64(options.seed));
+    classes.shuffle(&mut ChaCha8Rng::seed_from_u64(options.common.seed));
     let phases: Vec<&String> = whole.run.phases.keys().collect();
     let mut columns = Vec::new();
     for parts in &options.parts {

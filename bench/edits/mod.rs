@@ -11,8 +11,8 @@ use clap::Args;
 
 use self::draw::{Drawer, Folders};
 use crate::figures::share;
-use crate::run::{Mutate, MutateArguments, Run};
-use crate::subject::{Module, Setup, Subject};
+use crate::run::{Mutate, Run, SeededOptions};
+use crate::subject::{Module, Subject};
 use crate::verdicts::differences;
 
 const MOST_DRAWS_PER_EDIT: usize = 15;
@@ -20,25 +20,20 @@ const LEAST_SHARE_OF_PASSING_TESTS: f64 = 0.75;
 
 #[derive(Args)]
 pub struct Options {
-    project: PathBuf,
     #[command(flatten)]
-    setup: Setup,
-    #[command(flatten)]
-    mutate: MutateArguments,
+    common: SeededOptions,
     /// How many edits to make, each on top of the last.
     #[arg(long, value_name = "N", default_value = "20")]
     edits: NonZeroUsize,
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
 }
 
 pub fn compare(options: &Options) -> Result<()> {
-    let subject = options.setup.prepare(&options.project)?;
+    let subject = options.common.prepare()?;
     let mutate = Mutate {
         subject: &subject,
-        arguments: &options.mutate.arguments,
+        arguments: &options.common.mutate.arguments,
     };
-    let mut drawer = Drawer::new(folders(&subject), options.seed);
+    let mut drawer = Drawer::new(folders(&subject), options.common.seed);
     let mut previous = mutate.with_cache("edit-0")?;
     println!(
         "{}: {} mutants in {:.1} s",

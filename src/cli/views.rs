@@ -64,27 +64,11 @@ pub fn signature_of(class: &str, name: &str, descriptor: &str) -> String {
         return method(class, name);
     }
     let parameters = descriptor::parameters(descriptor).unwrap_or_default();
-    let names: Vec<String> = parameters.into_iter().map(type_name).collect();
+    let names: Vec<String> = parameters
+        .into_iter()
+        .map(descriptor::simple_name)
+        .collect();
     format!("{}({})", method(class, name), names.join(", "))
-}
-
-fn type_name(descriptor: &str) -> String {
-    let element = descriptor.trim_start_matches('[');
-    let name = match element {
-        "Z" => "boolean",
-        "B" => "byte",
-        "C" => "char",
-        "S" => "short",
-        "I" => "int",
-        "J" => "long",
-        "F" => "float",
-        "D" => "double",
-        _ => {
-            let class = descriptor::class_name(element).unwrap_or(element);
-            class.rsplit('/').next().unwrap_or(class)
-        }
-    };
-    name.to_owned() + &"[]".repeat(descriptor.len() - element.len())
 }
 
 pub fn verdict(mutant: &MutantEntry) -> String {
