@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the top down.
-const LAYERS: [&str; 21] = [
+const LAYERS: [&str; 23] = [
     "cli",
     "pipeline",
     "report",
@@ -14,9 +14,11 @@ const LAYERS: [&str; 21] = [
     "oracle",
     "values",
     "baseline",
+    "coverage",
     "lab",
     "store",
     "jvm",
+    "types",
     "sketch",
     "mutants",
     "project",

@@ -1,5 +1,6 @@
 //! One file per command, the configuration, and terminal output.
 
+mod amplify_flags;
 mod apply;
 mod arguments;
 mod configuration;

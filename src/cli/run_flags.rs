@@ -6,7 +6,10 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::{Args, value_parser};
 
+use super::amplify_flags::AmplifyFlags;
 use super::flags::{Place, ProjectFlags};
+use crate::gate::Selector;
+use crate::generators::amplify::Amplifying;
 use crate::mutants::{OperatorSet, SilenceRule};
 use crate::pipeline::{Patterns, Scope, Settings};
 
@@ -124,6 +127,8 @@ impl RunFlags {
             delta: 0.0,
             assert_paths: false,
             build_check: false,
+            selector: Selector::default(),
+            amplifying: Amplifying::default(),
         })
     }
 }
@@ -195,6 +200,11 @@ pub struct GeneratorFlags {
     /// Skip the closing run of the project's own build
     #[arg(long, help_heading = "Writing")]
     no_build_check: bool,
+    /// What a test must add to be kept [default: kills]
+    #[arg(long, value_name = "RULE", help_heading = "Judging")]
+    pub selector: Option<Selector>,
+    #[command(flatten)]
+    amplify: AmplifyFlags,
 }
 
 impl GeneratorFlags {
@@ -206,6 +216,8 @@ impl GeneratorFlags {
             delta: self.delta,
             assert_paths: self.assert_paths,
             build_check: !self.no_build_check,
+            selector: self.selector.unwrap_or_default(),
+            amplifying: self.amplify.settings()?,
             ..self.run.settings(place)?
         })
     }

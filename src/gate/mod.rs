@@ -10,6 +10,7 @@ mod funnel;
 mod lineage;
 mod passes;
 mod project_build;
+mod selector;
 mod stable;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,11 +22,13 @@ use self::builds::{Built, Files};
 pub use self::funnel::{Funnel, Stage, Tally};
 use self::lineage::Lineage;
 pub use self::project_build::ProjectBuild;
+pub use self::selector::Selector;
 use crate::baseline::Baseline;
 use crate::events::{Event, Events};
 use crate::jvm::Compiler;
 use crate::lab::{Lab, Outcome};
 use crate::mutants::MutantNo;
+use crate::oracle::Contrast;
 use crate::stop::Stop;
 use crate::syntax::Addition;
 
@@ -37,6 +40,20 @@ pub struct Candidate {
     /// The test of the suite that it came from.
     pub from: Option<String>,
     pub generator: &'static str,
+    /// How it differs from that test, a sentence for each change.
+    pub changes: Vec<String>,
+    /// For `compare`, what the generator saw in each version.
+    pub contrast: Option<Contrast>,
+}
+
+/// A test that crashes the code in a way that the code does not declare. It fails until that is mended.
+#[derive(Clone, Debug)]
+pub struct Suspect {
+    pub candidate: Candidate,
+    /// The exception's binary name.
+    pub exception: String,
+    /// The innermost frame in the project's code, such as `shop.Cart.total(Cart.java:31)`.
+    pub site: String,
 }
 
 /// A candidate on its way through the gate, and in the end a proposal.

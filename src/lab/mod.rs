@@ -198,6 +198,14 @@ impl Lab {
         })
     }
 
+    /// A runner beyond those that units are handed to, for a unit that needs two variants at once.
+    /// Its JVM starts with its first request.
+    pub fn extra_runner(&self, stop: &Stop) -> Runner {
+        let mut runner = Runner::new(Arc::clone(&self.shared), 0);
+        runner.obey(stop);
+        runner
+    }
+
     /// Has each runner tear down any class that it has kept set up.
     pub fn rest(&self) -> Result<()> {
         self.runners

@@ -1,6 +1,7 @@
 //! Chooses the few checks that a test keeps: those that its proof needs, and always one on the
 //! exact result or effect of its last call.
 
+use super::Contrast;
 use super::evidence::{Effect, Evidence};
 use crate::mutants::MutantNo;
 use crate::sketch::{Check, Expected, Literal, Op, Sketch, Subject};
@@ -16,6 +17,7 @@ pub struct Proof {
     pub kills: Vec<MutantNo>,
     /// How hard the checks are to read. Lower is better.
     pub cost: usize,
+    pub contrast: Option<Contrast>,
 }
 
 pub struct Choice<'a> {
@@ -35,15 +37,9 @@ impl<'a> Choice<'a> {
     ) -> Option<Self> {
         evidence.effects.get(targets.first()?)?;
         let mut choice = Self {
-            sketch,
-            evidence,
             targets,
-            chosen: Vec::new(),
+            ..Self::describing(sketch, evidence)
         };
-        let thrown = choice
-            .trusted()
-            .find(|(_, check)| matches!(check.expected, Expected::Thrown(_)));
-        choice.chosen.extend(thrown.map(|(at, _)| at));
         let limit = choice.chosen.len() + MOST_CHECKS;
         for (position, target) in targets.iter().enumerate() {
             let Some(Effect::Fails(failed)) = evidence.effects.get(target) else {
@@ -64,6 +60,21 @@ impl<'a> Choice<'a> {
             }
         }
         Some(choice)
+    }
+
+    /// With no mutant to catch.
+    pub fn describing(sketch: &'a Sketch, evidence: &'a Evidence) -> Self {
+        let mut choice = Self {
+            sketch,
+            evidence,
+            targets: &[],
+            chosen: Vec::new(),
+        };
+        let thrown = choice
+            .trusted()
+            .find(|(_, check)| matches!(check.expected, Expected::Thrown(_)));
+        choice.chosen.extend(thrown.map(|(at, _)| at));
+        choice
     }
 
     fn trusted(&self) -> impl Iterator<Item = (usize, &'a Check)> + use<'a> {
@@ -150,6 +161,7 @@ impl<'a> Choice<'a> {
                 .collect(),
             kills,
             cost: self.chosen.iter().map(|at| self.cost(*at)).sum(),
+            contrast: None,
         })
     }
 

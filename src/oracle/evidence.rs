@@ -26,7 +26,9 @@ pub enum Effect {
 impl Evidence {
     /// None if the sketch makes no test: it did not end well, or it crashed the code.
     pub fn of(sketch: &Sketch, probe: &Probe, settings: &OracleSettings) -> Option<Self> {
-        if probe.differences.is_empty() || !ends_as_declared(sketch, &probe.ending, settings) {
+        if probe.observations.is_empty() && probe.differences.is_empty()
+            || !ends_as_declared(sketch, &probe.ending, settings)
+        {
             return None;
         }
         let mut checks: Vec<Option<Check>> = Vec::new();

@@ -2,6 +2,7 @@
 //! chooses the checks that tell them apart.
 
 mod choice;
+mod contrast;
 mod evidence;
 mod probe;
 
@@ -11,6 +12,7 @@ use std::ops::Range;
 use anyhow::Result;
 
 pub use self::choice::Proof;
+pub use self::contrast::Contrast;
 use self::evidence::Evidence;
 use self::probe::Request;
 pub use self::probe::{Ending, Probe};
@@ -90,6 +92,20 @@ impl<'a> Oracle<'a> {
         let Some(choice) = choice::Choice::catching(sketch, &evidence, targets) else {
             return Ok(None);
         };
+        self.complete(sketch, choice)
+    }
+
+    /// Checks of the steady values that a sketch shows, for a test whose proof is no mutant. None if
+    /// it crashes the code, or shows nothing that can be asserted.
+    pub fn describe(&mut self, sketch: &Sketch) -> Result<Option<Proof>> {
+        let probe = self.look(sketch, |it| it.elsewhere = true)?;
+        match Evidence::of(sketch, &probe, self.settings) {
+            Some(evidence) => self.complete(sketch, choice::Choice::describing(sketch, &evidence)),
+            None => Ok(None),
+        }
+    }
+
+    fn complete(&mut self, sketch: &Sketch, choice: choice::Choice) -> Result<Option<Proof>> {
         let before = match choice.needs_an_effect() {
             true => Some(self.look(sketch, |it| it.without_last = true)?),
             false => None,

@@ -120,6 +120,7 @@ impl Run<'_> {
             delta: settings.delta,
             assert_paths: settings.assert_paths,
             release: module.release.unwrap_or(jdk.release),
+            amplifying: settings.amplifying.clone(),
         };
         let mut amplifier = Amplifier::new(
             &session.lab,
@@ -166,6 +167,7 @@ impl Run<'_> {
                 let candidates = timed(timings, "amplifying", || {
                     amplifier.amplify(
                         &open,
+                        None,
                         &session.baseline,
                         &mut compiler,
                         &search_stop,

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Scope;
+use crate::gate::Selector;
+use crate::generators::amplify::Amplifying;
 use crate::mutants::{OperatorSet, SilenceRule};
 use crate::project::ProjectSettings;
 use crate::report::RunSettings;
@@ -35,6 +37,8 @@ pub struct Settings {
     pub assert_paths: bool,
     /// Whether the project's own build runs the proposals at the end.
     pub build_check: bool,
+    pub selector: Selector,
+    pub amplifying: Amplifying,
 }
 
 impl Settings {

@@ -9,7 +9,7 @@ use crate::mutants::MutantNo;
 use crate::oracle::{Oracle, Proof};
 use crate::sketch::{Expected, Literal, Op, Sketch, Step};
 
-const MOST_TRIALS: usize = 500;
+const MOST_OFFERS: usize = 400;
 /// How much one unit of a sketch's weight counts against the cost of its checks.
 const WEIGHT_FACTOR: usize = 3;
 /// A simpler input is worth a check that is this much harder to read, and no more.
@@ -53,34 +53,44 @@ pub fn minimise(
     let Some(proof) = oracle.prove(sketch, targets)? else {
         return Ok(None);
     };
+    let (sketch, kills) = (sketch.clone(), proof.kills.clone());
+    smallest(Finding { sketch, proof }, &mut |it| {
+        oracle.prove(it, &kills)
+    })
+    .map(Some)
+}
+
+/// Gives a sketch its proof, if it still does what it was kept for.
+pub type Prover<'a> = dyn FnMut(&Sketch) -> Result<Option<Proof>> + 'a;
+
+/// The smallest form found for which `prove` has a proof with the same kills.
+pub fn smallest(finding: Finding, prove: &mut Prover) -> Result<Finding> {
     let mut minimiser = Minimiser {
-        limit: oracle.trials + MOST_TRIALS,
-        oracle,
-        best: Finding {
-            sketch: sketch.clone(),
-            proof,
-        },
+        offers: 0,
+        prove,
+        best: finding,
     };
     while minimiser.simplify_once()? {}
     minimiser.shrink_equal_numbers()?;
     minimiser.shrink_values()?;
     while minimiser.simplify_once()? {}
-    Ok(Some(minimiser.best))
+    Ok(minimiser.best)
 }
 
 struct Minimiser<'a, 'r> {
-    oracle: &'a mut Oracle<'r>,
+    prove: &'a mut Prover<'r>,
     best: Finding,
-    limit: usize,
+    offers: usize,
 }
 
 impl Minimiser<'_, '_> {
     /// Adopts a sketch if it catches as much, reads no worse, and has not begun to throw.
     fn offer(&mut self, sketch: Sketch) -> Result<bool> {
-        if self.oracle.trials >= self.limit {
+        self.offers += 1;
+        if self.offers > MOST_OFFERS {
             return Ok(false);
         }
-        let Some(proof) = self.oracle.prove(&sketch, &self.best.proof.kills)? else {
+        let Some(proof) = (self.prove)(&sketch)? else {
             return Ok(false);
         };
         let other = Finding { sketch, proof };

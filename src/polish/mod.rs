@@ -6,5 +6,5 @@ mod name;
 mod shrink;
 mod words;
 
-pub use minimise::{Finding, minimise};
+pub use minimise::{Finding, minimise, smallest};
 pub use name::name;

@@ -12,20 +12,18 @@ const MOST_WORDS_OF_A_MESSAGE: usize = 4;
 /// A name in the class's habit for which `is_free` holds. `mutant` is the one that it was aimed at.
 pub fn name(
     finding: &Finding,
-    mutant: &Mutant,
+    mutant: Option<&Mutant>,
     naming: &Naming,
     is_free: impl Fn(&str) -> bool,
 ) -> String {
     let sketch = &finding.sketch;
     let checks = &finding.proof.checks;
+    let method = mutant.map_or("<none>", |it| &it.method);
     let observed = checks
         .iter()
-        .find(|check| check.path.iter().any(|it| it.name() == mutant.method));
+        .find(|check| check.path.iter().any(|it| it.name() == method));
     let (action, outcome) = match observed {
-        Some(check) => (
-            words::of_identifier(&mutant.method),
-            returns(check, &mutant.method),
-        ),
+        Some(check) => (words::of_identifier(method), returns(check, method)),
         None => (action(sketch.last_step()), outcome(sketch, checks)),
     };
     let (mut conditions, needed) = conditions(sketch);

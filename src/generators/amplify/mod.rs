@@ -4,8 +4,10 @@ mod aim;
 mod amplifiers;
 mod gap;
 mod hosts;
+mod pursuit;
 mod search;
 mod seeds;
+mod settings;
 mod unit;
 mod write;
 
@@ -15,12 +17,14 @@ use anyhow::Result;
 
 use self::aim::Callers;
 use self::hosts::Hosts;
+pub use self::pursuit::{Interest, Pursuer, Pursuit};
 use self::seeds::Seeds;
+pub use self::settings::{Amplifying, Distributor, Kind};
 use self::unit::{Context, Unit};
 use self::write::Writer;
 use crate::baseline::{Baseline, Test};
 use crate::events::Events;
-use crate::gate::{Candidate, Tally};
+use crate::gate::{Candidate, Suspect, Tally};
 use crate::jvm::Compiler;
 use crate::lab::Lab;
 use crate::mutants::MutantNo;
@@ -35,6 +39,7 @@ pub struct AmplifySettings {
     pub assert_paths: bool,
     /// The language level of the test sources.
     pub release: u32,
+    pub amplifying: Amplifying,
 }
 
 /// The amplifier of one module. It is given the gaps a few classes at a time.
@@ -51,6 +56,8 @@ pub struct Amplifier<'a> {
     writer: Writer,
     /// The gaps that it was given, and why it found no test for those that are left.
     pub tally: Tally,
+    /// One for each place at which an input made the code crash.
+    pub suspects: Vec<Suspect>,
 }
 
 impl<'a> Amplifier<'a> {
@@ -80,6 +87,7 @@ impl<'a> Amplifier<'a> {
             writer: Writer::new(settings.release, settings.delta),
             settings,
             tally: Tally::default(),
+            suspects: Vec::new(),
         }
     }
 
@@ -87,6 +95,7 @@ impl<'a> Amplifier<'a> {
     pub fn amplify(
         &mut self,
         gaps: &[MutantNo],
+        pursuit: Option<&dyn Pursuit>,
         baseline: &Baseline,
         compiler: &mut Compiler,
         stop: &Stop,
@@ -132,6 +141,7 @@ impl<'a> Amplifier<'a> {
             catalog,
             oracle: &self.oracle,
             settings: &self.settings,
+            pursuit,
             stop,
         };
         let results = self.lab.run(&units, stop, |runner, unit| {
@@ -156,9 +166,9 @@ impl<'a> Amplifier<'a> {
                 .into_iter()
                 .for_each(|reason| self.tally.fail(reason));
         }
-        findings.sort_by_key(|finding| finding.proof.kills[0]);
+        findings.sort_by_key(|finding| finding.proof.kills.first().copied());
         let written = findings.iter().filter_map(|finding| {
-            let aimed_at = catalog.get(finding.proof.kills[0]);
+            let aimed_at = finding.proof.kills.first().map(|no| catalog.get(*no));
             self.writer.write(finding, aimed_at, &self.hosts, baseline)
         });
         Ok(written.collect())

@@ -11,6 +11,7 @@ use rand::Rng;
 use super::aim::{Aim, within};
 use super::amplifiers::amplified;
 use super::gap::{Gap, add_constants};
+use super::pursuit::{Interest, Pursuer};
 use crate::jvm::Stopped;
 use crate::mutants::{Catalog, MutantNo};
 use crate::oracle::{Ending, Oracle, Probe};
@@ -69,6 +70,7 @@ struct Entry {
 
 pub struct Search<'a, 'r> {
     oracle: Oracle<'r>,
+    pursuer: Option<Box<dyn Pursuer + 'a>>,
     catalog: &'a Catalog,
     effort: Option<u32>,
     chance: Chance,
@@ -91,6 +93,7 @@ impl<'a, 'r> Search<'a, 'r> {
         aims: &'a [Aim],
         effort: Option<u32>,
         chance: Chance,
+        pursuer: Option<Box<dyn Pursuer + 'a>>,
     ) -> Self {
         let mut far = Dictionary::default();
         let class = &catalog.mutants()[aims[0].class.start as usize..aims[0].class.end as usize];
@@ -99,6 +102,7 @@ impl<'a, 'r> Search<'a, 'r> {
         }
         Self {
             oracle,
+            pursuer,
             catalog,
             effort,
             chance,
@@ -221,7 +225,9 @@ impl<'a, 'r> Search<'a, 'r> {
     fn watch(&self, aimed_at: Option<usize>) -> Vec<MutantNo> {
         let is_watched = |(position, gap): &(usize, &Gap)| {
             let infected = matches!(gap.starts.first(), Some((0, ..)));
-            gap.is_open() && (!infected || aimed_at.is_none_or(|it| it == *position))
+            self.pursuer.is_none()
+                && gap.is_open()
+                && (!infected || aimed_at.is_none_or(|it| it == *position))
         };
         self.gaps
             .iter()
@@ -265,7 +271,15 @@ impl<'a, 'r> Search<'a, 'r> {
                 caught.retain(|mutant| self.gap(*mutant).fallback.is_none());
             }
             self.harvest(&sketch, caught)?;
-            self.learn(sketch, probe, aimed_at.is_none());
+            let interest = match &mut self.pursuer {
+                Some(pursuer) => pursuer.consider(&mut self.oracle, &sketch, &probe)?,
+                None => Interest::None,
+            };
+            let is_start = aimed_at.is_none() || !matches!(interest, Interest::None);
+            if let Interest::Found(finding) = interest {
+                self.findings.push(*finding);
+            }
+            self.learn(sketch, probe, is_start);
         }
         Ok(cost)
     }

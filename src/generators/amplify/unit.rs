@@ -9,6 +9,7 @@ use rand::SeedableRng;
 use super::AmplifySettings;
 use super::aim::{Aim, outermost};
 use super::hosts::Hosts;
+use super::pursuit::Pursuit;
 use super::search::{Search, Searched};
 use super::seeds::{Seed, Seeds};
 use crate::baseline::is_namesake;
@@ -34,6 +35,7 @@ pub struct Context<'a> {
     pub catalog: &'a Catalog,
     pub oracle: &'a OracleSettings,
     pub settings: &'a AmplifySettings,
+    pub pursuit: Option<&'a dyn Pursuit>,
     pub stop: &'a Stop,
 }
 
@@ -84,15 +86,27 @@ impl Unit {
         }
         seeds.sort_by_key(|seed| plainness(&seed.sketch, &first.class));
         let sketches: Vec<&Sketch> = seeds.iter().map(|seed| &seed.sketch).collect();
-        runner.load(&context.hosts.variant(sketches.iter().map(|it| &it.host)))?;
+        let variant = context.hosts.variant(sketches.iter().map(|it| &it.host));
+        runner.load(&variant)?;
+        let pursuer = context
+            .pursuit
+            .map(|it| it.pursuer(&variant, context.oracle, context.stop))
+            .transpose()?;
 
         let mut seed = blake3::Hasher::new();
         seed.update(&context.settings.seed.to_le_bytes())
             .update(first.id.as_bytes());
         let chance = Chance::from_seed(seed.finalize().into());
         let oracle = Oracle::new(runner, context.oracle, self.aims[0].class.clone());
-        Search::new(oracle, catalog, &self.aims, context.settings.effort, chance)
-            .run(&sketches, context.stop)
+        Search::new(
+            oracle,
+            catalog,
+            &self.aims,
+            context.settings.effort,
+            chance,
+            pursuer,
+        )
+        .run(&sketches, context.stop)
     }
 }
 

@@ -45,7 +45,7 @@ impl Writer {
     pub fn write(
         &mut self,
         finding: &Finding,
-        aimed_at: &Mutant,
+        aimed_at: Option<&Mutant>,
         hosts: &Hosts,
         baseline: &Baseline,
     ) -> Option<Candidate> {
@@ -105,6 +105,8 @@ impl Writer {
             },
             from: Some(parent),
             generator: "amplify",
+            changes: Vec::new(),
+            contrast: finding.proof.contrast.clone(),
         })
     }
 }

@@ -1,0 +1,37 @@
+//! What a search looks for when the selector asks for something other than kills.
+//!
+//! The search then takes its gaps as waypoints only: it steers towards them, runs no mutant, and
+//! shows each sketch to a pursuer.
+
+use anyhow::Result;
+
+use crate::lab::Variant;
+use crate::oracle::{Oracle, OracleSettings, Probe};
+use crate::polish::Finding;
+use crate::sketch::Sketch;
+use crate::stop::Stop;
+
+/// Shared by all the units of a round, which must not learn from one another through it.
+pub trait Pursuit: Sync {
+    /// For one unit. `hosts` is the variant that its sketches run on: the schemata, and the copies
+    /// of their test classes.
+    fn pursuer<'a>(
+        &'a self,
+        hosts: &Variant,
+        oracle: &'a OracleSettings,
+        stop: &Stop,
+    ) -> Result<Box<dyn Pursuer + 'a>>;
+}
+
+pub trait Pursuer {
+    /// `probe` is the sketch's run on the schemata, in which its last step returned or threw.
+    fn consider(&mut self, oracle: &mut Oracle, sketch: &Sketch, probe: &Probe)
+    -> Result<Interest>;
+}
+
+pub enum Interest {
+    None,
+    /// It makes no test, but is worth varying further.
+    Novel,
+    Found(Box<Finding>),
+}

@@ -1,0 +1,63 @@
+//! What the user can say about how tests are amplified.
+
+use std::collections::BTreeSet;
+
+use clap::ValueEnum;
+
+/// One kind of edit to a test's inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub enum Kind {
+    /// Other strings
+    String,
+    /// Other numbers
+    Number,
+    /// Other characters
+    Char,
+    /// The opposite boolean
+    Boolean,
+    /// Arrays with fewer or more elements
+    Array,
+    /// Another enum constant, or another constant of the same type
+    Constant,
+    /// A few fixed neighbours of each literal
+    FastLiteral,
+    /// Null for an argument
+    Null,
+    /// A call made twice
+    DuplicateCall,
+    /// A call left out
+    RemoveCall,
+    /// Another call on one of the test's objects, or on the class aimed at
+    AddCall,
+    /// A call on what the last call returned
+    CallOnResult,
+    /// A newly built value for a local variable or an argument
+    ReplaceLocal,
+}
+
+/// How the trials are shared out among all the sketches that the amplifiers could make.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Distributor {
+    /// To those that come nearest to a gap
+    #[default]
+    Aim,
+    /// At random
+    Random,
+    /// To those whose text differs most from the others'
+    TextualDistance,
+    /// Evenly among the amplifiers and the tests
+    FairShare,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Amplifying {
+    pub amplifiers: BTreeSet<Kind>,
+    pub distributor: Distributor,
+    /// How many edits may build on one another. By default any number when aiming, and else one.
+    pub iterations: Option<u32>,
+    /// For the other distributors: the most sketches made from one test in one round.
+    pub max_sketches: usize,
+    /// Copy whole tests with their assertions, and change only their inputs.
+    pub keep_assertions: bool,
+    pub max_assertions: Option<usize>,
+}

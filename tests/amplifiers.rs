@@ -1,0 +1,1 @@
+//! Each amplifier and distributor at work.

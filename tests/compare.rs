@@ -1,0 +1,1 @@
+//! `compare`: tests that tell two versions apart.

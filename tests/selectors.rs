@@ -1,0 +1,1 @@
+//! The selectors other than `kills`.

@@ -1,0 +1,1 @@
+//! Every way that people write tests.
