@@ -1,188 +1,23 @@
-//! The third stage: a candidate kills a mutant that neither the suite nor another candidate kills.
-//!
-//! The schemata say cheaply which kills are likely. Each that a candidate is then credited with is
-//! proved on a class that holds only that mutant, in a fresh loader.
-
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+//! The third stage: a candidate adds something. What that means is up to the selector's rule.
 
 use anyhow::Result;
 
-use super::{CUT_SHORT, Entrant, Objections};
-use crate::lab::{Base, Lab, Outcome, Runner};
-use crate::mutants::{Catalog, MutantNo};
+use super::{Entrant, Objections};
+use crate::lab::Lab;
 use crate::stop::Stop;
 
-/// Mutants that an entrant seems to kill, each with the position of a class in which it does.
-type Likely = BTreeMap<MutantNo, usize>;
+pub trait Rule {
+    /// Judges entrants that build and pass, and writes its proof into each that it lets through.
+    fn check(&mut self, lab: &Lab, entrants: &mut [Entrant], stop: &Stop) -> Result<Objections>;
 
-pub fn check(
-    lab: &Lab,
-    entrants: &mut [Entrant],
-    open: &mut BTreeSet<MutantNo>,
-    stop: &Stop,
-) -> Result<Objections> {
-    let had_prospects = prove(lab, entrants, open, stop)?;
-    let judge = |(entrant, had_prospects): (&Entrant, bool)| match () {
-        () if !entrant.kills.is_empty() => None,
-        () if stop.reason().is_some() => Some(CUT_SHORT),
-        () if had_prospects => Some("another candidate catches the same"),
-        () => Some("it catches nothing new"),
-    };
-    Ok(entrants
-        .iter()
-        .zip(had_prospects)
-        .map(judge)
-        .map(|it| it.map(str::to_owned))
-        .collect())
-}
-
-/// Moves the mutants of `open` that the entrants kill into their proofs, using as few entrants as
-/// it can. Returns whether each seemed to kill any that was not then disproved.
-pub fn prove(
-    lab: &Lab,
-    entrants: &mut [Entrant],
-    open: &mut BTreeSet<MutantNo>,
-    stop: &Stop,
-) -> Result<Vec<bool>> {
-    let sifted = lab.run(entrants, stop, |runner, entrant| {
-        likely_kills(runner, entrant, open, lab.catalog())
-    })?;
-    let mut likely: Vec<Likely> = sifted.into_iter().map(Option::unwrap_or_default).collect();
-    loop {
-        let claims = share_out(entrants, &likely, open);
-        if claims.is_empty() {
-            return Ok(likely.iter().map(|it| !it.is_empty()).collect());
-        }
-        let proved = lab.run(&claims, stop, |runner, (at, mutant)| {
-            let entrant = &entrants[*at];
-            let mut variant = entrant.built.on(Base::Original);
-            variant
-                .replacements
-                .push(Arc::new(lab.catalog().alone(*mutant)?));
-            runner.load(&variant)?;
-            let trial =
-                runner.run_method(&entrant.runs_in[likely[*at][mutant]], entrant.name(), false)?;
-            Ok(is_proof(&trial.outcome))
-        })?;
-        for ((at, mutant), proved) in claims.into_iter().zip(proved) {
-            if proved == Some(true) {
-                entrants[at].kills.push(mutant);
-                open.remove(&mutant);
-            } else {
-                likely[at].remove(&mutant);
-            }
-        }
-    }
-}
-
-/// Running out of time, memory or stack proves nothing, and neither does a class that will not load.
-fn is_proof(outcome: &Outcome) -> bool {
-    const NO_PROOF: [&str; 4] = [
-        "StackOverflowError",
-        "OutOfMemoryError",
-        "VerifyError",
-        "ClassFormatError",
-    ];
-    let Outcome::Failed { exception, message } = outcome else {
-        return false;
-    };
-    !NO_PROOF
-        .iter()
-        .any(|it| exception.ends_with(it) || message.contains(&format!("java.lang.{it}")))
-        && !exception.ends_with("TimeoutException")
-        && !exception.ends_with("TestTimedOutException")
-}
-
-fn likely_kills(
-    runner: &mut Runner,
-    entrant: &Entrant,
-    open: &BTreeSet<MutantNo>,
-    catalog: &Catalog,
-) -> Result<Likely> {
-    let mut likely = Likely::new();
-    for (position, (class, infected)) in entrant.runs_in.iter().zip(&entrant.infected).enumerate() {
-        let untried = infected
-            .iter()
-            .copied()
-            .filter(|it| open.contains(it) && !likely.contains_key(it));
-        let (unswitched, mutants): (Vec<_>, Vec<_>) =
-            untried.partition(|it| catalog.needs_own_class(*it));
-        likely.extend(unswitched.into_iter().map(|it| (it, position)));
-        if !mutants.is_empty() {
-            runner.load(&entrant.built.on(Base::Schemata))?;
-            let outcomes = runner.run_method_under(class, entrant.name(), &mutants)?;
-            let failed = mutants
-                .into_iter()
-                .zip(outcomes)
-                .filter(|(_, outcome)| is_proof(outcome));
-            likely.extend(failed.map(|(mutant, _)| (mutant, position)));
-        }
-    }
-    Ok(likely)
-}
-
-/// Gives each open mutant to one entrant: first to those that are kept anyway, then to whichever
-/// takes the most, and of equals to the shortest.
-fn share_out(
-    entrants: &[Entrant],
-    likely: &[Likely],
-    open: &BTreeSet<MutantNo>,
-) -> Vec<(usize, MutantNo)> {
-    let mut left = open.clone();
-    let mut claims = Vec::new();
-    loop {
-        let gain = |at: usize| likely[at].keys().filter(|it| left.contains(it)).count();
-        let rank = |at: &usize| {
-            (
-                entrants[*at].kills.is_empty(),
-                usize::MAX - gain(*at),
-                entrants[*at].candidate.addition.text.len(),
-            )
-        };
-        let Some(best) = (0..entrants.len())
-            .filter(|at| gain(*at) > 0)
-            .min_by_key(rank)
-        else {
-            return claims;
-        };
-        claims.extend(
-            likely[best]
-                .keys()
-                .filter(|it| left.remove(it))
-                .map(|mutant| (best, *mutant)),
-        );
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn failed(exception: &str, message: &str) -> Outcome {
-        Outcome::Failed {
-            exception: exception.to_owned(),
-            message: message.to_owned(),
-        }
-    }
-
-    #[test]
-    fn only_a_plain_failure_is_a_proof() {
-        assert!(is_proof(&failed("java.lang.AssertionError", "expected 1")));
-        assert!(!is_proof(&failed("java.lang.StackOverflowError", "")));
-        assert!(!is_proof(&failed(
-            "java.lang.AssertionError",
-            "but was: <java.lang.StackOverflowError>"
-        )));
-        assert!(
-            ![
-                Outcome::TimedOut,
-                Outcome::OutOfMemory,
-                Outcome::Exited,
-                Outcome::Skipped
-            ]
-            .iter()
-            .any(is_proof)
-        );
+    /// Has a last word on the stable entrants, which are now compiled together. Its objections
+    /// count against `stable`.
+    fn confirm(
+        &mut self,
+        _lab: &Lab,
+        entrants: &mut [Entrant],
+        _stop: &Stop,
+    ) -> Result<Objections> {
+        Ok(vec![None; entrants.len()])
     }
 }

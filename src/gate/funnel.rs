@@ -69,7 +69,7 @@ pub struct Rejection {
 pub struct Funnel {
     /// The project's build is there only if it ran.
     pub stages: BTreeMap<Stage, Tally>,
-    /// Candidates that had proved a kill when a later stage refused them.
+    /// Candidates that had proved their worth when a later stage refused them.
     pub dropped: Vec<Rejection>,
 }
 
@@ -84,19 +84,12 @@ impl Default for Funnel {
 }
 
 impl Funnel {
-    /// Returns whether the candidate goes on.
-    pub(super) fn record(
-        &mut self,
-        stage: Stage,
-        candidate: &Candidate,
-        objection: Option<String>,
-    ) -> bool {
-        let tally = self.stages.entry(stage).or_default();
-        let Some(reason) = objection else {
-            tally.pass(1);
-            return true;
-        };
-        tally.fail(&reason);
+    pub(super) fn pass(&mut self, stage: Stage, count: usize) {
+        self.stages.entry(stage).or_default().pass(count);
+    }
+
+    pub(super) fn refuse(&mut self, stage: Stage, candidate: &Candidate, reason: String) {
+        self.stages.entry(stage).or_default().fail(&reason);
         if stage > Stage::Adds {
             self.dropped.push(Rejection {
                 host: candidate.addition.host.clone(),
@@ -105,7 +98,6 @@ impl Funnel {
                 reason,
             });
         }
-        false
     }
 
     pub fn add(&mut self, other: Self) {

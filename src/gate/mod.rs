@@ -7,19 +7,22 @@
 mod adds;
 mod builds;
 mod funnel;
+mod kills;
 mod lineage;
 mod passes;
 mod project_build;
 mod selector;
 mod stable;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
+pub use self::adds::Rule;
 use self::builds::{Built, Files};
 pub use self::funnel::{Funnel, Stage, Tally};
+pub use self::kills::NewKills;
 use self::lineage::Lineage;
 pub use self::project_build::ProjectBuild;
 pub use self::selector::Selector;
@@ -61,6 +64,8 @@ pub struct Entrant {
     pub candidate: Candidate,
     /// Its proof: the mutants that it kills and nothing before it does.
     pub kills: Vec<MutantNo>,
+    /// Its proof under the selector `change`: what each version gave on the final text.
+    pub contrast: Option<Contrast>,
     pub passed_project_build: bool,
     /// Its file's classes, as last compiled with it.
     built: Built,
@@ -77,7 +82,7 @@ impl Entrant {
 }
 
 /// What a stage makes of each entrant, in their order: nothing, or why it goes no further.
-type Objections = Vec<Option<String>>;
+pub type Objections = Vec<Option<String>>;
 
 /// The reason for an entrant that a stage had no time for.
 const CUT_SHORT: &str = "the run was cut short";
@@ -87,8 +92,6 @@ pub struct Gate<'a> {
     events: &'a Events,
     files: Files,
     lineage: Lineage,
-    /// The gaps that nothing admitted so far kills.
-    open: BTreeSet<MutantNo>,
     admitted: Vec<Entrant>,
     pub funnel: Funnel,
 }
@@ -101,23 +104,15 @@ impl<'a> Gate<'a> {
             events,
             files: Files::new(&lab.module().encoding),
             lineage: Lineage::of(lab.module(), baseline, narrowed),
-            open: BTreeSet::new(),
             admitted: Vec::new(),
             funnel: Funnel::default(),
         }
     }
 
-    /// Takes note of more gaps, and returns those that no candidate admitted so far kills.
-    pub fn open(&mut self, gaps: &[MutantNo], stop: &Stop) -> Result<Vec<MutantNo>> {
-        let mut new = gaps.iter().copied().collect();
-        adds::prove(self.lab, &mut self.admitted, &mut new, stop)?;
-        self.open.extend(&new);
-        Ok(new.into_iter().collect())
-    }
-
     pub fn admit(
         &mut self,
         candidates: Vec<Candidate>,
+        rule: &mut dyn Rule,
         compiler: &mut Compiler,
         stop: &Stop,
     ) -> Result<()> {
@@ -125,6 +120,7 @@ impl<'a> Gate<'a> {
             runs_in: self.lineage.classes_that_run(&candidate.addition.host),
             candidate,
             kills: Vec::new(),
+            contrast: None,
             passed_project_build: false,
             built: Built::default(),
             infected: Vec::new(),
@@ -135,7 +131,7 @@ impl<'a> Gate<'a> {
         self.sift(Stage::Builds, &mut entrants, objections);
         let objections = passes::check(self.lab, &self.lineage, &mut entrants, stop)?;
         self.sift(Stage::Passes, &mut entrants, objections);
-        let objections = adds::check(self.lab, &mut entrants, &mut self.open, stop)?;
+        let objections = rule.check(self.lab, &mut entrants, stop)?;
         self.sift(Stage::Adds, &mut entrants, objections);
 
         for entrant in &entrants {
@@ -158,6 +154,7 @@ impl<'a> Gate<'a> {
     /// The proposals, best first.
     pub fn close(
         &mut self,
+        rule: &mut dyn Rule,
         baseline: &Baseline,
         compiler: &mut Compiler,
         build: Option<&ProjectBuild>,
@@ -171,6 +168,8 @@ impl<'a> Gate<'a> {
         // They were compiled a few at a time, and now they must build together.
         let mut objections = builds::check(&mut self.files, &mut entrants, compiler)?;
         stable::check(self.lab, baseline, &entrants, &mut objections, stop)?;
+        self.drop_refused(Stage::Stable, &mut entrants, objections);
+        let objections = rule.confirm(self.lab, &mut entrants, stop)?;
         self.sift(Stage::Stable, &mut entrants, objections);
 
         if let Some(build) = build.filter(|_| !entrants.is_empty()) {
@@ -200,16 +199,23 @@ impl<'a> Gate<'a> {
         Ok(entrants)
     }
 
+    /// Ends a stage: those that are left have passed it.
     fn sift(&mut self, stage: Stage, entrants: &mut Vec<Entrant>, objections: Objections) {
+        self.drop_refused(stage, entrants, objections);
+        self.funnel.pass(stage, entrants.len());
+    }
+
+    fn drop_refused(&mut self, stage: Stage, entrants: &mut Vec<Entrant>, objections: Objections) {
         let mut objections = objections.into_iter();
         entrants.retain(|entrant| {
-            let objection = objections.next().flatten();
-            if let Some(reason) = &objection {
-                let text = &entrant.candidate.addition.text;
-                self.events
-                    .detail(format!("Refused at \"{}\": {reason}\n{text}", stage.name()));
-            }
-            self.funnel.record(stage, &entrant.candidate, objection)
+            let Some(reason) = objections.next().flatten() else {
+                return true;
+            };
+            let text = &entrant.candidate.addition.text;
+            self.events
+                .detail(format!("Refused at \"{}\": {reason}\n{text}", stage.name()));
+            self.funnel.refuse(stage, &entrant.candidate, reason);
+            false
         });
     }
 }

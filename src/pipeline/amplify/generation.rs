@@ -1,0 +1,135 @@
+//! What every run that writes tests has in common: it opens a workshop for each module, and
+//! gathers the proposals and the funnel from them.
+
+use anyhow::Result;
+
+use super::workshop::{Workshop, timed};
+use crate::baseline::Baseline;
+use crate::failure::Failure;
+use crate::gate::{Entrant, Funnel, ProjectBuild, Rule, Tally};
+use crate::lab::Lab;
+use crate::pipeline::Context;
+use crate::report::{Dropped, Proposal, Report, Stage, proposal_id, relative_path};
+
+pub struct Generation<'a> {
+    context: Context<'a>,
+    aims: Tally,
+    funnel: Funnel,
+}
+
+impl<'a> Generation<'a> {
+    /// Refuses a project that has nowhere to put a new test.
+    pub fn begin(context: Context<'a>) -> Result<Self> {
+        let project = context.project;
+        let sources = project
+            .modules
+            .iter()
+            .flat_map(|module| &module.test_sources);
+        if let Some(outside) = sources
+            .clone()
+            .find(|folder| folder.is_dir() && !folder.starts_with(&project.root))
+        {
+            return Err(Failure::usage(
+                format!(
+                    "the test sources in {} lie outside the project, where a patch cannot reach",
+                    outside.display()
+                ),
+                "Run caseharden in that module's own folder, or name a folder above it with --project.",
+            ));
+        }
+        if sources.count() == 0 {
+            return Err(Failure::usage(
+                "new tests are made from the sources of the old ones, and none are named",
+                "Name their folder with --test-sources.",
+            ));
+        }
+        Ok(Self {
+            context,
+            aims: Tally::default(),
+            funnel: Funnel::default(),
+        })
+    }
+
+    /// Takes what the workshop admitted through the closing stages, and adds it to the report.
+    pub fn close(
+        &mut self,
+        mut workshop: Workshop,
+        rule: &mut dyn Rule,
+        baseline: &Baseline,
+        report: &mut Report,
+    ) -> Result<()> {
+        let settings = self.context.settings;
+        let build = ProjectBuild {
+            project: self.context.project,
+            settings: &settings.project,
+            state_dir: self.context.state_dir,
+            stop: self.context.stop,
+        };
+        let build = settings.build_check.then_some(&build);
+        let entrants = timed(&mut report.timings, "closing", || {
+            let (compiler, stop) = (&mut workshop.compiler, &workshop.gate_stop);
+            workshop.gate.close(rule, baseline, compiler, build, stop)
+        })?;
+        let proposals = entrants
+            .into_iter()
+            .map(|entrant| self.proposal(entrant, workshop.lab));
+        report.proposals.extend(proposals);
+        self.aims.add(&workshop.amplifier.tally);
+        self.funnel.add(workshop.gate.funnel);
+        Ok(())
+    }
+
+    /// Ranks and caps the proposals of all modules, and writes the funnel.
+    pub fn finish(self, report: &mut Report) {
+        let settings = self.context.settings;
+        report
+            .proposals
+            .sort_by_key(|proposal| usize::MAX - proposal.kills.len());
+        let found = report.proposals.len();
+        report
+            .proposals
+            .truncate(settings.max_proposals.unwrap_or(found));
+        report.proposals_waiting = found - report.proposals.len();
+        let stages = self
+            .funnel
+            .stages
+            .iter()
+            .map(|(stage, tally)| (stage.name(), tally));
+        report.funnel = ([("aims", &self.aims)].into_iter().chain(stages))
+            .map(|(stage, tally)| Stage {
+                stage: stage.to_owned(),
+                entered: tally.entered,
+                passed: tally.passed,
+                commonest_reason: tally.commonest_reason().map(str::to_owned),
+            })
+            .collect();
+        report.dropped = (self.funnel.dropped.into_iter())
+            .map(|rejection| Dropped {
+                host: rejection.host,
+                name: rejection.name,
+                stage: rejection.stage.name().to_owned(),
+                reason: rejection.reason,
+            })
+            .collect();
+    }
+
+    fn proposal(&self, entrant: Entrant, lab: &Lab) -> Proposal {
+        let (module, catalog) = (lab.module(), lab.catalog());
+        let (candidate, mut kills) = (entrant.candidate, entrant.kills);
+        kills.sort_unstable();
+        Proposal {
+            id: proposal_id(&candidate.addition),
+            module: module.name.clone(),
+            file: relative_path(&self.context.project.root, &candidate.file),
+            encoding: module.encoding.clone(),
+            addition: candidate.addition,
+            from: candidate.from,
+            generator: candidate.generator.to_owned(),
+            passed_project_build: entrant.passed_project_build,
+            kills: kills
+                .into_iter()
+                .map(|no| catalog.get(no).id.clone())
+                .collect(),
+        }
+    }
+}
