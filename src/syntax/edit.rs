@@ -11,7 +11,7 @@ use super::{Import, Source, imports, outline};
 use crate::failure::Failure;
 
 /// A test method, and where it goes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Addition {
     /// The binary name of the test class that receives the method.
     pub host: String,
