@@ -80,6 +80,12 @@ fn is_skipped(execution: &Execution) -> bool {
 }
 
 fn offered_classes(module: &MavenModule, parameters: &Parameter) -> Result<BTreeSet<String>> {
+    let filter = class_filter(module, parameters)?;
+    Ok(filter.classes_in(std::slice::from_ref(&module.test.output)))
+}
+
+/// Accepts the class files that an execution offers to the test framework.
+pub fn class_filter(module: &MavenModule, parameters: &Parameter) -> Result<PathFilter> {
     let patterns = |list: &str, file: &str| {
         let mut patterns = parameters.list(list);
         let text = text_of_file(module, parameters.text(file));
@@ -88,15 +94,14 @@ fn offered_classes(module: &MavenModule, parameters: &Parameter) -> Result<BTree
         patterns.extend(lines.map(String::from));
         patterns
     };
-    let filter = match parameters.text("test") {
+    match parameters.text("test") {
         // This parameter sets every exclusion aside, the default one too.
-        Some(test) => PathFilter::of_test_patterns(&[test.to_string()], &[String::new()])?,
+        Some(test) => PathFilter::of_test_patterns(&[test.to_string()], &[String::new()]),
         None => PathFilter::of_test_patterns(
             &patterns("includes", "includesFile"),
             &patterns("excludes", "excludesFile"),
-        )?,
-    };
-    Ok(filter.classes_in(std::slice::from_ref(&module.test.output)))
+        ),
+    }
 }
 
 /// All but the test classes.
