@@ -29,6 +29,13 @@
       <version>1.13.4</version>
       <scope>provided</scope>
     </dependency>
+    <!-- The last TestNG for Java 8. -->
+    <dependency>
+      <groupId>org.testng</groupId>
+      <artifactId>testng</artifactId>
+      <version>7.5.1</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- The oldest Maven that the extension has to run in. -->
     <dependency>
       <groupId>org.apache.maven</groupId>

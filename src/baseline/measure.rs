@@ -29,6 +29,11 @@ pub fn measure(
 ) -> Result<Suite> {
     let settings = &lab.module().tests;
     let excluded_tags = [settings.exclude_tags.as_slice(), &filter.excluded_tags].concat();
+    // Runners hear of the tags as they start, which is before the other rules are known.
+    lab.follow(SuiteRules {
+        excluded_tags: excluded_tags.clone(),
+        ..SuiteRules::default()
+    });
     let classes = largest_first(lab);
     let (done, total) = (AtomicU64::new(0), classes.len() as u64);
     let progress = |done| events.emit(Event::Progress { done, total });

@@ -13,6 +13,7 @@ pub enum Framework {
     Junit3,
     Junit4,
     Jupiter,
+    Testng,
     Other,
 }
 

@@ -53,10 +53,16 @@ pub fn module(settings: &ProjectSettings, root: &Path, jdk: &Jdk) -> Result<Modu
 pub fn require_test_framework(module: &Module) -> Result<()> {
     let found = test_libraries(&module.libraries);
     let has = |wanted| found.iter().any(|(library, _)| *library == wanted);
-    if !has(TestLibrary::Jupiter) && !has(TestLibrary::Junit3) && !has(TestLibrary::Launcher) {
+    let frameworks = [
+        TestLibrary::Jupiter,
+        TestLibrary::Junit3,
+        TestLibrary::Launcher,
+        TestLibrary::Testng,
+    ];
+    if !frameworks.into_iter().any(has) {
         return Err(Failure::project(
-            "the classpath holds no JUnit",
-            "Add JUnit's jars, and the other libraries that the tests need, with --classpath.",
+            "the classpath holds no JUnit or TestNG",
+            "Add the framework's jars, and the other libraries that the tests need, with --classpath.",
         ));
     }
     let missing: Vec<_> = [

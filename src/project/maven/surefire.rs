@@ -1,11 +1,14 @@
 //! How Surefire would run a module's tests: which classes, on what classpath, in what JVM.
 
+mod suite_files;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use self::suite_files::Suites;
 use super::arg_line::{for_class_path, split_words};
 use super::description::{Description, Execution, MavenModule, Parameter};
 use super::launch::EXTENSION_PROPERTY;
@@ -34,7 +37,11 @@ pub fn test_run<'a>(
     let mut runs = Vec::new();
     for execution in module.surefire.iter().filter(|it| !is_skipped(it)) {
         let classes = offered_classes(module, &execution.parameters)?;
-        runs.push((run_of(build, module, execution), classes));
+        let mut run = run_of(build, module, execution);
+        if let Some(suites) = suites(module, &execution.parameters)? {
+            follow_suites(suites, &mut run.settings, module, events);
+        }
+        runs.push((run, classes));
     }
     runs.sort_by_key(|(_, classes)| std::cmp::Reverse(classes.len()));
     let mut runs = runs.into_iter();
@@ -74,6 +81,37 @@ pub fn test_run<'a>(
     Ok(leader)
 }
 
+/// None unless the execution runs TestNG's suite files, which the `test` parameter sets aside.
+fn suites(module: &MavenModule, parameters: &Parameter) -> Result<Option<Suites>> {
+    let names = parameters.comma_list("suiteXmlFiles");
+    if names.is_empty() || parameters.text("test").is_some() {
+        return Ok(None);
+    }
+    Suites::read(names.iter().map(|name| module.dir.join(name)).collect()).map(Some)
+}
+
+fn follow_suites(
+    suites: Suites,
+    settings: &mut TestSettings,
+    module: &MavenModule,
+    events: &Events,
+) {
+    if !suites.ignored.is_empty() {
+        events.warn(format!(
+            "{}: {} in its TestNG suite files is not followed; --exclude-test leaves out a test",
+            module.artifact,
+            suites.ignored.join(", ")
+        ));
+    }
+    if settings.include_tags.is_empty() {
+        settings.include_tags = suites.included_groups;
+    }
+    settings.exclude_tags.extend(suites.excluded_groups);
+    for (name, value) in suites.parameters {
+        settings.properties.entry(name).or_insert(value);
+    }
+}
+
 fn is_skipped(execution: &Execution) -> bool {
     let switches = ["skip", "skipTests", "skipExec"];
     switches.iter().any(|it| execution.parameters.is_true(it))
@@ -86,6 +124,9 @@ fn offered_classes(module: &MavenModule, parameters: &Parameter) -> Result<BTree
 
 /// Accepts the class files that an execution offers to the test framework.
 pub fn class_filter(module: &MavenModule, parameters: &Parameter) -> Result<PathFilter> {
+    if let Some(suites) = suites(module, parameters)? {
+        return suites.class_filter();
+    }
     let patterns = |list: &str, file: &str| {
         let mut patterns = parameters.list(list);
         let text = text_of_file(module, parameters.text(file));

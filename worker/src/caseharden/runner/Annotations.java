@@ -23,7 +23,7 @@ final class Annotations {
 
     private Annotations() {}
 
-    /** By name, the annotations on an element that may mean something to JUnit. */
+    /** By name, the annotations on an element that may mean something to a framework. */
     static Map<String, Annotation> significant(AnnotatedElement element) {
         Map<String, Annotation> found = new LinkedHashMap<>();
         for (Annotation annotation : element.getDeclaredAnnotations()) {
@@ -49,7 +49,7 @@ final class Annotations {
         if (name.startsWith("java.") || LABELS.contains(name) || !seen.add(type)) {
             return false;
         }
-        if (name.startsWith("org.junit.")) {
+        if (name.startsWith("org.junit.") || name.startsWith("org.testng.")) {
             return true;
         }
         for (Annotation meta : type.getDeclaredAnnotations()) {

@@ -72,6 +72,7 @@ final class Failures {
     static boolean isBrokenAssumption(Throwable failure) {
         for (Class<?> type = failure.getClass(); type != null; type = type.getSuperclass()) {
             if (type.getName().equals("org.opentest4j.TestAbortedException")
+                    || type.getName().equals("org.testng.SkipException")
                     || type.getName().equals("org.junit.internal.AssumptionViolatedException")) {
                 return true;
             }

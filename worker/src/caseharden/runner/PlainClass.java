@@ -21,17 +21,19 @@ import java.util.Map;
  */
 final class PlainClass {
     enum Phase {
-        BEFORE_ALL("org.junit.BeforeClass", "org.junit.jupiter.api.BeforeAll"),
-        BEFORE_EACH("org.junit.Before", "org.junit.jupiter.api.BeforeEach"),
-        AFTER_EACH("org.junit.After", "org.junit.jupiter.api.AfterEach"),
-        AFTER_ALL("org.junit.AfterClass", "org.junit.jupiter.api.AfterAll");
+        BEFORE_ALL("org.junit.BeforeClass", "org.junit.jupiter.api.BeforeAll", "BeforeClass"),
+        BEFORE_EACH("org.junit.Before", "org.junit.jupiter.api.BeforeEach", "BeforeMethod"),
+        AFTER_EACH("org.junit.After", "org.junit.jupiter.api.AfterEach", "AfterMethod"),
+        AFTER_ALL("org.junit.AfterClass", "org.junit.jupiter.api.AfterAll", "AfterClass");
 
         private final String junit4;
         private final String jupiter;
+        private final String testng;
 
-        Phase(String junit4, String jupiter) {
+        Phase(String junit4, String jupiter, String testng) {
             this.junit4 = junit4;
             this.jupiter = jupiter;
+            this.testng = PlainTestng.PACKAGE + testng;
         }
 
         private boolean isStatic() {
@@ -53,6 +55,9 @@ final class PlainClass {
     private Constructor<?> constructor;
     private boolean hasJunit4Lifecycle;
     private boolean hasJupiterLifecycle;
+    private boolean usesTestng;
+    /** Under TestNG, all the tests and their set-up run on one instance. */
+    private Object sharedInstance;
 
     private PlainClass(Class<?> type) {
         this.type = type;
@@ -97,14 +102,27 @@ final class PlainClass {
     }
 
     boolean suitsJunit4() {
-        return !hasJupiterLifecycle && Modifier.isPublic(type.getModifiers());
+        return !usesTestng && !hasJupiterLifecycle && Modifier.isPublic(type.getModifiers());
     }
 
     boolean suitsJupiter() {
-        return !hasJunit4Lifecycle && !PlatformSettings.affectEveryTest(type.getClassLoader());
+        return !usesTestng && !hasJunit4Lifecycle && !PlatformSettings.affectEveryTest(type.getClassLoader());
     }
 
-    Object newInstance() throws Throwable {
+    boolean suitsTestng() {
+        return usesTestng && !hasJunit4Lifecycle && !hasJupiterLifecycle && !PlainTestng.hasGlobalListener(type);
+    }
+
+    /** The instance for the next test, once the class is set up. */
+    Object instanceForTest() throws Throwable {
+        return usesTestng ? sharedInstance : newInstance();
+    }
+
+    Object sharedInstance() {
+        return sharedInstance;
+    }
+
+    private Object newInstance() throws Throwable {
         try {
             return constructor.newInstance();
         } catch (InvocationTargetException thrown) {
@@ -118,11 +136,18 @@ final class PlainClass {
      */
     Throwable run(Phase phase, Object instance, Throwable earlier) {
         Throwable failure = earlier;
+        if (usesTestng && phase == Phase.BEFORE_ALL) {
+            try {
+                sharedInstance = newInstance();
+            } catch (Throwable thrown) {
+                return thrown;
+            }
+        }
         for (Method method : lifecycle.get(phase)) {
             if (failure != null && !phase.isAfter()) {
                 break;
             }
-            Throwable thrown = invoke(method, instance);
+            Throwable thrown = invoke(method, usesTestng ? sharedInstance : instance);
             if (thrown != null && (failure == null || Failures.isBrokenAssumption(failure))) {
                 failure = thrown;
             }
@@ -162,8 +187,10 @@ final class PlainClass {
     }
 
     private boolean readLevel(Class<?> level) {
+        Map<String, Annotation> annotations = Annotations.significant(level);
+        usesTestng |= annotations.containsKey(PlainTestng.TEST);
         if (level.getName().equals("junit.framework.TestCase")
-                || !Annotations.significant(level).isEmpty()
+                || !(annotations.isEmpty() || PlainTestng.onlyMarksTests(annotations))
                 || hasSignificantInterface(level)) {
             return false;
         }
@@ -187,7 +214,13 @@ final class PlainClass {
         if (annotations.containsKey("org.junit.Rule") || annotations.containsKey("org.junit.ClassRule")) {
             return false;
         }
+        usesTestng |= annotations.keySet().stream().anyMatch(name -> name.startsWith(PlainTestng.PACKAGE));
         for (Phase phase : Phase.values()) {
+            if (annotations.containsKey(phase.testng)) {
+                return annotations.size() == 1
+                        && PlainTestng.isPlainSetUp(annotations.get(phase.testng))
+                        && addLifecycle(phase, method, named.get(0));
+            }
             boolean junit4 = annotations.containsKey(phase.junit4);
             boolean jupiter = annotations.containsKey(phase.jupiter);
             hasJunit4Lifecycle |= junit4;
@@ -196,7 +229,7 @@ final class PlainClass {
                 return annotations.size() == 1 && addLifecycle(phase, method, named.get(0));
             }
         }
-        return true;
+        return !PlainTestng.affectsOthers(annotations);
     }
 
     private boolean addLifecycle(Phase phase, Method method, Method firstOfItsName) {
@@ -211,7 +244,8 @@ final class PlainClass {
         }
         method.setAccessible(true);
         known.add(method);
-        return method.getParameterCount() == 0 && Modifier.isStatic(method.getModifiers()) == phase.isStatic();
+        return method.getParameterCount() == 0
+                && (usesTestng || Modifier.isStatic(method.getModifiers()) == phase.isStatic());
     }
 
     private static boolean overrides(Method lower, Method upper) {
@@ -232,7 +266,8 @@ final class PlainClass {
             elements.add(implemented);
             Collections.addAll(elements, implemented.getDeclaredMethods());
             Collections.addAll(elements, implemented.getDeclaredFields());
-            if (elements.stream().anyMatch(element -> !Annotations.significant(element).isEmpty())
+            if (implemented.getName().startsWith("org.testng.")
+                    || elements.stream().anyMatch(element -> !Annotations.significant(element).isEmpty())
                     || hasSignificantInterface(implemented)) {
                 return true;
             }

@@ -17,7 +17,7 @@ public final class Selection {
     /** Methods to leave out, each as {@code class#method}. */
     public Set<String> skipped = Collections.emptySet();
 
-    /** Tag expressions, or for JUnit 4 the names of categories. */
+    /** Tag expressions, or for JUnit 4 the names of categories. TestNG goes by {@link SuiteTags}. */
     public List<String> includedTags = Collections.emptyList();
 
     public List<String> excludedTags = Collections.emptyList();

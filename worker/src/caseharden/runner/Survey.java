@@ -214,7 +214,7 @@ final class Survey implements Listener {
 
     /** Only where the class is known to run in this loader, so that it is about to be initialised anyway. */
     private void watchStaticsOfClass(TestName test) {
-        if (test.framework.equals("jupiter") || realm.plainTest(test.className, test.method) != null) {
+        if (test.framework.matches("jupiter|testng") || realm.plainTest(test.className, test.method) != null) {
             try {
                 realm.statics.addTestClass(Class.forName(test.className, true, realm.loader));
             } catch (ClassNotFoundException notAClass) {

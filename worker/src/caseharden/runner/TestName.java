@@ -2,7 +2,7 @@ package caseharden.runner;
 
 /** Names one test, or one row of a parameterised test. */
 public final class TestName {
-    /** The framework: {@code junit3}, {@code junit4}, {@code jupiter} or {@code other}. */
+    /** The framework: {@code junit3}, {@code junit4}, {@code jupiter}, {@code testng} or {@code other}. */
     public final String framework;
     /** Unique in the suite, and the same in every run. */
     public final String id;
@@ -25,7 +25,7 @@ public final class TestName {
         return Integer.parseInt(id.substring(id.lastIndexOf('#') + 1, id.length() - 1));
     }
 
-    /** The id of a JUnit 3 or 4 test. Their names for rows can hold anything, so rows are counted. */
+    /** The id of a JUnit 3, JUnit 4 or TestNG test. Their names for rows can hold anything, so rows are counted. */
     public static String countedId(String className, String method, int row) {
         return className + "." + method + (row == 0 ? "" : "[" + row + "]") + "(" + className + ")";
     }

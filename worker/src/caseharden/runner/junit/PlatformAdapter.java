@@ -110,8 +110,8 @@ public final class PlatformAdapter implements Framework {
     private static LauncherDiscoveryRequest request(List<DiscoverySelector> selectors, Selection selection) {
         LauncherDiscoveryRequestBuilder request = LauncherDiscoveryRequestBuilder.request()
                 .selectors(selectors)
-                // JUnit 3 and 4 have adapters of their own.
-                .filters(EngineFilter.excludeEngines("junit-vintage"))
+                // JUnit 3 and 4 and TestNG have adapters of their own.
+                .filters(EngineFilter.excludeEngines("junit-vintage", "testng"))
                 // Reach and fuel belong to one test at a time.
                 .configurationParameter("junit.jupiter.execution.parallel.enabled", "false")
                 .configurationParameter(
