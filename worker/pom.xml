@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
-  Names the libraries that the Java sources are compiled against. None of them is shipped: at run
-  time the user's project supplies its own. build.rs does the compiling.
+  Names the libraries that the Java sources are compiled against. Only JaCoCo and the ASM that it
+  needs are shipped: at run time the user's project supplies the others. build.rs does the compiling.
 -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
@@ -42,6 +42,11 @@
       <artifactId>maven-core</artifactId>
       <version>3.6.3</version>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jacoco</groupId>
+      <artifactId>org.jacoco.core</artifactId>
+      <version>0.8.16</version>
     </dependency>
   </dependencies>
 

@@ -85,6 +85,11 @@ impl<'a> Request<'a> {
         }
     }
 
+    /// Only the steps run, and no observer after them.
+    pub fn look_at_nothing(&mut self) {
+        self.subjects.clear();
+    }
+
     pub fn send(
         &mut self,
         runner: &mut Runner,
