@@ -9,7 +9,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Shared, Variant};
+use super::{Shared, Variant, lock};
 use crate::failure::Failure;
 use crate::jvm::{Confined, Reply, Stopped};
 use crate::stop::Stop;
@@ -147,7 +147,11 @@ impl Runner {
         let mut confined = self.shared.supply.take()?;
         let worker = &mut confined.worker;
         worker.obey(&self.stop);
-        let greeting = json!({ "hashes": self.hash_count });
+        let greeting = json!({
+            "hashes": self.hash_count,
+            "included_tags": self.shared.supply.launch().module().tests.include_tags,
+            "excluded_tags": lock(&self.shared.rules).excluded_tags,
+        });
         match worker.request("greet", &greeting, HOUSEKEEPING_TIMEOUT)? {
             Reply::Answer(IgnoredAny) => {}
             Reply::Died(cause) => return Err(does_not_start(&cause)),

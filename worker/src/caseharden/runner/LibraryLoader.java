@@ -18,8 +18,10 @@ import java.util.concurrent.ConcurrentHashMap;
  * loader, and any other needs new libraries.
  */
 final class LibraryLoader extends URLClassLoader {
-    /** These link against the project's JUnit, so they are defined beside it. */
-    private static final String ADAPTERS = "caseharden.runner.junit.";
+    /** These link against the project's test framework, so they are defined beside it. */
+    private static final String JUNIT_ADAPTERS = "caseharden.runner.junit.";
+
+    private static final String TESTNG_ADAPTERS = "caseharden.runner.testng.";
 
     private static final ClassLoader SYSTEM = ClassLoader.getSystemClassLoader();
 
@@ -70,7 +72,7 @@ final class LibraryLoader extends URLClassLoader {
             if (loaded != null) {
                 return loaded;
             }
-            if (name.startsWith(ADAPTERS)) {
+            if (name.startsWith(JUNIT_ADAPTERS) || name.startsWith(TESTNG_ADAPTERS)) {
                 return defineAdapter(name);
             }
             if (name.startsWith("java.") || name.startsWith("caseharden.")) {
@@ -119,11 +121,13 @@ final class LibraryLoader extends URLClassLoader {
         return SYSTEM.getResource(name);
     }
 
-    /** JUnit searches every jar for its configuration on each run, so those answers are kept. */
+    /** A framework searches every jar for its configuration on each run, so those answers are kept. */
     @Override
     public Enumeration<URL> getResources(String name) throws IOException {
         noteResource(name);
-        if (!name.startsWith("META-INF/services/org.junit.") && !name.equals("junit-platform.properties")) {
+        if (!name.startsWith("META-INF/services/org.junit.")
+                && !name.startsWith("META-INF/services/org.testng.")
+                && !name.equals("junit-platform.properties")) {
             return SYSTEM.getResources(name);
         }
         List<URL> found = configurationFiles.get(name);

@@ -46,6 +46,7 @@ public final class Main {
      * so a test that depends on them is only found out if some are drawn beforehand.
      */
     private static Object greet(Fields request) {
+        SuiteTags.read(request);
         int mixed = 0;
         for (long i = request.number("hashes"); i > 0; i--) {
             mixed ^= System.identityHashCode(new Object());

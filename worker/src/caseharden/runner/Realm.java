@@ -11,10 +11,11 @@ import java.util.Set;
 /** One loader of the project's classes, with all that is only valid as long as it is. */
 final class Realm {
     /** A class that shows a framework to be on the classpath, and our adapter for it. */
-    private static final String[] PLATFORM = {"org.junit.platform.launcher.Launcher", "PlatformAdapter"};
+    private static final String[] PLATFORM = {"org.junit.platform.launcher.Launcher", "junit.PlatformAdapter"};
 
-    private static final String[] JUNIT4 = {"org.junit.runner.Request", "Junit4Adapter"};
-    private static final String[] JUNIT3 = {"junit.framework.TestCase", "Junit3Adapter"};
+    private static final String[] JUNIT4 = {"org.junit.runner.Request", "junit.Junit4Adapter"};
+    private static final String[] JUNIT3 = {"junit.framework.TestCase", "junit.Junit3Adapter"};
+    private static final String[] TESTNG = {"org.testng.TestNG", "testng.TestngAdapter"};
 
     final LibraryLoader libraries;
     final ProjectLoader loader;
@@ -114,6 +115,7 @@ final class Realm {
                 addAdapter(JUNIT3, found);
             }
             addAdapter(PLATFORM, found);
+            addAdapter(TESTNG, found);
             frameworks = found;
         }
         return frameworks;
@@ -123,7 +125,7 @@ final class Realm {
         if (!libraries.has(framework[0])) {
             return false;
         }
-        Class<?> adapter = libraries.loadShared("caseharden.runner.junit." + framework[1]);
+        Class<?> adapter = libraries.loadShared("caseharden.runner." + framework[1]);
         found.add((Framework) adapter.getConstructor().newInstance());
         return true;
     }
