@@ -1,5 +1,6 @@
 package caseharden.sketch;
 
+import java.util.Arrays;
 import java.util.regex.Pattern;
 
 /** Where an exception came from, which tells a {@code throw} in the user's code from a crash. */
@@ -12,6 +13,8 @@ final class Origin {
     final boolean byJvm;
 
     final boolean inJdk;
+    /** The innermost frame outside the JDK, as a stack trace writes it. */
+    final String site;
 
     Origin(Throwable thrown) {
         StackTraceElement[] frames = thrown.getStackTrace();
@@ -20,6 +23,11 @@ final class Origin {
                 && frames[0].getMethodName().equals("requireNonNull");
         thrower = frames.length == 0 ? "" : frames[required ? 1 : 0].getClassName();
         inJdk = Observers.isJdk(thrower);
+        site = Arrays.stream(frames)
+                .filter(it -> !Observers.isJdk(it.getClassName()))
+                .map(it -> it.getClassName() + "." + it.getMethodName() + "(" + it.getFileName() + ":" + it.getLineNumber() + ")")
+                .findFirst()
+                .orElse("");
         String message = thrown.getMessage();
         Class<?> type = thrown.getClass();
         byJvm = type == NullPointerException.class

@@ -135,6 +135,8 @@ final class Probe {
                         original.thrown.getClass().getName(),
                         "thrower",
                         origin.thrower,
+                        "site",
+                        origin.site,
                         "by_jvm",
                         origin.byJvm));
     }
