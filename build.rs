@@ -20,11 +20,14 @@ const SOURCES: &str = "worker/src/caseharden";
 /// The files under `RESOURCES/<jar>/` go into that jar as they are.
 const RESOURCES: &str = "worker/resources";
 /// Each jar with the packages that it holds.
-const JARS: [(&str, &[&str]); 3] = [
+const JARS: [(&str, &[&str]); 4] = [
     ("runtime", &["runtime"]),
     ("worker", &["protocol", "runner", "compiler", "sketch"]),
     ("maven", &["maven", "protocol"]),
+    ("coverage", &["coverage", "protocol"]),
 ];
+/// The artifacts that the binary carries as they are, for the coverage worker.
+const CARRIED: [&str; 4] = ["org.jacoco.core", "asm", "asm-commons", "asm-tree"];
 /// Set in CI. Elsewhere a newer javac with a new lint must not break an installation.
 const DENY_WARNINGS: &str = "CASEHARDEN_DENY_JAVA_WARNINGS";
 
@@ -47,14 +50,22 @@ fn build() -> Result<()> {
         fs::remove_dir_all(&classes)?;
     }
     fs::create_dir_all(&classes)?;
-    compile(&classes, &libraries(&out)?)?;
+    let libraries = libraries(&out)?;
+    compile(&classes, &libraries)?;
+    for artifact in CARRIED {
+        // A Maven repository has a folder for each artifact, and in it one for each version.
+        let is_its_jar = |jar: &&PathBuf| jar.iter().nth_back(2) == Some(artifact.as_ref());
+        let jar = libraries.iter().find(is_its_jar);
+        let jar = jar.ok_or_else(|| format!("{POM} does not bring {artifact}"))?;
+        fs::write(out.join(format!("{artifact}.jar")), fs::read(jar)?)?;
+    }
     for (name, packages) in JARS {
         pack(&out, &classes, name, packages)?;
     }
     Ok(())
 }
 
-/// The compile-only classpath.
+/// The classpath that the sources are compiled against.
 fn libraries(out: &Path) -> Result<Vec<PathBuf>> {
     let mut hasher = DefaultHasher::new();
     fs::read(POM)?.hash(&mut hasher);

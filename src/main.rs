@@ -3,6 +3,7 @@
 mod baseline;
 mod bytecode;
 mod cli;
+mod coverage;
 mod events;
 mod failure;
 mod gate;

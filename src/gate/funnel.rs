@@ -88,6 +88,13 @@ impl Funnel {
         self.stages.entry(stage).or_default().pass(count);
     }
 
+    /// Takes back the passes of candidates that a stage is to judge again.
+    pub(super) fn reopen(&mut self, stage: Stage, count: usize) {
+        let tally = self.stages.entry(stage).or_default();
+        tally.entered -= count;
+        tally.passed -= count;
+    }
+
     pub(super) fn refuse(&mut self, stage: Stage, candidate: &Candidate, reason: String) {
         self.stages.entry(stage).or_default().fail(&reason);
         if stage > Stage::Adds {

@@ -6,6 +6,8 @@
 
 mod adds;
 mod builds;
+mod coverage;
+mod distinct;
 mod funnel;
 mod kills;
 mod lineage;
@@ -21,12 +23,15 @@ use anyhow::Result;
 
 pub use self::adds::Rule;
 use self::builds::{Built, Files};
+pub use self::coverage::NewCoverage;
+pub use self::distinct::Distinct;
 pub use self::funnel::{Funnel, Stage, Tally};
 pub use self::kills::NewKills;
 use self::lineage::Lineage;
 pub use self::project_build::ProjectBuild;
 pub use self::selector::Selector;
 use crate::baseline::Baseline;
+use crate::coverage::{AddedLine, Probes};
 use crate::events::{Event, Events};
 use crate::jvm::Compiler;
 use crate::lab::{Lab, Outcome};
@@ -64,6 +69,8 @@ pub struct Entrant {
     pub candidate: Candidate,
     /// Its proof: the mutants that it kills and nothing before it does.
     pub kills: Vec<MutantNo>,
+    /// Its proof under the selectors `coverage` and `lines`.
+    pub covers: Vec<AddedLine>,
     /// Its proof under the selector `change`: what each version gave on the final text.
     pub contrast: Option<Contrast>,
     pub passed_project_build: bool,
@@ -73,6 +80,8 @@ pub struct Entrant {
     runs_in: Vec<String>,
     /// By position in `runs_in`, the mutants that can make a difference to it.
     infected: Vec<Vec<MutantNo>>,
+    /// Those of JaCoCo's that it sets, if the rule has measured them.
+    probes: Probes,
 }
 
 impl Entrant {
@@ -120,10 +129,12 @@ impl<'a> Gate<'a> {
             runs_in: self.lineage.classes_that_run(&candidate.addition.host),
             candidate,
             kills: Vec::new(),
+            covers: Vec::new(),
             contrast: None,
             passed_project_build: false,
             built: Built::default(),
             infected: Vec::new(),
+            probes: Probes::default(),
         });
         let mut entrants: Vec<Entrant> = entrants.collect();
 
@@ -164,6 +175,7 @@ impl<'a> Gate<'a> {
         if entrants.is_empty() {
             return Ok(entrants);
         }
+        self.reconsider(rule, &mut entrants)?;
         self.events.phase("Running the new tests in fresh JVMs");
         // They were compiled a few at a time, and now they must build together.
         let mut objections = builds::check(&mut self.files, &mut entrants, compiler)?;
@@ -190,13 +202,23 @@ impl<'a> Gate<'a> {
                 .iter_mut()
                 .for_each(|it| it.passed_project_build = passed);
         }
+        self.reconsider(rule, &mut entrants)?;
         entrants.sort_by_key(|it| {
+            let instructions: u32 = it.covers.iter().map(|line| line.instructions).sum();
             (
                 usize::MAX - it.kills.len(),
+                u32::MAX - instructions,
                 it.candidate.addition.text.len(),
             )
         });
         Ok(entrants)
+    }
+
+    fn reconsider(&mut self, rule: &mut dyn Rule, entrants: &mut Vec<Entrant>) -> Result<()> {
+        let objections = rule.reconsider(entrants)?;
+        self.funnel.reopen(Stage::Adds, entrants.len());
+        self.sift(Stage::Adds, entrants, objections);
+        Ok(())
     }
 
     /// Ends a stage: those that are left have passed it.

@@ -7,12 +7,20 @@ pub enum Selector {
     /// It kills a mutant that the suite does not
     #[default]
     Kills,
-    /// It runs instructions that the suite does not, on a path of its own
+    /// It covers an instruction that neither the suite nor another proposal does
     Coverage,
-    /// It runs more of some line than any one test of the suite
+    /// Stricter than coverage: by itself it covers more of some line than the whole suite does
     Lines,
     /// It passes on one version and fails on the other
     Change,
-    /// It builds, passes and is stable
+    /// It builds, passes, is stable and is no copy
     All,
+}
+
+impl Selector {
+    /// As the command line spells it.
+    pub fn name(self) -> String {
+        let value = self.to_possible_value();
+        value.map_or_else(String::new, |it| it.get_name().to_owned())
+    }
 }

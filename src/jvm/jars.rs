@@ -18,6 +18,23 @@ pub fn worker_jar(state_dir: &Path) -> Result<PathBuf> {
     unpack(state_dir, "worker", bytes)
 }
 
+/// The coverage worker, and the libraries that it needs.
+pub fn coverage_jars(state_dir: &Path) -> Result<Vec<PathBuf>> {
+    macro_rules! unpacked {
+        ($($name:literal),*) => {
+            [$(unpack(state_dir, $name, include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".jar")))),*]
+        };
+    }
+    let jars = unpacked!(
+        "coverage",
+        "org.jacoco.core",
+        "asm",
+        "asm-commons",
+        "asm-tree"
+    );
+    jars.into_iter().collect()
+}
+
 /// The name holds a hash of the content, so two versions of caseharden can share a project.
 fn unpack(state_dir: &Path, name: &str, bytes: &[u8]) -> Result<PathBuf> {
     let folder = state_dir.join("jars");

@@ -26,6 +26,8 @@ pub struct Launch {
     runtime_jar: PathBuf,
     worker_jar: PathBuf,
     schemata: PathBuf,
+    /// It is written only for a run that measures coverage.
+    jacoco_variant: PathBuf,
     mutants: usize,
     scratch: Scratch,
 }
@@ -42,6 +44,7 @@ struct Setup<'a> {
     classes: &'a [PathBuf],
     libraries: &'a [PathBuf],
     schemata: &'a Path,
+    jacoco_variant: &'a Path,
     mutants: usize,
     properties: BTreeMap<&'a str, String>,
 }
@@ -84,9 +87,15 @@ impl Launch {
             runtime_jar: jars::runtime_jar(state_dir)?,
             worker_jar: jars::worker_jar(state_dir)?,
             schemata: pack,
+            jacoco_variant: scratch.path().join("jacoco"),
             mutants,
             scratch,
         })
+    }
+
+    /// Runners read it when they first need it, so those that are running get it too.
+    pub fn provide_jacoco_variant(&self, classes: &[(&str, &[u8])]) -> Result<()> {
+        write_pack(&self.jacoco_variant, classes).context("cannot write the instrumented classes")
     }
 
     pub fn module(&self) -> &Module {
@@ -162,6 +171,7 @@ impl Launch {
             classes,
             libraries: &self.module.libraries,
             schemata: &self.schemata,
+            jacoco_variant: &self.jacoco_variant,
             mutants: self.mutants,
             properties,
         })?)

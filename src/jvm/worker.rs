@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -56,22 +56,33 @@ struct Envelope<'a, Q> {
 }
 
 impl Worker {
-    /// The worker that runs javac. It runs none of the project's code, so it is not confined.
+    /// The worker that runs javac.
     pub fn compiler(jdk: &Jdk, state_dir: &Path) -> Result<Self> {
         let mut classpath = vec![jars::worker_jar(state_dir)?, jars::runtime_jar(state_dir)?];
         // JDK 8 keeps javac in a jar of its own.
         classpath.extend(Some(jdk.home.join("lib/tools.jar")).filter(|jar| jar.exists()));
+        Self::unconfined(jdk, &classpath, "caseharden.compiler.Main")
+    }
+
+    /// The worker that runs JaCoCo.
+    pub fn coverage(jdk: &Jdk, state_dir: &Path) -> Result<Self> {
+        let classpath = jars::coverage_jars(state_dir)?;
+        Self::unconfined(jdk, &classpath, "caseharden.coverage.Main")
+    }
+
+    /// For a worker that runs none of the project's code.
+    fn unconfined(jdk: &Jdk, classpath: &[PathBuf], main_class: &str) -> Result<Self> {
         let arguments = [
             "-XX:+UseSerialGC".into(),
             "-XX:TieredStopAtLevel=1".into(),
             "-XX:-UsePerfData".into(),
             "-Xss16m".into(),
             "-cp".into(),
-            std::env::join_paths(&classpath)?,
-            "caseharden.compiler.Main".into(),
+            std::env::join_paths(classpath)?,
+            main_class.into(),
         ];
         let mut command = java(jdk);
-        environment::allow_accented_paths(&mut command, &classpath);
+        environment::allow_accented_paths(&mut command, classpath);
         Self::start(command, &arguments).map_err(|error| cannot_start(jdk, &error))
     }
 

@@ -20,7 +20,7 @@ use anyhow::Result;
 
 use crate::events::Events;
 use crate::jvm::{Launch, Stopped, heap_bytes};
-use crate::mutants::Catalog;
+use crate::mutants::{Catalog, ClassBytes};
 use crate::platform::{self, Protection};
 use crate::project::{Jdk, Module};
 use crate::stop::Stop;
@@ -86,9 +86,7 @@ impl Lab {
         settings: &LabSettings,
         events: &Events,
     ) -> Result<Self> {
-        let schemata: Vec<_> = (catalog.schemata().iter())
-            .map(|class| (class.name.as_str(), class.bytes.as_slice()))
-            .collect();
+        let schemata = by_name(catalog.schemata());
         let mutants = catalog.mutants().len();
         let launch = Launch::prepare(jdk, module, &settings.state_dir, &schemata, mutants)?;
         let runners = |per_core| {
@@ -118,6 +116,11 @@ impl Lab {
             cache: settings.cache.clone(),
             next_hash_count: AtomicU64::new(1 + settings.seed % 101),
         })
+    }
+
+    /// The classes of [`Base::Jacoco`]. Call it once, before that is loaded.
+    pub fn provide_jacoco_variant(&self, classes: &[ClassBytes]) -> Result<()> {
+        (self.shared.supply.launch()).provide_jacoco_variant(&by_name(classes))
     }
 
     pub fn runners(&self) -> usize {
@@ -246,6 +249,12 @@ impl Lab {
             .map(|slot| lock(slot).take().transpose())
             .collect()
     }
+}
+
+fn by_name(classes: &[ClassBytes]) -> Vec<(&str, &[u8])> {
+    (classes.iter())
+        .map(|class| (class.name.as_str(), class.bytes.as_slice()))
+        .collect()
 }
 
 fn affordable_runners(module: &Module, per_core: usize) -> usize {

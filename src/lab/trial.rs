@@ -101,6 +101,11 @@ impl Runner {
         Ok(self.run_tests(class, None, false, Some(seed))?.outcomes)
     }
 
+    /// The same in the order that the class's framework chooses.
+    pub fn run_class(&mut self, class: &str) -> Result<Vec<(String, Outcome)>> {
+        Ok(self.run_tests(class, None, false, None)?.outcomes)
+    }
+
     /// On the schemata, runs one test with each mutant switched on in turn. This is quick, and
     /// proves nothing: the mutants share a loader for as long as the test still passes in it.
     pub fn run_method_under(

@@ -14,6 +14,8 @@ pub enum Base {
     Original,
     /// The main classes with every mutant behind a switch.
     Schemata,
+    /// The original classes, with JaCoCo's probes in those that are measured.
+    Jacoco,
 }
 
 #[derive(Clone, Debug)]
@@ -29,6 +31,7 @@ impl Serialize for Variant {
         #[derive(Serialize)]
         struct Encoded<'a> {
             schemata: bool,
+            jacoco: bool,
             replacements: Vec<EncodedClass<'a>>,
         }
         #[derive(Serialize)]
@@ -42,6 +45,7 @@ impl Serialize for Variant {
         });
         Encoded {
             schemata: self.base == Base::Schemata,
+            jacoco: self.base == Base::Jacoco,
             replacements: replacements.collect(),
         }
         .serialize(serializer)

@@ -2,6 +2,7 @@ package caseharden.runner;
 
 import caseharden.protocol.Json;
 import caseharden.protocol.Server;
+import caseharden.runtime.Probes;
 import caseharden.runtime.Switch;
 import caseharden.sketch.SketchHandler;
 import java.io.IOException;
@@ -36,6 +37,7 @@ public final class Main {
         ops.put("methods", request -> Survey.methods(realms, new Fields(request)));
         ops.put("survey", request -> Survey.run(realms, new Fields(request)));
         ops.put("attempt", request -> attempts.run(new Fields(request)));
+        ops.put("probes", request -> Probes.take());
         ops.put("rest", request -> realms.rest());
         ops.put("sketch", new SketchHandler(bench));
         Server.serve(ops);

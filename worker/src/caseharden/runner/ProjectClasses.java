@@ -46,8 +46,12 @@ final class ProjectClasses {
     private final List<String> names;
     private final Map<String, Optional<Original>> originals = new ConcurrentHashMap<>();
     private final Map<String, Boolean> packages = new ConcurrentHashMap<>();
+    private final String probedPath;
+    /** Null until it is needed: the file is not there when a runner starts. */
+    private Map<String, byte[]> probed;
 
-    ProjectClasses(List<String> rootPaths, String schemataPath) throws IOException {
+    ProjectClasses(List<String> rootPaths, String schemataPath, String probedPath) throws IOException {
+        this.probedPath = probedPath;
         roots = urls(rootPaths);
         finder = new URLClassLoader(roots, null);
         for (String path : rootPaths) {
@@ -100,6 +104,18 @@ final class ProjectClasses {
     /** Null for a class that was not rewritten. */
     byte[] rewritten(String className) {
         return schemata.get(className);
+    }
+
+    /** A class with JaCoCo's probes in it. Null for one that is not measured. */
+    synchronized byte[] probed(String className) {
+        if (probed == null) {
+            try {
+                probed = readPack(probedPath);
+            } catch (IOException error) {
+                throw new UncheckedIOException(error);
+            }
+        }
+        return probed.get(className);
     }
 
     /**

@@ -93,6 +93,8 @@ final class ProjectLoader extends URLClassLoader {
         }
         if (bytes == null && variant.schemata) {
             bytes = classes.rewritten(name);
+        } else if (bytes == null && variant.jacoco) {
+            bytes = classes.probed(name);
         }
         synchronized (getClassLoadingLock(name)) {
             Class<?> loaded = findLoadedClass(name);

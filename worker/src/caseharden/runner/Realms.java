@@ -32,7 +32,7 @@ final class Realms {
     private Realm current;
 
     Realms(Fields setup) throws IOException {
-        classes = new ProjectClasses(setup.texts("classes"), setup.text("schemata"));
+        classes = new ProjectClasses(setup.texts("classes"), setup.text("schemata"), setup.text("jacoco_variant"));
         libraryUrls = ProjectClasses.urls(setup.texts("libraries"));
     }
 

@@ -7,15 +7,19 @@ import java.util.Map;
 
 /** The class bytes that tests run on. */
 final class Variant {
-    static final Variant SCHEMATA = new Variant(true, Collections.<String, byte[]>emptyMap());
+    static final Variant SCHEMATA = new Variant(true, false, Collections.<String, byte[]>emptyMap());
 
     /** Whether a main class that is not replaced is the rewritten one, or else the original. */
     final boolean schemata;
 
+    /** Whether an original has JaCoCo's probes in it, if it is among those that are measured. */
+    final boolean jacoco;
+
     final Map<String, byte[]> replacements;
 
-    private Variant(boolean schemata, Map<String, byte[]> replacements) {
+    private Variant(boolean schemata, boolean jacoco, Map<String, byte[]> replacements) {
         this.schemata = schemata;
+        this.jacoco = jacoco;
         this.replacements = replacements;
     }
 
@@ -24,6 +28,6 @@ final class Variant {
         for (Fields replacement : fields.objects("replacements")) {
             replacements.put(replacement.text("name"), Base64.getDecoder().decode(replacement.text("bytes")));
         }
-        return new Variant(fields.flag("schemata"), replacements);
+        return new Variant(fields.flag("schemata"), fields.flag("jacoco"), replacements);
     }
 }

@@ -1,0 +1,141 @@
+//! The rules `coverage` and `lines`: a candidate's final text covers instructions that neither the
+//! suite nor another candidate covers.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use anyhow::Result;
+
+use super::{CUT_SHORT, Entrant, Objections, Rule, describe};
+use crate::coverage::{Ledger, Probe, Probes};
+use crate::lab::{Base, Lab, Runner};
+use crate::stop::Stop;
+
+pub struct NewCoverage<'a> {
+    suite: Ledger<'a>,
+    /// The suite's, with all that has been admitted.
+    ledger: Ledger<'a>,
+}
+
+impl<'a> NewCoverage<'a> {
+    pub fn new(suite: Ledger<'a>) -> Self {
+        let ledger = suite.clone();
+        Self { suite, ledger }
+    }
+
+    pub fn ledger(&self) -> &Ledger<'a> {
+        &self.ledger
+    }
+
+    /// Keeps as few entrants as it can of those that add to the ledger as it stands.
+    fn choose(&mut self, entrants: &mut [Entrant]) -> Result<Objections> {
+        let mut chosen: Vec<usize> = (0..entrants.len()).collect();
+        loop {
+            let mut ledger = self.ledger.clone();
+            chosen = share_out(&mut ledger, entrants, &chosen)?;
+            if !drop_needless(&mut chosen, entrants, self.ledger.probes()) {
+                self.ledger = ledger;
+                break;
+            }
+        }
+        let judge = |(at, entrant): (usize, &Entrant)| {
+            Ok(match () {
+                () if chosen.contains(&at) => None,
+                () if self.suite.gain(&entrant.probes)?.is_worth_a_test() => {
+                    Some("another candidate covers the same".to_owned())
+                }
+                () => Some("it covers nothing new".to_owned()),
+            })
+        };
+        entrants.iter().enumerate().map(judge).collect()
+    }
+}
+
+impl Rule for NewCoverage<'_> {
+    fn check(&mut self, lab: &Lab, entrants: &mut [Entrant], stop: &Stop) -> Result<Objections> {
+        let mut mishaps = vec![None; entrants.len()];
+        for (at, result) in lab.run(entrants, stop, measure)?.into_iter().enumerate() {
+            match result {
+                Some(Ok(probes)) => entrants[at].probes = probes,
+                Some(Err(reason)) => mishaps[at] = Some(reason),
+                None => mishaps[at] = Some(CUT_SHORT.to_owned()),
+            }
+        }
+        let objections = mishaps.into_iter().zip(self.choose(entrants)?);
+        Ok(objections.map(|(mishap, other)| mishap.or(other)).collect())
+    }
+
+    fn reconsider(&mut self, entrants: &mut [Entrant]) -> Result<Objections> {
+        self.ledger = self.suite.clone();
+        self.choose(entrants)
+    }
+}
+
+/// The probes that an entrant sets in both of two fresh loaders, or why it does not pass there.
+fn measure(runner: &mut Runner, entrant: &Entrant) -> Result<Result<Probes, String>> {
+    let mut runs = Vec::new();
+    for _ in 0..2 {
+        runner.load(&entrant.built.on(Base::Jacoco))?;
+        let mut probes = Probes::default();
+        for class in &entrant.runs_in {
+            let outcome = runner.run_method(class, entrant.name(), false)?.outcome;
+            probes.add(&Probes::take(runner)?);
+            if let Some(reason) = describe(&outcome) {
+                return Ok(Err(format!("it does not pass under JaCoCo: {reason}")));
+            }
+        }
+        runs.push(probes);
+    }
+    Ok(Ok(runs[0].shared_with(&runs[1])))
+}
+
+/// Enters whichever contender adds the most, of equals the shortest, until none adds anything.
+/// Each gets what it added as its proof, so the first few of them always add up to what those
+/// cover together.
+fn share_out(
+    ledger: &mut Ledger,
+    entrants: &mut [Entrant],
+    contenders: &[usize],
+) -> Result<Vec<usize>> {
+    let length = |at: usize| entrants[at].candidate.addition.text.len();
+    // A gain only shrinks, so one that is still the largest when it is worked out anew has won.
+    let mut queue: BinaryHeap<_> = (contenders.iter())
+        .map(|at| (u32::MAX, Reverse((length(*at), *at))))
+        .collect();
+    let mut chosen = Vec::new();
+    while let Some((bound, rank @ Reverse((_, at)))) = queue.pop() {
+        let gain = ledger.gain(&entrants[at].probes)?;
+        if !gain.is_worth_a_test() {
+            continue;
+        }
+        if gain.instructions() < bound {
+            queue.push((gain.instructions(), rank));
+        } else {
+            entrants[at].covers = ledger.added_lines(&gain);
+            ledger.enter(&entrants[at].probes)?;
+            chosen.push(at);
+        }
+    }
+    Ok(chosen)
+}
+
+/// Takes out each that the others together make up for. Returns whether there was any.
+fn drop_needless(chosen: &mut Vec<usize>, entrants: &[Entrant], known: &Probes) -> bool {
+    let new_probes = |at: usize| entrants[at].probes.beyond(known);
+    let mut setters: BTreeMap<Probe, usize> = BTreeMap::new();
+    for at in chosen.iter() {
+        for probe in new_probes(*at).iter() {
+            *setters.entry(probe).or_default() += 1;
+        }
+    }
+    let before = chosen.len();
+    chosen.retain(|at| {
+        let probes = new_probes(*at);
+        let is_needed = probes.iter().any(|probe| setters[&probe] == 1);
+        for probe in probes.iter().filter(|_| !is_needed) {
+            setters.entry(probe).and_modify(|count| *count -= 1);
+        }
+        is_needed
+    });
+    chosen.len() < before
+}

@@ -1,0 +1,132 @@
+//! The selectors `coverage` and `lines`: JaCoCo measures the suite, and the search goes where it
+//! finds instructions missed. No mutant is judged.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+
+use super::waves::{class_names, waves};
+use super::waypoints::waypoints;
+use super::workshop::timed;
+use super::{Errand, Generation, Workshop};
+use crate::baseline::Baseline;
+use crate::coverage::{Class, Jacoco, Ledger, Line, Measure, TestClass, probes_of_suite};
+use crate::gate::{NewCoverage, Tally};
+use crate::generators::amplify::{CoveragePursuit, SpareRunners};
+use crate::pipeline::Context;
+use crate::pipeline::progress::Progress;
+use crate::pipeline::session::Session;
+use crate::report::Report;
+
+pub fn amplify(
+    context: Context,
+    measure: Measure,
+    generation: &mut Generation,
+    session: &Session,
+    report: &mut Report,
+) -> Result<()> {
+    let (lab, baseline, catalog) = (&session.lab, &session.baseline, session.lab.catalog());
+    let (scope, events) = (&context.settings.scope, context.events);
+    let starting_tests = session.starting_tests();
+    let mut workshop = Workshop::open(context, lab, baseline, starting_tests, session.suite_time)?;
+    let stop = workshop.search_stop.clone();
+
+    events.phase("Measuring the suite's coverage");
+    let (jacoco, suite) = timed(&mut report.timings, "coverage", || {
+        let is_wanted = |class: &str| scope.aims_at_class(class);
+        let jacoco = Jacoco::start(lab, &is_wanted, context.state_dir, events)?;
+        let classes = test_classes(baseline, scope.narrows_the_suite());
+        anyhow::Ok((jacoco, probes_of_suite(lab, &classes, &stop, events)?))
+    })?;
+    let Some(suite) = suite.filter(|_| stop.reason().is_none()) else {
+        report.stop_reason = stop.reason().map_or(report.stop_reason, Into::into);
+        return Ok(());
+    };
+    let figures = report.coverage.get_or_insert_default();
+    figures.add_module(jacoco.count(&suite)?);
+    let is_wanted = wanted_lines(context, session);
+    let suite = Ledger::new(&jacoco, measure, &is_wanted, suite)?;
+    let mut rule = NewCoverage::new(suite.clone());
+
+    let (all_waypoints, spares) = (waypoints(&suite, catalog), SpareRunners::default());
+    let progress = Progress::of_search(all_waypoints.len(), events);
+    for mut wave in waves(&all_waypoints, catalog, baseline) {
+        // Tests for earlier classes may have covered some of these in passing.
+        let (planned, left) = (wave.len(), waypoints(rule.ledger(), catalog));
+        wave.retain(|no| left.binary_search(no).is_ok());
+        progress.searched(planned - wave.len());
+        if !wave.is_empty() {
+            let names = class_names(&wave, catalog);
+            events.phase(format!("Amplifying the tests of {names}"));
+            let pursuit = CoveragePursuit {
+                lab,
+                ledger: rule.ledger().clone(),
+                spares: &spares,
+            };
+            let errand = Errand {
+                gaps: &wave,
+                pursuit: Some(&pursuit),
+                on_gaps: &|count| progress.searched(count),
+            };
+            workshop.amplify(&errand, &mut rule, baseline, &mut report.timings)?;
+        }
+        if let Some(reason) = stop.reason() {
+            report.stop_reason = reason.into();
+            break;
+        }
+    }
+    drop(spares);
+    workshop.amplifier.tally = aims(&suite, rule.ledger());
+    generation.close(workshop, &mut rule, baseline, report)
+}
+
+/// The suite is `narrowed` if the user has left some of the build's tests out of it.
+fn test_classes(baseline: &Baseline, narrowed: bool) -> Vec<TestClass<'_>> {
+    let mut classes: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for test in baseline.tests() {
+        let methods = classes.entry(&test.class).or_default();
+        if !methods.contains(&test.method.as_str()) {
+            methods.push(&test.method);
+        }
+    }
+    let has_others = |class: &str| {
+        // Running a class runs those that are nested in it.
+        narrowed || (baseline.set_aside().iter()).any(|it| it.class.starts_with(class))
+    };
+    let classes = classes.into_iter().map(|(name, methods)| TestClass {
+        name,
+        methods: has_others(name).then_some(methods),
+    });
+    classes.collect()
+}
+
+/// `--since` and `--test` choose mutants, and with them the methods that those stand in.
+fn wanted_lines(context: Context, session: &Session) -> impl Fn(&Class, &Line) -> bool + Sync {
+    let (scope, catalog) = (&context.settings.scope, session.lab.catalog());
+    let is_narrowed = context.change.is_some() || !scope.tests.is_empty();
+    let targets = session.targets.open.iter().map(|no| catalog.get(*no));
+    let methods: BTreeSet<[&str; 3]> = targets
+        .map(|it| [it.class.as_str(), &it.method, &it.descriptor])
+        .collect();
+    move |class, line| {
+        scope.aims_at(&class.name, &line.method)
+            && (!is_narrowed || methods.contains(&[&*class.name, &line.method, &line.descriptor]))
+    }
+}
+
+/// The lines with instructions that the suite misses, and how many of them a test was found for.
+fn aims(suite: &Ledger, with_candidates: &Ledger) -> Tally {
+    let key = |(class, line, missed): (&Class, &Line, u32)| {
+        let place = [&class.name, &line.method, &line.descriptor].map(String::clone);
+        (place, line.number, missed)
+    };
+    let left: BTreeSet<_> = with_candidates.missed().map(key).collect();
+    let mut tally = Tally::default();
+    for line in suite.missed() {
+        match left.contains(&key(line)) {
+            true => tally.fail("no test that was tried runs more of it and can assert something"),
+            false => tally.pass(1),
+        }
+    }
+    tally
+}
