@@ -21,6 +21,7 @@ mod sketch;
 mod stop;
 mod store;
 mod syntax;
+mod types;
 mod values;
 
 fn main() -> std::process::ExitCode {

@@ -16,7 +16,6 @@ const LITERALS: [Kind; 5] = [
     Kind::Boolean,
     Kind::Array,
 ];
-const USUAL_MAX_SKETCHES: u32 = 200;
 
 #[derive(Args)]
 #[command(next_help_heading = "Amplifying")]
@@ -73,7 +72,7 @@ impl AmplifyFlags {
             amplifiers,
             distributor: self.distributor,
             iterations: self.iterations,
-            max_sketches: self.max_sketches.unwrap_or(USUAL_MAX_SKETCHES) as usize,
+            max_sketches: self.max_sketches.map(|it| it as usize),
             keep_assertions: self.keep_assertions,
             max_assertions: self.max_assertions.map(usize::from),
         })

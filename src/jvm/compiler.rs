@@ -13,7 +13,8 @@ use serde_json::json;
 use super::{Reply, Worker, runtime_jar};
 use crate::mutants::ClassBytes;
 use crate::project::{Jdk, Module};
-use crate::sketch::HostClass;
+use crate::sketch::{HostClass, Type};
+use crate::types::Outline;
 
 const PATIENCE: Duration = Duration::from_secs(600);
 
@@ -87,7 +88,7 @@ impl Compiler {
         let classpath: Vec<&PathBuf> = folders.chain(&module.libraries).chain([&runtime]).collect();
         let mut options = module.javac_args.clone();
         // Not --release: reading the API of another release costs time on every run of javac, and
-        // a sketch calls only what the suite or the project's own classes already call.
+        // a sketch calls only the suite's own API and a little of the JDK's oldest.
         if let Some(release) = module.release.filter(|it| *it < jdk.release) {
             let level = release.max(oldest_level(jdk)).to_string();
             options.extend([
@@ -112,6 +113,20 @@ impl Compiler {
     /// Reads the tests in these sources as steps, and compiles a copy of each with a driver.
     pub fn read(&mut self, sources: &[SourceText]) -> Result<Reading> {
         self.ask("read", &json!({ "sources": sources }))
+    }
+
+    /// Outlines of `types`, of the `aimed` classes and of what their members mention, but for those
+    /// given before. `project` names all of the module's own classes.
+    pub fn outline(
+        &mut self,
+        types: &[&Type],
+        aimed: &[&str],
+        project: &[String],
+    ) -> Result<Vec<Outline>> {
+        self.ask(
+            "outline",
+            &json!({ "types": types, "aimed": aimed, "project": project }),
+        )
     }
 
     fn ask<A: DeserializeOwned>(&mut self, op: &str, request: &serde_json::Value) -> Result<A> {

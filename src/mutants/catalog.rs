@@ -109,6 +109,14 @@ impl Catalog {
         }
     }
 
+    /// The binary names of all the module's classes, with code or without.
+    pub fn class_names(&self) -> Vec<String> {
+        self.class_path
+            .classes()
+            .map(|it| it.binary_name())
+            .collect()
+    }
+
     /// Sorted by class, method name, descriptor and position.
     pub fn mutants(&self) -> &[Mutant] {
         &self.mutants

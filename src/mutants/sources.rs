@@ -26,7 +26,12 @@ impl Sources {
 
     /// The file and its text, in which every line ends in LF.
     pub fn read(&self, mutant: &Mutant) -> Option<(PathBuf, String)> {
-        let path = self.find(mutant)?;
+        self.read_file_of(&mutant.class, &mutant.source_file)
+    }
+
+    /// The same for a class, given the file name that the compiler recorded.
+    pub fn read_file_of(&self, class: &str, source_file: &str) -> Option<(PathBuf, String)> {
+        let path = self.find(class, source_file)?;
         self.text(&path).map(|text| (path, text))
     }
 
@@ -54,22 +59,26 @@ impl Sources {
         Some(text)
     }
 
-    fn find(&self, mutant: &Mutant) -> Option<PathBuf> {
-        let relative = relative_path(mutant);
+    fn find(&self, class: &str, source_file: &str) -> Option<PathBuf> {
+        let relative = in_package_of(class, source_file);
         let parts: Vec<_> = relative.iter().collect();
         // Kotlin's convention leaves the folders of a project's root package out.
-        let is_kotlin = mutant.source_file.ends_with(".kt");
+        let is_kotlin = source_file.ends_with(".kt");
         let omitted = 0..if is_kotlin { parts.len() } else { 1 };
         omitted
             .map(|count| parts[count..].iter().collect::<PathBuf>())
             .flat_map(|ending| self.folders.iter().map(move |folder| folder.join(&ending)))
             .find(|path| path.is_file())
-            .or_else(|| syntax::find_source(&self.folders, &mutant.class, &self.encoding))
+            .or_else(|| syntax::find_source(&self.folders, class, &self.encoding))
     }
 }
 
 /// The folder of the mutant's package, and the name of its file.
 pub fn relative_path(mutant: &Mutant) -> PathBuf {
-    let package = (mutant.class.rsplit_once('.')).map_or("", |(package, _)| package);
-    (package.split('.').chain([mutant.source_file.as_str()])).collect()
+    in_package_of(&mutant.class, &mutant.source_file)
+}
+
+fn in_package_of(class: &str, source_file: &str) -> PathBuf {
+    let package = class.rsplit_once('.').map_or("", |(package, _)| package);
+    package.split('.').chain([source_file]).collect()
 }

@@ -11,7 +11,12 @@ const MOST_CHECKS: usize = 2;
 /// A second check for a further mutant is taken only if it reads at least this well.
 const COSTLIEST_EXTRA_CHECK: usize = 30;
 
-#[derive(Clone, Debug)]
+/// What it costs a check to miss every other fault on its path.
+const WEAKEST: usize = 24;
+/// The blandness of a default value.
+const BLAND: usize = 20;
+
+#[derive(Clone, Debug, Default)]
 pub struct Proof {
     pub checks: Vec<Check>,
     pub kills: Vec<MutantNo>,
@@ -40,7 +45,9 @@ impl<'a> Choice<'a> {
             targets,
             ..Self::describing(sketch, evidence)
         };
-        let limit = choice.chosen.len() + MOST_CHECKS;
+        let limit = evidence
+            .max_assertions
+            .unwrap_or(choice.chosen.len() + MOST_CHECKS);
         for (position, target) in targets.iter().enumerate() {
             let Some(Effect::Fails(failed)) = evidence.effects.get(target) else {
                 continue;
@@ -53,13 +60,13 @@ impl<'a> Choice<'a> {
                     .iter()
                     .filter(|it| choice.catches(**it, &[*at]))
                     .count();
-                choice.cost(*at) * 100 / (2 + caught)
+                (choice.cost(*at) + choice.weakness(*at)) * 100 / (2 + caught)
             })?;
             if position == 0 || choice.cost(best) <= COSTLIEST_EXTRA_CHECK {
                 choice.chosen.push(best);
             }
         }
-        Some(choice)
+        choice.catches(targets[0], &choice.chosen).then_some(choice)
     }
 
     /// With no mutant to catch.
@@ -98,6 +105,51 @@ impl<'a> Choice<'a> {
             })
     }
 
+    /// Grows with the share of the other mutants in the evidence that a check would let pass.
+    fn weakness(&self, at: usize) -> usize {
+        let others = self
+            .evidence
+            .effects
+            .iter()
+            .filter_map(|(mutant, effect)| match effect {
+                Effect::Fails(failed) if !self.targets.contains(mutant) => {
+                    Some(failed.contains(&at))
+                }
+                _ => None,
+            });
+        let missed = others.clone().filter(|is_caught| !is_caught).count();
+        WEAKEST * missed / others.count().max(1)
+    }
+
+    fn has_room(&self) -> bool {
+        self.evidence
+            .max_assertions
+            .is_none_or(|most| self.chosen.len() < most)
+    }
+
+    /// With no mutant to choose by, the values that say the most of the result or the effect.
+    fn add_telling_values(&mut self, is_effect: &dyn Fn(&Check) -> bool) {
+        let last = Subject::Step(self.sketch.last());
+        let fitting = self.trusted().filter(|(at, check)| {
+            (check.subject == last || is_effect(check))
+                && check.path.len() == 1
+                && blandness(check, self.sketch) < BLAND
+                && self.cost(*at) <= COSTLIEST_EXTRA_CHECK
+        });
+        let mut fitting: Vec<usize> = fitting.map(|(at, _)| at).collect();
+        fitting.sort_by_key(|at| self.cost(*at));
+        for at in fitting {
+            let repeats = self
+                .chosen
+                .iter()
+                .any(|it| self.check(*it).expected == self.check(at).expected);
+            if !repeats && self.chosen.len() < self.evidence.max_assertions.unwrap_or(MOST_CHECKS) {
+                self.chosen.push(at);
+            }
+        }
+        self.chosen.sort_unstable();
+    }
+
     fn checks_the_result(&self, at: usize) -> bool {
         is_exact(self.check(at)) && self.check(at).subject == Subject::Step(self.sketch.last())
     }
@@ -123,11 +175,16 @@ impl<'a> Choice<'a> {
         let tells = |choice: &Self, at: &usize| {
             choice.checks_the_result(*at) || is_effect(choice.check(*at))
         };
-        if !self.chosen.iter().any(|at| tells(&self, at)) {
+        if self.has_room() && !self.chosen.iter().any(|at| tells(&self, at)) {
             let best = |wanted: &dyn Fn(&Check) -> bool| {
                 let fitting = self.trusted().filter(|(_, check)| wanted(check));
                 fitting
-                    .map(|(at, check)| (self.cost(at) + blandness(check, self.sketch), at))
+                    .map(|(at, check)| {
+                        (
+                            self.cost(at) + self.weakness(at) + blandness(check, self.sketch),
+                            at,
+                        )
+                    })
                     .min()
             };
             // With no effect to be seen, an object that the call only hands back is all there is.
@@ -152,6 +209,9 @@ impl<'a> Choice<'a> {
             {
                 self.chosen = others;
             }
+        }
+        if self.targets.is_empty() {
+            self.add_telling_values(&is_effect);
         }
         Some(Proof {
             checks: self
@@ -184,11 +244,12 @@ impl<'a> Choice<'a> {
                 "getClass" => 25,
                 name if name.starts_with("to") || name.starts_with("as") || name == "build" => 20,
                 name if stem(name).len() > 2 && stem(called).contains(&stem(name)) => 4,
-                "size" | "length" | "contains" => 11,
+                "size" | "length" | "contains" => 18,
                 _ => 8 + 3 * position,
             });
         let of_value = match &check.expected {
             Expected::Same(_) => 6,
+            Expected::Literal(Literal::Class(_)) if !check.path.is_empty() => 20,
             Expected::Literal(Literal::Null | Literal::Boolean(_)) if !check.path.is_empty() => 4,
             expected => expected
                 .texts()
@@ -228,7 +289,7 @@ fn blandness(check: &Check, sketch: &Sketch) -> usize {
         .iter()
         .any(|step| matches!(&step.op, Op::Value { literal: input } if input == literal));
     match literal {
-        _ if is_default => 20,
+        _ if is_default => BLAND,
         Literal::Boolean(_) => 12,
         Literal::Class(_) => 25,
         _ if is_input || check.last_name() == "toString" => 0,

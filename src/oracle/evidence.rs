@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::OracleSettings;
-use super::probe::{Doubt, Ending, Observation, Probe};
+pub(super) use super::crash::ends_as_declared;
+use super::probe::{Doubt, Observation, Probe};
 use crate::mutants::MutantNo;
 use crate::sketch::{Check, Expected, Literal, Sketch};
 
@@ -14,6 +15,7 @@ pub struct Evidence {
     /// By observation; None where it must not be asserted.
     pub checks: Vec<Option<Check>>,
     pub effects: BTreeMap<MutantNo, Effect>,
+    pub max_assertions: Option<usize>,
 }
 
 /// What a mutant does to a sketch.
@@ -62,7 +64,11 @@ impl Evidence {
             }
         });
         let effects = effects.collect();
-        Some(Self { checks, effects })
+        Some(Self {
+            checks,
+            effects,
+            max_assertions: settings.max_assertions,
+        })
     }
 
     pub fn caught(&self) -> Vec<MutantNo> {
@@ -81,20 +87,6 @@ impl Evidence {
         });
         caught.map(|(mutant, _)| *mutant).collect()
     }
-}
-
-fn ends_as_declared(sketch: &Sketch, ending: &Ending, settings: &OracleSettings) -> bool {
-    let Ending::Threw {
-        class,
-        thrower,
-        by_jvm,
-    } = ending
-    else {
-        return *ending == Ending::Returned;
-    };
-    (!by_jvm && settings.project_classes.contains(thrower))
-        || sketch.expected_exception.as_ref() == Some(class)
-        || sketch.last_step().checked_exceptions().contains(class)
 }
 
 /// Every observation of a probe as a check, whether or not it can be trusted.
@@ -140,6 +132,16 @@ pub fn agree(sketch: &Sketch, one: &Probe, other: &Probe) -> bool {
 }
 
 fn is_trusted(sketch: &Sketch, observation: &Observation, settings: &OracleSettings) -> bool {
+    let length: usize = observation.expected.texts().iter().map(|it| it.len()).sum();
+    length <= LONGEST_TEXT && is_steady(sketch, observation, settings)
+}
+
+/// Whether a value belongs to the code, and not to this run or machine.
+pub(super) fn is_steady(
+    sketch: &Sketch,
+    observation: &Observation,
+    settings: &OracleSettings,
+) -> bool {
     let is_excused = |doubt: &Doubt| *doubt == Doubt::Path && settings.assert_paths;
     let texts = observation.expected.texts();
     let called = match &observation.access {
@@ -149,7 +151,6 @@ fn is_trusted(sketch: &Sketch, observation: &Observation, settings: &OracleSetti
     };
     observation.doubts.iter().all(is_excused)
         && !called.to_lowercase().contains("hashcode")
-        && texts.iter().map(|it| it.len()).sum::<usize>() <= LONGEST_TEXT
         && !texts.iter().any(|text| holds_identity_hash(text))
 }
 
@@ -173,7 +174,7 @@ fn holds_identity_hash(text: &str) -> bool {
 }
 
 /// Whether an assertion with this delta would take `seen` for `expected`.
-fn is_close(expected: &Expected, seen: Option<&Expected>, delta: f64) -> bool {
+pub(super) fn is_close(expected: &Expected, seen: Option<&Expected>, delta: f64) -> bool {
     match (expected, seen) {
         (Expected::Elements(ours), Some(Expected::Elements(theirs))) => {
             let pairs = ours.iter().zip(theirs);

@@ -3,6 +3,8 @@
 
 mod choice;
 mod contrast;
+mod cover;
+mod crash;
 mod evidence;
 mod probe;
 
@@ -13,14 +15,20 @@ use anyhow::Result;
 
 pub use self::choice::Proof;
 pub use self::contrast::Contrast;
+pub use self::cover::probes_of;
+pub use self::crash::Crash;
 use self::evidence::Evidence;
 use self::probe::Request;
 pub use self::probe::{Ending, Probe};
 use crate::lab::Runner;
 use crate::mutants::MutantNo;
-use crate::sketch::Sketch;
+use crate::sketch::{Expected, Sketch};
+
+/// How many other mutants are run to see which checks say the most.
+const MOST_BYSTANDERS: usize = 16;
 
 pub struct OracleSettings {
+    pub max_assertions: Option<usize>,
     /// Floating-point values that are this close count as equal.
     pub delta: f64,
     pub assert_paths: bool,
@@ -83,7 +91,50 @@ impl<'a> Oracle<'a> {
 
     /// The checks that catch the first of `targets`, and as many of the others as come cheaply.
     pub fn prove(&mut self, sketch: &Sketch, targets: &[MutantNo]) -> Result<Option<Proof>> {
-        let mut request = Request::new(sketch, targets);
+        self.prove_among(sketch, targets, targets)
+    }
+
+    /// The same kills, by the checks that the most other faults on the sketch's path would fail too.
+    pub fn strengthen(&mut self, sketch: &Sketch, proof: Proof) -> Result<Proof> {
+        if proof.checks.iter().all(|it| it.path.is_empty())
+            || proof
+                .checks
+                .iter()
+                .any(|it| matches!(it.expected, Expected::Thrown(_)))
+        {
+            return Ok(proof);
+        }
+        let mut others = self.probe(sketch, &[])?.infected;
+        others.retain(|no| !proof.kills.contains(no));
+        let stride = others.len().div_ceil(MOST_BYSTANDERS).max(1);
+        let watch: Vec<MutantNo> = (proof.kills.iter().chain(others.iter().step_by(stride)))
+            .copied()
+            .collect();
+        let stronger = self.prove_among(sketch, &proof.kills, &watch)?;
+        // A mutant that the suite kills may well have spoilt static state.
+        let is_sound = self.also_caught(sketch, &proof, &proof.kills)?.len() == proof.kills.len();
+        if !is_sound {
+            self.runner.reload()?;
+        }
+        Ok(stronger
+            .filter(|it| {
+                is_sound && it.kills == proof.kills && it.checks.len() <= proof.checks.len()
+            })
+            .unwrap_or(proof))
+    }
+
+    /// How a sketch crashed the code, if it did.
+    pub fn crash(&self, sketch: &Sketch, probe: &Probe) -> Option<Crash> {
+        crash::of(sketch, &probe.ending, self.settings)
+    }
+
+    fn prove_among(
+        &mut self,
+        sketch: &Sketch,
+        targets: &[MutantNo],
+        watch: &[MutantNo],
+    ) -> Result<Option<Proof>> {
+        let mut request = Request::new(sketch, watch);
         request.elsewhere = true;
         let probe = self.send(sketch, request)?;
         let Some(evidence) = Evidence::of(sketch, &probe, self.settings) else {

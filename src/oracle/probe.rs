@@ -159,6 +159,8 @@ pub enum Ending {
         class: Type,
         /// The class that made the exception.
         thrower: String,
+        /// The innermost frame outside the JDK, as a stack trace writes it.
+        site: String,
         /// The JVM raised it, on a null reference or the like.
         by_jvm: bool,
     },

@@ -24,6 +24,13 @@ impl<'a> Progress<'a> {
         }
     }
 
+    /// For a run that judges no mutant.
+    pub fn of_search(gaps: usize, events: &'a Events) -> Self {
+        let progress = Self::new(0, events);
+        progress.revise(0, gaps);
+        progress
+    }
+
     fn expected_search(mutants: usize) -> u64 {
         mutants as u64 * WORK_PER_GAP / MUTANTS_PER_GAP
     }

@@ -1,10 +1,16 @@
 //! Makes a sketch that catches a mutant into one that reads well: small, simple and named.
 
 mod conditions;
+mod finding;
+mod flaws;
+mod forms;
 mod minimise;
 mod name;
 mod shrink;
+mod texts;
 mod words;
 
-pub use minimise::{Finding, minimise, smallest};
+pub use finding::Finding;
+pub use flaws::TOO_FLAWED;
+pub use minimise::{minimise, minimise_crash, smallest};
 pub use name::name;

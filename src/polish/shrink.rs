@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::texts::{untidiness, words_of};
 use crate::sketch::Literal;
 use crate::values::tokens;
 
@@ -14,15 +15,35 @@ const MOST_CUTS: usize = 300;
 const SIMPLE_NUMBERS: [i64; 8] = [1, 0, 2, 3, 5, 10, 100, -1];
 const SIMPLE_CHARACTERS: &[u8] = b"aA01 .,-";
 const SIMPLE_DECIMALS: [f64; 5] = [1.0, 0.0, 1.5, -1.0, 2.5];
-const PAIRS: [(char, char); 4] = [('(', ')'), ('[', ']'), ('{', '}'), ('<', '>')];
+const SIMPLE_TEXTS: [&str; 4] = ["a", "b", "c", "d"];
 
-/// The boldest first.
-pub fn simpler(literal: &Literal, amplified: bool) -> Vec<Literal> {
+pub fn is_long(literal: &Literal) -> bool {
+    matches!(literal, Literal::String(text) if text.len() > LONGEST_UNTOUCHED)
+}
+
+/// For a number of the user's, which may make an expected value long.
+pub fn least(literal: &Literal) -> Vec<Literal> {
+    let smaller = (0..2).filter(|it| literal.integer().is_some_and(|own| own > 2 && *it < own));
+    smaller.filter_map(|it| literal.with_integer(it)).collect()
+}
+
+/// The boldest first. Two texts are not made the same, since a reader would take that to matter.
+pub fn simpler(literal: &Literal, amplified: bool, own: &str, taken: &[&Literal]) -> Vec<Literal> {
     match literal {
-        Literal::String(text) if amplified || text.len() > LONGEST_UNTOUCHED => {
-            texts(text, amplified)
-                .into_iter()
-                .map(Literal::String)
+        Literal::String(text) if SIMPLE_TEXTS.contains(&text.as_str()) => Vec::new(),
+        Literal::String(text) => {
+            let simplest = SIMPLE_TEXTS
+                .iter()
+                .map(|it| Literal::String((*it).to_owned()));
+            let simplest =
+                simplest.filter(|it| amplified && !text.is_empty() && !taken.contains(&it));
+            simplest
+                .take(1)
+                .chain(
+                    texts(text, amplified, &|word| words_of(own).any(|it| it == word))
+                        .into_iter()
+                        .map(Literal::String),
+                )
                 .collect()
         }
         _ if !amplified => Vec::new(),
@@ -70,7 +91,8 @@ fn integers(value: i64) -> Vec<i64> {
     simpler
 }
 
-fn texts(text: &str, amplified: bool) -> Vec<String> {
+/// `known` says whether a word is one of the user's own.
+fn texts(text: &str, amplified: bool, known: &dyn Fn(&str) -> bool) -> Vec<String> {
     let letters: Vec<char> = text.chars().collect();
     let tokens = tokens(&letters);
     let replaced = |place: Range<usize>, new: &str| -> String {
@@ -84,9 +106,7 @@ fn texts(text: &str, amplified: bool) -> Vec<String> {
     };
     let own_untidiness = untidiness(text);
     let mut simpler = Vec::new();
-    if amplified && text != "a" && !text.is_empty() {
-        simpler.push("a".to_owned());
-    }
+
     let halves = std::iter::successors(Some(tokens.len() / 2), |it| Some(it * 2 / 3));
     let lengths = halves.take_while(|it| *it > LONGEST_CUT_AT_EVERY_PLACE);
     for length in lengths
@@ -116,7 +136,18 @@ fn texts(text: &str, amplified: bool) -> Vec<String> {
     }
     if amplified {
         // Where only the length matters.
-        simpler.extend(Some("a".repeat(letters.len())).filter(|it| it != text));
+        let alphabet = |length: usize| ('a'..='z').cycle().take(length).collect::<String>();
+        simpler.extend(Some(alphabet(letters.len())).filter(|it| it != text));
+        for word in tokens
+            .iter()
+            .filter(|it| letters[it.start].is_alphabetic() && it.len() < letters.len())
+        {
+            let own: String = letters[word.clone()].iter().collect();
+            if !known(&own) && own != alphabet(word.len()) {
+                let lengths = (1..=word.len().min(3)).chain([word.len()]);
+                simpler.extend(lengths.map(|length| replaced(word.clone(), &alphabet(length))));
+            }
+        }
         let odd = (0..letters.len()).filter(|at| !(' '..='~').contains(&letters[*at]));
         for at in odd.take(MOST_CUTS / STAND_INS.len()) {
             simpler.extend(STAND_INS.map(|plain| replaced(at..at + 1, plain)));
@@ -131,39 +162,6 @@ fn texts(text: &str, amplified: bool) -> Vec<String> {
     simpler
 }
 
-/// Counts what makes a cut text look damaged: unmatched brackets, quotes and tags, pairs with
-/// nothing between them, and separators with nothing to separate.
-fn untidiness(text: &str) -> usize {
-    let mut open = Vec::new();
-    let mut unmatched = 0;
-    for letter in text.chars() {
-        if PAIRS.iter().any(|(opening, _)| *opening == letter) {
-            open.push(letter);
-        } else if let Some((opening, _)) = PAIRS.iter().find(|(_, closing)| *closing == letter) {
-            unmatched += usize::from(open.pop_if(|it| it == opening).is_none());
-        }
-    }
-    let dense: String = text.chars().filter(|it| !it.is_whitespace()).collect();
-    let hollow = [
-        "\"\"", "''", "<>", "</>", ",,", ",]", ",}", "[,", "{,", ":,", ":}", "{:", "{{", "\"{",
-        "\"[", "=>",
-    ];
-    let quoted = text.split('"').skip(1).step_by(2);
-    let swallowed = quoted
-        .filter(|it| it.contains(['{', '}', '[', ']', ',', ':']))
-        .count();
-    let dangling = usize::from(dense.starts_with(',')) + usize::from(dense.ends_with(','));
-    open.len()
-        + unmatched
-        + text.matches('"').count() % 2
-        + swallowed
-        + dangling
-        + hollow
-            .iter()
-            .map(|it| dense.matches(it).count())
-            .sum::<usize>()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -171,7 +169,10 @@ mod tests {
     /// Shrinks for as long as `keeps` holds.
     fn shrunk(text: &str, keeps: fn(&str) -> bool) -> String {
         let mut text = text.to_owned();
-        while let Some(simpler) = texts(&text, true).into_iter().find(|it| keeps(it)) {
+        while let Some(simpler) = texts(&text, true, &|_| true)
+            .into_iter()
+            .find(|it| keeps(it))
+        {
             text = simpler;
         }
         text
@@ -193,7 +194,7 @@ mod tests {
     #[test]
     fn shrinking_ends_even_when_all_is_accepted() {
         assert_eq!(shrunk("é\0 (x", |_| true), "a");
-        assert!(simpler(&Literal::Int(1), true).is_empty());
+        assert!(simpler(&Literal::Int(1), true, "", &[]).is_empty());
     }
 
     #[test]
@@ -222,8 +223,12 @@ mod tests {
     }
 
     #[test]
-    fn short_values_of_the_user_stay() {
-        assert!(simpler(&Literal::String("GBP 2.34".into()), false).is_empty());
-        assert!(simpler(&Literal::Int(42), false).is_empty());
+    fn two_texts_are_not_made_the_same() {
+        let text = |it: &str| Literal::String(it.to_owned());
+        assert_eq!(
+            simpler(&text("name"), true, "", &[&text("a")])[0],
+            text("b")
+        );
+        assert!(simpler(&Literal::Int(42), false, "", &[]).is_empty());
     }
 }

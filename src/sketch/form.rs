@@ -3,10 +3,14 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Host, Literal, Op, Qualifier, Step, Subject, Type};
+use super::{Host, Literal, Member, Op, Qualifier, Step, Subject, Type, is_query};
 
 const MOST_STEP_SUBJECTS: usize = 4;
 const MOST_FIXTURE_SUBJECTS: usize = 4;
+/// Mocks are cheap to look at, and must not crowd out the other subjects.
+const MORE_SUBJECTS_WITH_MOCKS: usize = 8;
+/// What a call that the seed did not make is taken to burn.
+const FUEL_OF_A_NEW_CALL: u64 = 1_000;
 
 /// A test as data. Its last step is the call that it is about; the others lead up to that.
 #[derive(Clone, Debug)]
@@ -19,6 +23,10 @@ pub struct Sketch {
     pub expected_exception: Option<Type>,
     /// What the sketch that it was varied from burnt.
     pub seed_fuel: Option<u64>,
+    /// How many edits lie between it and the suite's test.
+    pub edits: u32,
+    /// The calls that an amplifier removed.
+    pub left_out: Vec<Arc<Member>>,
 }
 
 impl Sketch {
@@ -95,6 +103,25 @@ impl Sketch {
         self.host.uses_mocks || self.steps.iter().any(is_own)
     }
 
+    pub fn passes_null(&self) -> bool {
+        self.steps
+            .iter()
+            .any(|it| it.literal() == Some(&Literal::Null))
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().filter_map(Step::text)
+    }
+
+    /// The names and literals that its source would have, in order.
+    pub fn gist(&self) -> String {
+        let words = self.steps.iter().filter_map(|step| match &step.op {
+            Op::Value { literal } => Some(literal.source(&mut |ty| ty.simple_name().to_owned())),
+            op => Some(op.member()?.name.clone()),
+        });
+        words.collect::<Vec<_>>().join(" ")
+    }
+
     /// Equal for sketches that do the same in the same host.
     pub fn digest(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
@@ -148,9 +175,10 @@ impl Sketch {
                 && uses[*at] > 0
                 && (self.steps[*at].name.is_some() || uses[*at] > 1)
         });
+        let more = MORE_SUBJECTS_WITH_MOCKS * usize::from(self.host.uses_mocks);
         let steps: Vec<usize> = (last.inputs.iter().copied().chain(others))
             .filter(is_object)
-            .take(MOST_STEP_SUBJECTS)
+            .take(MOST_STEP_SUBJECTS + more)
             .collect();
         let fixtures = (self.host.declaring.fixtures.iter())
             .filter(|it| it.ty.may_change())
@@ -159,7 +187,7 @@ impl Sketch {
                     .iter()
                     .any(|at| self.steps[*at].member() == Some(&it.member))
             })
-            .take(MOST_FIXTURE_SUBJECTS);
+            .take(MOST_FIXTURE_SUBJECTS + more);
         let mut subjects = vec![Subject::Step(self.last())];
         subjects.extend(steps.iter().copied().map(Subject::Step));
         subjects.extend(fixtures.cloned().map(Subject::Fixture));
@@ -181,6 +209,8 @@ impl Sketch {
             steps: Vec::new(),
             expected_exception: self.expected_exception.clone(),
             seed_fuel: self.seed_fuel,
+            edits: self.edits,
+            left_out: self.left_out.clone(),
         }
     }
 
@@ -232,17 +262,94 @@ impl Sketch {
     /// With a step that takes no inputs in the place of another.
     pub fn replacing(&self, at: usize, mut step: Step) -> Self {
         let old = &self.steps[at];
-        if step.amplified && old.inputs.is_empty() {
-            step.replaced = match old.amplified {
-                true => old.replaced.clone(),
-                false => Some(Arc::new(old.clone())),
-            };
+        if step.amplified {
+            step.replaced = old.original();
         }
         step.guarded = old.guarded;
         let roots = self.effects().into_iter().chain([self.last()]);
         let mut changed = self.clone();
         changed.steps[at] = step;
         changed.keeping(roots)
+    }
+
+    /// With `head` for the steps before `at`, which it starts with. `rewire` may then change the
+    /// inputs of each later step, given its old position. What is no longer needed goes.
+    pub fn rewired(
+        &self,
+        at: usize,
+        head: Vec<Step>,
+        rewire: impl Fn(usize, &mut [usize]),
+    ) -> Self {
+        let added = head.len() - at;
+        let moved = |old: usize| if old < at { old } else { old + added };
+        let mut changed = Self {
+            steps: head,
+            ..self.with_no_steps()
+        };
+        for (old, step) in self.steps.iter().enumerate().skip(at) {
+            let mut step = step.clone();
+            step.inputs.iter_mut().for_each(|it| *it = moved(*it));
+            rewire(old, &mut step.inputs);
+            changed.steps.push(step);
+        }
+        let old_roots = self.effects().into_iter().chain([self.last()]).map(moved);
+        changed.keeping(old_roots.chain(at..at + added))
+    }
+
+    /// With `steps`, which start with its own, up to a new last one. Its old last step stays if it is
+    /// among them, and is needed or may have an effect.
+    pub fn continued(&self, steps: Vec<Step>, last: usize) -> Self {
+        let longer = Self {
+            steps,
+            expected_exception: None,
+            seed_fuel: self.seed_fuel.map(|it| it.max(FUEL_OF_A_NEW_CALL)),
+            ..self.with_no_steps()
+        };
+        let uses = longer.uses();
+        let acts = |at: &usize| {
+            let step = &longer.steps[*at];
+            uses[*at] == 0 && step.may_act() && !step.member().is_some_and(|it| is_query(&it.name))
+        };
+        let roots = self
+            .effects()
+            .into_iter()
+            .chain((self.last()..last).filter(acts));
+        longer.keeping(roots.chain([last]))
+    }
+
+    /// Whether it would mean the same in any other test class of its package.
+    pub fn is_portable(&self) -> bool {
+        let own = self
+            .host
+            .declaring
+            .class
+            .split('$')
+            .next()
+            .unwrap_or_default();
+        let is_bound = |step: &Step| {
+            let class = match step.literal() {
+                Some(Literal::Class(class)) => class,
+                _ => &step.ty,
+            };
+            step.is_mocking()
+                || class.text().contains(own)
+                || class.text().contains('@')
+                || step
+                    .member()
+                    .is_some_and(|it| it.owner.text().contains(own))
+                || match &step.op {
+                    Op::Host | Op::Verbatim(_) => true,
+                    Op::Read {
+                        qualifier, member, ..
+                    }
+                    | Op::Call { qualifier, member }
+                    | Op::Write { qualifier, member } => {
+                        member.is_static && *qualifier == Qualifier::None
+                    }
+                    _ => false,
+                }
+        };
+        !self.steps.iter().any(is_bound)
     }
 
     /// Puts a step before the one at `at`.

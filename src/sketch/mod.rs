@@ -7,6 +7,7 @@ mod literal;
 mod print;
 mod slice;
 mod step;
+mod surroundings;
 mod types;
 
 pub use check::{Access, Check, Expected, Subject};
@@ -14,7 +15,8 @@ pub use form::Sketch;
 pub use host::{Fixture, Framework, Host, HostClass, Script};
 pub use literal::Literal;
 pub use print::Page;
-pub use step::{Member, Op, Qualifier, Step};
+pub use slice::is_query;
+pub use step::{Member, Op, Parameter, Qualifier, Step};
 pub use types::Type;
 
 #[cfg(test)]

@@ -48,6 +48,8 @@ impl Script {
                 steps,
                 expected_exception: None,
                 seed_fuel: None,
+                edits: 0,
+                left_out: Vec::new(),
             })
             .collect()
     }
@@ -152,8 +154,12 @@ impl<'a> Slicer<'a> {
     }
 }
 
-fn is_query(name: &str) -> bool {
-    QUERIES.iter().any(|query| name.starts_with(query))
+/// Whether a method is named as one that only looks.
+pub fn is_query(name: &str) -> bool {
+    let is_first_word = |rest: &str| !rest.starts_with(char::is_lowercase) || rest == "s";
+    QUERIES
+        .iter()
+        .any(|query| name.strip_prefix(query).is_some_and(is_first_word))
 }
 
 /// Reflection, printing, threads and changes to the whole JVM have no place in a proposal.

@@ -120,6 +120,8 @@ pub struct Parameter {
     pub ty: Type,
     /// A bare `null` here, or another number of trailing arguments, might pick another overload.
     pub is_contested: bool,
+    /// What the other overloads take at its position, erased.
+    pub rivals: Vec<Type>,
 }
 
 impl Parameter {
@@ -130,7 +132,30 @@ impl Parameter {
     }
 }
 
+impl Op {
+    pub fn member(&self) -> Option<&Arc<Member>> {
+        match self {
+            Self::New { member, .. }
+            | Self::Call { member, .. }
+            | Self::Read { member, .. }
+            | Self::Write { member, .. } => Some(member),
+            _ => None,
+        }
+    }
+}
+
 impl Member {
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.owner == other.owner && self.has_signature_of(other)
+    }
+
+    pub fn has_signature_of(&self, other: &Self) -> bool {
+        let (ours, theirs) = (
+            self.parameters.iter().flatten(),
+            other.parameters.iter().flatten(),
+        );
+        self.name == other.name && ours.map(|it| &it.ty).eq(theirs.map(|it| &it.ty))
+    }
     /// The name by which a runner finds it.
     pub fn key(&self) -> String {
         let mut key = format!("{}#{}", self.owner.text(), self.name);
@@ -163,13 +188,21 @@ impl Step {
     }
 
     pub fn member(&self) -> Option<&Arc<Member>> {
-        match &self.op {
-            Op::New { member, .. }
-            | Op::Call { member, .. }
-            | Op::Read { member, .. }
-            | Op::Write { member, .. } => Some(member),
-            _ => None,
+        self.op.member()
+    }
+
+    /// The user's own step that this one is or stands for, if that one takes no inputs.
+    pub fn original(&self) -> Option<Arc<Self>> {
+        match self.amplified {
+            true => self.replaced.clone(),
+            false => self.inputs.is_empty().then(|| Arc::new(self.clone())),
         }
+    }
+
+    pub fn calls_the_project(&self) -> bool {
+        self.is_call()
+            && !self.is_mocking()
+            && self.member().is_some_and(|it| !it.owner.is_from_jdk())
     }
 
     /// Its value, if that is known without running it.
@@ -179,6 +212,23 @@ impl Step {
             Op::Read { constant, .. } => constant.as_ref(),
             _ => None,
         }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        match self.literal()? {
+            Literal::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The user's text that it stands for. Empty if there is none.
+    pub fn own_text(&self) -> &str {
+        let own = if self.amplified {
+            self.replaced.as_deref()
+        } else {
+            Some(self)
+        };
+        own.and_then(Self::text).unwrap_or_default()
     }
 
     pub fn is_call(&self) -> bool {

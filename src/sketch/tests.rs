@@ -43,6 +43,8 @@ fn sketch_of(shape: Vec<Vec<Index>>) -> Sketch {
         steps: shape.into_iter().enumerate().map(step).collect(),
         expected_exception: None,
         seed_fuel: None,
+        edits: 0,
+        left_out: Vec::new(),
     }
 }
 

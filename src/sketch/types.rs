@@ -54,6 +54,46 @@ impl Type {
         Self::new(&format!("{}{}", self.class(), "[]".repeat(brackets / 2)))
     }
 
+    /// Its type arguments. A wildcard is one that starts with `?`.
+    pub fn arguments(&self) -> Vec<Self> {
+        let inside = self
+            .0
+            .split_once('<')
+            .and_then(|(_, rest)| rest.strip_suffix('>'));
+        let mut depth = 0;
+        let is_separator = |letter: char| {
+            depth += i32::from(letter == '<') - i32::from(letter == '>');
+            letter == ',' && depth == 0
+        };
+        match inside {
+            Some(inside) => inside
+                .split(is_separator)
+                .map(|it| Self::new(it.trim()))
+                .collect(),
+            None => Vec::new(),
+        }
+    }
+
+    /// As a class file writes its erasure.
+    pub fn descriptor(&self) -> String {
+        match (self.component(), self.class()) {
+            (Some(component), _) => format!("[{}", component.descriptor()),
+            (_, "boolean") => "Z".to_owned(),
+            (_, "long") => "J".to_owned(),
+            (_, name) if self.is_primitive() => name[..1].to_uppercase(),
+            (_, name) => format!("L{};", name.replace('.', "/")),
+        }
+    }
+
+    pub fn is_primitive(&self) -> bool {
+        self.primitive().is_some() && !self.is_boxed()
+    }
+
+    /// Whether its values can be spelt out.
+    pub fn has_literals(&self) -> bool {
+        self.primitive().is_some() || self.is("java.lang.String")
+    }
+
     pub fn component(&self) -> Option<Self> {
         self.0.strip_suffix("[]").map(Self::new)
     }
@@ -109,6 +149,9 @@ mod tests {
         assert_eq!(ty.simple_name(), "Entry");
         assert_eq!(ty.erased().text(), "java.util.Map$Entry[][]");
         assert!(ty.component().unwrap().is_array());
+        assert_eq!(ty.descriptor(), "[[Ljava/util/Map$Entry;");
+        let arguments = Type::new("a.Map<a.Map<a.B, a.C>, ?>").arguments();
+        assert_eq!(arguments, [Type::new("a.Map<a.B, a.C>"), Type::new("?")]);
     }
 
     #[test]

@@ -18,6 +18,8 @@ pub struct Variation<'a> {
     pub far: &'a Dictionary,
     /// The operands of that method's comparisons, as they came closest to equal.
     pub operands: &'a [(i64, i64)],
+    /// Whether to try the limits of a number's type. Taken for a size, one costs a runner.
+    pub tries_limits: bool,
     pub chance: &'a mut Chance,
 }
 
@@ -36,6 +38,7 @@ impl Variation<'_> {
                 literal.with_decimal(self.decimal(literal.decimal()?))
             }
             Literal::Class(_) => None,
+            _ if self.tries_limits && self.chance.random_ratio(1, 6) => self.limit(literal),
             _ => literal.with_integer(self.integer(literal.integer()?)),
         }
     }
@@ -58,6 +61,9 @@ impl Variation<'_> {
         };
         match self.chance.random_ratio(1, 3) {
             true => Some(simplest),
+            false if matches!(simplest, Literal::String(_)) && self.chance.random() => {
+                Some(self.pick(|it| &it.texts).map_or(simplest, Literal::String))
+            }
             false => self.vary(&simplest, ty).or(Some(simplest)),
         }
     }
@@ -172,6 +178,7 @@ mod tests {
             near: &near,
             far: &Dictionary::default(),
             operands,
+            tries_limits: false,
             chance: &mut Chance::seed_from_u64(1),
         };
         (0..400)

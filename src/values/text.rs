@@ -8,7 +8,7 @@ use rand::seq::IndexedRandom;
 use super::Variation;
 
 /// A length beyond this is not reached by spelling a string out.
-const LONGEST_MADE: usize = 140;
+const LONGEST_MADE: usize = 1100;
 
 impl Variation<'_> {
     pub(super) fn text(&mut self, old: &str) -> String {
@@ -47,14 +47,14 @@ impl Variation<'_> {
 
     /// A text that is a number is most likely compared with another, such as a `BigDecimal` limit.
     fn other_numeral(&mut self, old: &str) -> Option<String> {
-        let is_numeral = |text: &str| text.parse::<f64>().is_ok_and(f64::is_finite);
-        if !is_numeral(old) || self.chance.random() {
-            return None;
-        }
+        (is_numeral(old) && self.chance.random()).then(|| self.numeral())
+    }
+
+    pub(super) fn numeral(&mut self) -> String {
         let known: Vec<&String> = self.near.texts.iter().filter(|it| is_numeral(it)).collect();
         match known.choose(self.chance).filter(|_| self.chance.random()) {
-            Some(numeral) => Some(numeral.to_string()),
-            None => Some(self.integer(1).to_string()),
+            Some(numeral) => numeral.to_string(),
+            None => self.integer(1).to_string(),
         }
     }
 
@@ -139,6 +139,10 @@ impl Variation<'_> {
             .unwrap_or_else(|| self.character());
         (at..at + 1, letter.to_string())
     }
+}
+
+fn is_numeral(text: &str) -> bool {
+    text.parse::<f64>().is_ok_and(f64::is_finite)
 }
 
 /// Runs of letters and digits, and every other character alone.

@@ -11,7 +11,7 @@ const MOST_CALLERS: usize = 40;
 /// Remoteness grows in these bands, from a run that infects the gap outwards.
 const REACHED: u32 = 1;
 const IN_METHOD: u32 = 2;
-const PER_CALL: u32 = 100;
+pub const PER_CALL: u32 = 100;
 const IN_CLASS: u32 = 1000;
 
 /// A gap, and the runs of mutant numbers that lie on the way to it.
@@ -23,6 +23,8 @@ pub struct Aim {
     pub class: Range<u32>,
     /// Methods that call its method, with the number of calls between; the nearest first.
     pub callers: Vec<(u32, Range<u32>)>,
+    /// Its method, and then all those that call it, with mutants or without.
+    pub ways_in: Vec<(u32, MethodRef)>,
 }
 
 /// Those of the sorted `mutants` that lie in a range.
@@ -119,7 +121,7 @@ impl Callers {
         let first = gap.0 - before.iter().rev().take_while(is_kin).count() as u32;
         let end = gap.0 + after.iter().take_while(is_kin).count() as u32;
 
-        let mut callers = Vec::new();
+        let (mut callers, mut ways_in) = (Vec::new(), vec![(0, method.clone())]);
         let mut seen = BTreeSet::from([&method]);
         let mut ring = vec![&method];
         for calls in 1..=DEEPEST_CALLER {
@@ -131,6 +133,7 @@ impl Callers {
                 .filter(|it| seen.insert(it))
                 .take(MOST_CALLERS)
                 .collect();
+            ways_in.extend(ring.iter().map(|it| (calls, MethodRef::clone(it))));
             callers.extend(
                 ring.iter()
                     .filter_map(|it| Some((calls, self.mutants.get(it)?.clone()))),
@@ -141,6 +144,7 @@ impl Callers {
             method: self.mutants[&method].clone(),
             class: first..end,
             callers,
+            ways_in,
         }
     }
 }
@@ -156,6 +160,7 @@ mod tests {
             method: 10..20,
             class: 0..40,
             callers: vec![(1, 50..55)],
+            ways_in: Vec::new(),
         };
         let reaching = |no: u32| aim.remoteness(&[MutantNo(no)], &[]);
         let ranks = [aim.remoteness(&[MutantNo(15)], &[MutantNo(15)])]

@@ -3,9 +3,16 @@
 //! The search then takes its gaps as waypoints only: it steers towards them, runs no mutant, and
 //! shows each sketch to a pursuer.
 
+mod all;
+mod coverage;
+
 use anyhow::Result;
 
+pub use self::all::AnyPursuit;
+pub use self::coverage::{CoveragePursuit, SpareRunners};
+use crate::baseline::Test;
 use crate::lab::Variant;
+use crate::mutants::Constant;
 use crate::oracle::{Oracle, OracleSettings, Probe};
 use crate::polish::Finding;
 use crate::sketch::Sketch;
@@ -21,6 +28,16 @@ pub trait Pursuit: Sync {
         oracle: &'a OracleSettings,
         stop: &Stop,
     ) -> Result<Box<dyn Pursuer + 'a>>;
+
+    /// Words and numbers to try as inputs before any others.
+    fn suggestions(&self) -> &[Constant] {
+        &[]
+    }
+
+    /// Tests to start from that are not in the baseline.
+    fn more_tests(&self) -> &[Test] {
+        &[]
+    }
 }
 
 pub trait Pursuer {

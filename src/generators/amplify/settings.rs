@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use clap::ValueEnum;
 
+const USUAL_MAX_SKETCHES: usize = 200;
+
 /// One kind of edit to a test's inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Kind {
@@ -55,9 +57,24 @@ pub struct Amplifying {
     pub distributor: Distributor,
     /// How many edits may build on one another. By default any number when aiming, and else one.
     pub iterations: Option<u32>,
-    /// For the other distributors: the most sketches made from one test in one round.
-    pub max_sketches: usize,
+    /// The most sketches made from one test in one round. By default any number when aiming.
+    pub max_sketches: Option<usize>,
     /// Copy whole tests with their assertions, and change only their inputs.
     pub keep_assertions: bool,
     pub max_assertions: Option<usize>,
+}
+
+impl Amplifying {
+    /// For the distributors that do not aim.
+    pub(super) fn rounds(&self) -> u32 {
+        self.iterations.unwrap_or(1)
+    }
+
+    pub(super) fn sketches_per_round(&self) -> usize {
+        self.max_sketches.unwrap_or(USUAL_MAX_SKETCHES)
+    }
+
+    pub(super) fn adds_calls(&self) -> bool {
+        self.amplifiers.contains(&Kind::AddCall)
+    }
 }

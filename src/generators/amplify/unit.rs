@@ -18,7 +18,7 @@ use crate::mutants::{Catalog, MutantNo};
 use crate::oracle::{Oracle, OracleSettings};
 use crate::sketch::Sketch;
 use crate::stop::Stop;
-use crate::values::Chance;
+use crate::values::{Chance, Supplies};
 
 const GAPS_PER_UNIT: usize = 12;
 const SEEDS_PER_GAP: usize = 48;
@@ -33,6 +33,7 @@ pub struct Context<'a> {
     pub seeds: &'a Seeds,
     pub hosts: &'a Hosts<'a>,
     pub catalog: &'a Catalog,
+    pub supplies: &'a Supplies,
     pub oracle: &'a OracleSettings,
     pub settings: &'a AmplifySettings,
     pub pursuit: Option<&'a dyn Pursuit>,
@@ -98,15 +99,8 @@ impl Unit {
             .update(first.id.as_bytes());
         let chance = Chance::from_seed(seed.finalize().into());
         let oracle = Oracle::new(runner, context.oracle, self.aims[0].class.clone());
-        Search::new(
-            oracle,
-            catalog,
-            &self.aims,
-            context.settings.effort,
-            chance,
-            pursuer,
-        )
-        .run(&sketches, context.stop)
+        let pursuer = pursuer.map(|it| it as Box<_>);
+        Search::new(oracle, context, &self.aims, &sketches, chance, pursuer).run()
     }
 }
 

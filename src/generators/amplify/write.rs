@@ -102,10 +102,11 @@ impl Writer {
                 after: own_methods.contains(&parent).then(|| parent.clone()),
                 text: printed.text,
                 imports: printed.imports,
+                ..Addition::default()
             },
             from: Some(parent),
             generator: "amplify",
-            changes: Vec::new(),
+            changes: finding.changes(),
             contrast: finding.proof.contrast.clone(),
         })
     }

@@ -275,8 +275,8 @@ impl<'a, 'n> Expressions<'a, 'n> {
                     let argument = argument.as_ref().map(|it| self.expected(it));
                     format!(".{name}({})", argument.unwrap_or_default())
                 }
-                Access::Field(_) | Access::Length => format!(".{}", access.name()),
                 Access::Index(index) => format!("[{index}]"),
+                _ => format!(".{}", access.name()),
             };
         }
         text

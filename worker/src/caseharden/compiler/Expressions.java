@@ -153,7 +153,8 @@ final class Expressions {
         if (name.equals("super")) {
             throw new Unmodelled();
         }
-        if (!element.getKind().isField()) {
+        // A field that a parameter row fills stands for its value, as a local does.
+        if (!element.getKind().isField() || steps.locals.containsKey(element)) {
             Integer step = steps.locals.get(element);
             if (step == null) {
                 throw new Unmodelled();

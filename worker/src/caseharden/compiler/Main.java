@@ -17,6 +17,7 @@ public final class Main {
                 request ->
                         javac.compile(SourceText.listOf(request.get("sources"))).toJson());
         ops.put("read", request -> new HostReader(javac).read(SourceText.listOf(request.get("sources"))));
+        ops.put("outline", new TypeIndex(javac)::outline);
         Server.serve(ops);
     }
 }

@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import javax.lang.model.SourceVersion;
 import javax.lang.model.element.AnnotationMirror;
 import javax.lang.model.element.Element;
@@ -85,6 +86,17 @@ final class Symbols {
     String binaryName(Element type) {
         return elements.getBinaryName((TypeElement) type).toString();
     }
+
+    /** By its binary name. Null for a class that is not there, or is local or anonymous. */
+    TypeElement typeNamed(String binaryName) {
+        try {
+            return elements.getTypeElement(binaryName.replace('$', '.'));
+        } catch (RuntimeException unreadable) {
+            return null;
+        }
+    }
+
+    
 
     boolean isTestCode(Element type) {
         return testClasses.test(binaryName(type));
@@ -183,8 +195,11 @@ final class Symbols {
                 boolean contested = spread
                         ? rivals.stream().anyMatch(rival -> !rival.isVarArgs())
                         : rivals.stream().anyMatch(rival -> contests(rival, method, parameters.size()));
-                parameters.add(
-                        object("name", parameter.getSimpleName().toString(), "type", type, "is_contested", contested));
+                parameters.add(object(
+                        "name", parameter.getSimpleName().toString(),
+                        "type", type,
+                        "is_contested", contested,
+                        "rivals", takenAt(parameters.size(), rivals)));
             }
             member.put("parameters", parameters);
             member.put("throws", checked(method.getThrownTypes()));
@@ -192,6 +207,15 @@ final class Symbols {
         }
         members.put(element, member);
         return member;
+    }
+
+    /** The erased types that these methods take at one position. */
+    private List<Object> takenAt(int position, List<ExecutableElement> methods) {
+        return methods.stream()
+                .filter(method -> position < method.getParameters().size())
+                .map(method -> text(types.erasure(method.getParameters().get(position).asType())))
+                .distinct()
+                .collect(Collectors.toList());
     }
 
     List<Object> checked(List<? extends TypeMirror> thrown) {

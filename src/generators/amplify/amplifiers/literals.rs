@@ -1,62 +1,79 @@
-//! The edits that make a new sketch from an old one. Each changes one input.
+//! The amplifiers of literals, constants and arrays.
 
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use crate::sketch::{Literal, Op, Sketch, Step};
+use crate::generators::amplify::Kind;
+use crate::sketch::{Literal, Sketch, Step, Type};
 use crate::values::Variation;
 
 const LONGEST_ARRAY: usize = 12;
 
 /// The sketch with one literal, constant or array changed, if it has any.
-pub fn amplified(sketch: &Sketch, variation: &mut Variation) -> Option<Sketch> {
+pub fn amplified(kind: Kind, sketch: &Sketch, variation: &mut Variation) -> Option<Sketch> {
     let sites: Vec<usize> = (0..sketch.last())
-        .filter(|at| is_site(sketch, *at))
+        .filter(|at| is_site(kind, sketch, *at))
         .collect();
     let at = *sites
         .choose_weighted(variation.chance, |at| promise(sketch, *at))
         .ok()?;
     let step = &sketch.steps[at];
-    match (&step.op, step.literal()) {
-        (Op::Array { .. }, _) => array(sketch, at, variation),
+    let new = match (kind, step.literal()) {
+        (Kind::Array, _) => return array(sketch, at, variation),
+        (Kind::Constant, _) | (_, None) => return other_constant(sketch, at, variation),
         (_, Some(year)) if sketch.is_year(at) => {
-            let next = year
-                .with_integer(year.integer()? + if variation.chance.random() { 1 } else { -1 })?;
-            Some(sketch.replacing(at, Step::value(next, step.ty.clone())))
+            year.with_integer(year.integer()? + if variation.chance.random() { 1 } else { -1 })
         }
-        (_, Some(literal)) if !step.is_constant() || variation.chance.random_ratio(3, 4) => {
-            let new = variation.vary(literal, &step.ty)?;
-            Some(sketch.replacing(at, Step::value(new, step.ty.clone())))
-        }
-        _ => other_constant(sketch, at, variation),
-    }
+        (Kind::FastLiteral, Some(literal)) => variation.neighbour(literal),
+        (_, Some(literal)) => variation.vary(literal, &step.ty),
+    };
+    Some(sketch.replacing(at, Step::value(new?, step.ty.clone())))
 }
 
-fn is_site(sketch: &Sketch, at: usize) -> bool {
+fn is_site(kind: Kind, sketch: &Sketch, at: usize) -> bool {
     let step = &sketch.steps[at];
-    match step.literal() {
-        _ if sketch.names_a_place(at) => false,
-        Some(Literal::Class(_)) => false,
-        Some(Literal::Null) => step.ty.is("java.lang.String"),
-        Some(_) => true,
-        None => step.is_constant() || sketch.is_resizable(at),
+    let fits = match (kind, step.literal()) {
+        (Kind::Array, _) => sketch.is_resizable(at),
+        (Kind::Constant, _) => step.is_constant(),
+        (_, None | Some(Literal::Class(_))) => false,
+        (Kind::FastLiteral, Some(literal)) => *literal != Literal::Null,
+        (_, Some(Literal::Null)) => Kind::of_type(&step.ty) == Some(kind),
+        (_, Some(literal)) => Kind::of_literal(literal) == kind,
+    };
+    fits && !sketch.names_a_place(at)
+}
+
+impl Kind {
+    pub(crate) fn of_literal(literal: &Literal) -> Self {
+        match literal {
+            Literal::String(_) => Self::String,
+            Literal::Char(_) => Self::Char,
+            Literal::Boolean(_) => Self::Boolean,
+            _ => Self::Number,
+        }
+    }
+
+    fn of_type(ty: &Type) -> Option<Self> {
+        match ty.primitive() {
+            Some("char") => Some(Self::Char),
+            Some("boolean") => Some(Self::Boolean),
+            Some(_) => Some(Self::Number),
+            None => ty.has_literals().then_some(Self::String),
+        }
     }
 }
 
 /// The last call's own arguments decide the most, and an input that already led somewhere may lead further.
 fn promise(sketch: &Sketch, at: usize) -> u32 {
     let step = &sketch.steps[at];
-    let has_many_values = matches!(
-        step.literal(),
-        Some(Literal::String(_) | Literal::Int(_) | Literal::Long(_))
-    );
+
     let feeds_last = |at: usize| sketch.last_step().inputs.contains(&at);
     let nearness = match sketch.user_of(at) {
         _ if feeds_last(at) => 4,
         Some(user) if feeds_last(user) => 3,
         _ => 1,
     };
-    nearness * (1 + u32::from(has_many_values)) * (1 + u32::from(step.amplified))
+    nearness * (1 + u32::from(step.amplified))
 }
 
 /// Another enum constant, or another of the test class's constants of the same type.

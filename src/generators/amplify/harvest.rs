@@ -1,0 +1,187 @@
+//! Turns the sketches that catch something into the few tests that are worth offering.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+
+use super::gap::Gap;
+use super::unit::Context;
+use crate::baseline::is_namesake;
+use crate::mutants::MutantNo;
+use crate::oracle::{Crash, Oracle, Probe};
+use crate::polish::{self, Finding, TOO_FLAWED};
+use crate::sketch::{Sketch, Subject};
+
+const MOST_CRASHES: usize = 6;
+
+pub struct Harvest<'a> {
+    context: &'a Context<'a>,
+    seeds: &'a [&'a Sketch],
+    /// Each with its flaws.
+    findings: Vec<(Finding, usize)>,
+    /// The plainest input found for each site.
+    pub crashes: BTreeMap<String, (Crash, Finding)>,
+}
+
+impl<'a> Harvest<'a> {
+    pub fn new(context: &'a Context<'a>, seeds: &'a [&'a Sketch]) -> Self {
+        Self {
+            context,
+            seeds,
+            findings: Vec::new(),
+            crashes: BTreeMap::new(),
+        }
+    }
+
+    /// Makes one finding for each method whose gaps the sketch catches, so that each tests one thing.
+    pub fn take(
+        &mut self,
+        oracle: &mut Oracle,
+        gaps: &mut [Gap],
+        sketch: &Sketch,
+        mut caught: Vec<MutantNo>,
+    ) -> Result<()> {
+        let catalog = self.context.catalog;
+        let method = |no: MutantNo| (&catalog.get(no).class, &catalog.get(no).method);
+        while let Some(first) = caught.first().copied() {
+            let together = caught.iter().filter(|no| method(**no) == method(first));
+            let together: Vec<MutantNo> = together.copied().collect();
+            let Some(mut finding) = self.polished(oracle, sketch, &together)? else {
+                caught.remove(0);
+                continue;
+            };
+            let is_direct = gaps
+                .iter()
+                .any(|gap| gap.aim.gap == first && gap.is_met_directly(&finding.sketch));
+            let flaws = finding.flaws() + usize::from(!is_direct);
+
+            let others = gaps.iter().map(|gap| gap.aim.gap);
+            let others: Vec<MutantNo> = others
+                .filter(|no| !finding.proof.kills.contains(no))
+                .collect();
+            let also = oracle.also_caught(&finding.sketch, &finding.proof, &others)?;
+            let kills = &mut finding.proof.kills;
+            kills.extend(also);
+            caught.retain(|no| !kills.contains(no));
+            let closed = gaps.iter_mut().filter(|gap| kills.contains(&gap.aim.gap));
+            closed.for_each(|gap| gap.caught_with(flaws));
+            self.findings.push((finding, flaws));
+        }
+        Ok(())
+    }
+
+    fn polished(
+        &self,
+        oracle: &mut Oracle,
+        sketch: &Sketch,
+        targets: &[MutantNo],
+    ) -> Result<Option<Finding>> {
+        let (index, mutant) = (
+            &self.context.supplies.index,
+            self.context.catalog.get(targets[0]),
+        );
+        let Some(mut finding) = polish::minimise(oracle, sketch, targets, index)? else {
+            return Ok(None);
+        };
+        let may_add_calls = self.context.settings.amplifying.adds_calls();
+        if let Some(direct) = finding
+            .with_observer_as_call(&mutant.method, index)
+            .filter(|_| may_add_calls)
+        {
+            let direct = polish::minimise(oracle, &direct, &finding.proof.kills, index)?;
+            finding = direct.unwrap_or(finding);
+        }
+        if let Some(moved) = self.at_home(&finding, &mutant.class)
+            && let Some(proof) = oracle.prove(&moved, &finding.proof.kills)?
+        {
+            finding = Finding {
+                sketch: moved,
+                proof,
+            };
+        }
+        finding.proof = oracle.strengthen(&finding.sketch, finding.proof)?;
+        Ok(Some(finding))
+    }
+
+    /// The sketch in the test class of the class that it calls, if it is elsewhere and can move.
+    fn at_home(&self, finding: &Finding, mutated: &str) -> Option<Sketch> {
+        let sketch = &finding.sketch;
+        let last = sketch.last_step();
+        let called = last
+            .receiver()
+            .map_or(&last.member()?.owner, |it| &sketch.steps[it].ty);
+        let is_home = |it: &Sketch| is_namesake(&it.host.runs_in, called.class());
+        let reads_a_field = finding
+            .proof
+            .checks
+            .iter()
+            .any(|it| matches!(it.subject, Subject::Fixture(_)));
+        if is_home(sketch)
+            || is_namesake(&sketch.host.runs_in, mutated)
+            || reads_a_field
+            || !sketch.is_portable()
+        {
+            return None;
+        }
+        let home = self.seeds.iter().find(|it| {
+            is_home(it)
+                && !it.host.runs_in.contains('$')
+                && it.host.package() == sketch.host.package()
+        })?;
+        Some(Sketch {
+            host: home.host.clone(),
+            ..sketch.clone()
+        })
+    }
+
+    /// Takes note of a sketch that crashes the code, if it is the first to do so there without a null.
+    pub fn take_crash(
+        &mut self,
+        oracle: &mut Oracle,
+        sketch: &Sketch,
+        probe: &Probe,
+    ) -> Result<()> {
+        let Some(crash) = oracle.crash(sketch, probe) else {
+            return Ok(());
+        };
+        let is_new = match self.crashes.get(&crash.site) {
+            Some((_, known)) => known.sketch.passes_null() && !sketch.passes_null(),
+            None => self.crashes.len() < MOST_CRASHES,
+        };
+        if is_new {
+            let finding = polish::minimise_crash(oracle, sketch, &crash)?;
+            self.crashes.insert(crash.site.clone(), (crash, finding));
+        }
+        Ok(())
+    }
+
+    /// Few and plain findings that catch all that any which can be offered does.
+    pub fn best(&mut self) -> Vec<Finding> {
+        let mut left = std::mem::take(&mut self.findings);
+        left.retain(|(_, flaws)| *flaws < TOO_FLAWED);
+        let (mut caught, mut chosen) = (BTreeSet::new(), Vec::new());
+        loop {
+            let new = |it: &Finding| {
+                it.proof
+                    .kills
+                    .iter()
+                    .filter(|no| !caught.contains(*no))
+                    .count()
+            };
+            left.retain(|(finding, _)| new(finding) > 0);
+            let worth = |at: &usize| {
+                let (finding, flaws) = &left[*at];
+                (
+                    1000 * new(finding) / (1 + flaws),
+                    usize::MAX - finding.burden(),
+                )
+            };
+            let Some(best) = (0..left.len()).max_by_key(worth) else {
+                return chosen;
+            };
+            let (finding, _) = left.remove(best);
+            caught.extend(finding.proof.kills.iter().copied());
+            chosen.push(finding);
+        }
+    }
+}

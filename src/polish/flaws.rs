@@ -1,0 +1,136 @@
+//! Counts what reviewers hold against a generated test: odd inputs, length, and weak or brittle checks.
+
+use super::Finding;
+use super::texts::{is_unprintable, untidiness, words_of};
+use crate::sketch::{Expected, Literal, Op, Sketch, Step, is_query};
+
+/// A test with this many flaws is not offered.
+pub const TOO_FLAWED: usize = 6;
+/// About seven calls with their arguments.
+const EASY_WEIGHT: usize = 36;
+const WEIGHT_PER_FLAW: usize = 5;
+const EASY_MADE_UP_VALUES: usize = 3;
+
+pub fn of(finding: &Finding) -> usize {
+    let (sketch, throws) = (&finding.sketch, finding.thrown().is_some());
+    let made_up = || {
+        sketch
+            .steps
+            .iter()
+            .filter(|it| it.amplified && matches!(it.op, Op::Value { .. }))
+    };
+    let of_inputs: usize = made_up().map(|it| of_input(it, sketch, throws)).sum();
+    let has_other_than_null =
+        made_up().any(|it| it.replaced.is_some() && it.literal() != Some(&Literal::Null));
+    let is_idle = |at: &&usize| {
+        let step = &sketch.steps[**at];
+        matches!(step.op, Op::Verbatim(_))
+            || (!step.ty.is_void() && step.member().is_some_and(|it| is_query(&it.name)))
+    };
+    let adds_deprecated =
+        |it: &Step| it.amplified && it.member().is_some_and(|it| it.is_deprecated);
+    of_inputs
+        + of_checks(finding)
+        + made_up().count().saturating_sub(EASY_MADE_UP_VALUES)
+        + sketch.weight().saturating_sub(EASY_WEIGHT).div_ceil(WEIGHT_PER_FLAW)
+        + 2 * sketch.effects().iter().filter(is_idle).count()
+        // With two things wrong, nobody can tell which of them the exception is for.
+        + 4 * usize::from(throws && sketch.passes_null() && has_other_than_null)
+        + usize::from(sketch.steps.iter().any(adds_deprecated))
+}
+
+fn of_input(step: &Step, sketch: &Sketch, throws: bool) -> usize {
+    match step.literal() {
+        Some(Literal::Null) => usize::from(!throws),
+        Some(Literal::Char(0)) => TOO_FLAWED,
+        Some(Literal::Char(unit)) => {
+            2 * usize::from(char::from_u32((*unit).into()).is_none_or(is_unprintable))
+        }
+        Some(Literal::String(text)) => of_text(text, step.own_text(), sketch, throws),
+        _ => 0,
+    }
+}
+
+fn of_text(text: &str, own: &str, sketch: &Sketch, throws: bool) -> usize {
+    let length = text.chars().count();
+    let mut unprintable = text
+        .chars()
+        .filter(|it| is_unprintable(*it) && !own.contains(*it));
+    let of_characters = match unprintable.next() {
+        None => 0,
+        Some('\0') => TOO_FLAWED,
+        Some(_) if length == 1 => 1,
+        Some(_) => 4,
+    };
+    // Broken text is what an error is for, but it is a strange thing to expect a result from.
+    let damage = match length {
+        ..=2 => 0,
+        _ => untidiness(text).saturating_sub(untidiness(own)).min(2) * if throws { 1 } else { 3 },
+    };
+    let of_length = match length.saturating_sub(own.len()) {
+        ..=32 => 0,
+        33..=80 => 3,
+        _ => TOO_FLAWED,
+    };
+    let known: Vec<&str> = sketch.host.texts().collect();
+    of_characters
+        + damage
+        + of_length
+        + 3 * usize::from(has_a_mangled_word(text, own, &known))
+        + strange_symbols(text, &known).min(4)
+}
+
+/// One of the user's words, cut or padded into none.
+fn has_a_mangled_word(text: &str, own: &str, known: &[&str]) -> bool {
+    words_of(text).filter(|it| it.len() > 2).any(|word| {
+        let is_near =
+            |other: &str| other.len() > 2 && (other.contains(word) || word.contains(other));
+        words_of(own).any(is_near)
+            && !known
+                .iter()
+                .chain([&own])
+                .any(|it| words_of(it).any(|it| it == word))
+    })
+}
+
+/// Counts the runs of three characters, mostly symbols, whose like the test class has nowhere.
+fn strange_symbols(text: &str, known: &[&str]) -> usize {
+    let kind = |it: u8| if it.is_ascii_alphanumeric() { b'a' } else { it };
+    let is_strange = |run: &&[u8]| {
+        let is_like = |other: &[u8]| other.iter().zip(*run).all(|(a, b)| kind(*a) == kind(*b));
+        run.iter().filter(|it| it.is_ascii_punctuation()).count() > 1
+            && !known.iter().any(|it| it.as_bytes().windows(3).any(is_like))
+    };
+    text.as_bytes()
+        .windows(3)
+        .filter(is_strange)
+        .take(4)
+        .count()
+}
+
+fn of_checks(finding: &Finding) -> usize {
+    let (sketch, checks) = (&finding.sketch, &finding.proof.checks);
+    let texts = || checks.iter().flat_map(|it| it.expected.texts());
+    let is_passed = |letter: char| sketch.texts().any(|it| it.contains(letter));
+    let is_garbled = texts()
+        .flat_map(str::chars)
+        .any(|it| is_unprintable(it) && !is_passed(it));
+    let of_length = texts()
+        .map(str::len)
+        .sum::<usize>()
+        .saturating_sub(80)
+        .div_ceil(40);
+    let pins_a_class = checks.iter().any(|it| {
+        !it.path.is_empty() && matches!(it.expected, Expected::Literal(Literal::Class(_)))
+    });
+    let is_bare = matches!(checks[..], [ref only] if matches!(only.expected, Expected::Same(_)) && only.path.is_empty());
+    let is_made_up =
+        |it: &Step| it.amplified && it.literal().is_some_and(|it| *it != Literal::Null);
+    let rests_on_wording =
+        finding.thrown().is_some() && checks.len() > 1 && sketch.steps.iter().any(is_made_up);
+    of_length
+        + usize::from(is_garbled)
+        + 3 * usize::from(pins_a_class)
+        + usize::from(is_bare)
+        + 2 * usize::from(rests_on_wording)
+}

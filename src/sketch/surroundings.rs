@@ -1,0 +1,32 @@
+//! What a sketch can draw on in its test class.
+
+use super::{Fixture, Host, Op, Qualifier, Step};
+
+impl Host {
+    pub fn package(&self) -> &str {
+        let class = &self.runs_in;
+        class.rsplit_once('.').map_or("", |(package, _)| package)
+    }
+
+    /// The steps of all its tests.
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.declaring.scripts.iter().flat_map(|it| &it.steps)
+    }
+
+    /// The strings that its tests pass.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.steps().filter_map(Step::text)
+    }
+}
+
+impl Fixture {
+    /// The step that reads it from the instance at `host`.
+    pub fn read(&self, host: usize) -> Step {
+        let read = Op::Read {
+            member: self.member.clone(),
+            qualifier: Qualifier::None,
+            constant: None,
+        };
+        Step::new(read, self.ty.clone(), vec![host])
+    }
+}

@@ -1,0 +1,335 @@
+//! Builds arguments and receivers: from what a test holds, from the suite's set-up, and from
+//! constructors, factories, builders and constants.
+
+use rand::Rng;
+use rand::seq::IndexedRandom;
+
+use super::{Donors, Variation};
+use crate::sketch::{Host, Literal, Member, Op, Step, Type};
+use crate::types::{Index, Offer};
+
+/// How deeply one built object may lie inside another.
+const DEEPEST: usize = 3;
+const MOST_ELEMENTS: usize = 3;
+const MOST_BUILDER_CALLS: usize = 4;
+/// What stands in for a parameter that takes almost anything.
+const STAND_INS: [&str; 4] = ["java.lang.String", "java.lang.String", "int", "boolean"];
+/// A made-up value for such a parameter would name something outside the test.
+const PLACES: [&str; 9] = [
+    "path",
+    "file",
+    "filename",
+    "dir",
+    "directory",
+    "folder",
+    "url",
+    "host",
+    "hostname",
+];
+
+/// What objects are built from.
+#[derive(Default)]
+pub struct Supplies {
+    pub index: Index,
+    pub donors: Donors,
+}
+
+/// The first steps of a sketch, to which more are being added. A method that fails adds none.
+pub struct Draft<'a, 'v> {
+    pub steps: Vec<Step>,
+    pub variation: &'a mut Variation<'v>,
+    host: &'a Host,
+    supplies: &'a Supplies,
+    depth: usize,
+}
+
+type Source<'a, 'v> = fn(&mut Draft<'a, 'v>, &Type) -> Option<usize>;
+
+impl<'a, 'v> Draft<'a, 'v> {
+    pub fn new(
+        steps: &[Step],
+        host: &'a Host,
+        supplies: &'a Supplies,
+        variation: &'a mut Variation<'v>,
+    ) -> Self {
+        Self {
+            steps: steps.to_vec(),
+            variation,
+            host,
+            supplies,
+            depth: 0,
+        }
+    }
+
+    pub fn push(&mut self, step: Step) -> usize {
+        self.steps.push(step);
+        self.steps.len() - 1
+    }
+
+    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Option<usize>) -> Option<usize> {
+        let length = self.steps.len();
+        self.depth += 1;
+        let made = work(self);
+        self.depth -= 1;
+        if made.is_none() {
+            self.steps.truncate(length);
+        }
+        made
+    }
+
+    /// An object to call a method on, by preference one that the test has already.
+    pub fn receiver(&mut self, ty: &Type) -> Option<usize> {
+        self.first_of(ty, &[(Self::held, 9), (Self::fixture, 6)])
+            .or_else(|| self.built(ty))
+    }
+
+    /// Any value that can be passed as `ty`.
+    fn value(&mut self, ty: &Type) -> Option<usize> {
+        let shared: [(Source, u32); 3] = [(Self::held, 4), (Self::constant, 2), (Self::fixture, 1)];
+        self.first_of(ty, &shared)
+            .or_else(|| self.built(ty))
+            .or_else(|| self.first_of(ty, &shared.map(|(source, _)| (source, 10))))
+    }
+
+    /// A value that the test does not have yet.
+    pub fn built(&mut self, ty: &Type) -> Option<usize> {
+        let sources: [(Source, u32); 9] = [
+            (Self::literal, 10),
+            (Self::array, 10),
+            (Self::constant, 2),
+            (Self::donated, 4),
+            (Self::through_builder, 5),
+            (Self::of_subtype, 3),
+            (Self::made, 10),
+            (Self::donated, 10),
+            (Self::of_subtype, 10),
+        ];
+        self.first_of(ty, &sources)
+            .or_else(|| self.through_builder(ty))
+    }
+
+    /// Tries each source in turn, with its chance in ten.
+    fn first_of(&mut self, ty: &Type, sources: &[(Source<'a, 'v>, u32)]) -> Option<usize> {
+        sources.iter().find_map(|(source, chance)| {
+            let is_tried = self.variation.chance.random_ratio(*chance, 10);
+            is_tried.then(|| source(self, ty))?
+        })
+    }
+
+    /// The offer's step, after those that make its arguments.
+    pub fn call(&mut self, offer: &Offer, receiver: Option<usize>) -> Option<usize> {
+        if !offer.is_open_to(self.host.package())
+            || (self.depth > DEEPEST && !offer.takes.is_empty())
+        {
+            return None;
+        }
+        self.attempt(|draft| {
+            let mut inputs = Vec::from_iter(receiver);
+            for (position, ty) in offer.takes.iter().enumerate() {
+                let is_spread = offer.spread && position + 1 == offer.takes.len();
+                inputs.push(draft.argument(offer.member(), position, ty, is_spread)?);
+            }
+            Some(draft.push(offer.step(inputs)))
+        })
+    }
+
+    fn argument(
+        &mut self,
+        member: &Member,
+        position: usize,
+        ty: &Type,
+        is_spread: bool,
+    ) -> Option<usize> {
+        let parameter = member.parameters.as_ref()?.get(position)?;
+        if let Some(literal) = self.sensible_literal(member, position) {
+            return Some(self.push(Step::value(literal, ty.clone())));
+        }
+        let name = parameter.name.to_lowercase();
+        let value = match PLACES.iter().any(|it| name.ends_with(it)) && ty.has_literals() {
+            true => self.held(ty)?,
+            false if is_spread => {
+                let array = self.array(ty)?;
+                let spread = !parameter.is_contested;
+                self.steps[array].op = Op::Array { spread };
+                array
+            }
+            false => self.value(ty)?,
+        };
+        Some(
+            self.declared_as(
+                value,
+                ty,
+                self.supplies
+                    .index
+                    .misleads(&self.steps[value].ty, parameter),
+            ),
+        )
+    }
+
+    /// Puts a value into a variable of a wider type, if it `must` be in one.
+    pub fn declared_as(&mut self, value: usize, ty: &Type, must: bool) -> usize {
+        match must {
+            true => self.push(Step::new(
+                Op::Cast { implicit: true },
+                ty.clone(),
+                vec![value],
+            )),
+            false => value,
+        }
+    }
+
+    /// Where almost any other value would make the JDK throw.
+    fn sensible_literal(&mut self, member: &Member, position: usize) -> Option<Literal> {
+        match member.owner.text() {
+            "java.math.BigDecimal" => Some(Literal::String(self.variation.numeral())),
+            "java.time.LocalDate" => Some(Literal::Int(*[2020, 1, 15].get(position)?)),
+            _ => None,
+        }
+    }
+
+    fn held(&mut self, ty: &Type) -> Option<usize> {
+        let is_usable = |at: &usize| {
+            let step = &self.steps[*at];
+            let is_value = match &step.op {
+                Op::Value { literal } => *literal != Literal::Null,
+                Op::Host | Op::Verbatim(_) | Op::Array { spread: true } => false,
+                // A number or a text that a call returned would need a variable, for no gain.
+                Op::Call { .. } => !step.ty.has_literals(),
+                _ => true,
+            };
+            is_value && self.supplies.index.fits(&step.ty, ty)
+        };
+        let usable: Vec<usize> = (0..self.steps.len()).filter(is_usable).collect();
+        // The latest of a chain of calls holds what all of them did.
+        let at = match self.variation.chance.random() {
+            true => *usable.last()?,
+            false => *usable.choose(self.variation.chance)?,
+        };
+        // A text is shared, so that a key stays the same key when it is varied.
+        match self.steps[at]
+            .literal()
+            .filter(|it| !matches!(it, Literal::String(_)))
+        {
+            Some(literal) => {
+                Some(self.push(Step::value(literal.clone(), self.steps[at].ty.clone())))
+            }
+            None => Some(at),
+        }
+    }
+
+    fn fixture(&mut self, ty: &Type) -> Option<usize> {
+        let fixtures = self.host.declaring.fixtures.iter();
+        let fitting: Vec<_> = fixtures.filter(|it| self.is_apt(&it.ty, ty)).collect();
+        let fixture = fitting.choose(self.variation.chance)?;
+        let host = self.push(Step::new(
+            Op::Host,
+            fixture.member.owner.clone(),
+            Vec::new(),
+        ));
+        Some(self.push(fixture.read(host)))
+    }
+
+    fn constant(&mut self, ty: &Type) -> Option<usize> {
+        let constants = self.host.declaring.constants.iter();
+        let fitting: Vec<&Step> = constants
+            .filter(|it| !it.ty.has_literals() && self.is_apt(&it.ty, ty))
+            .collect();
+        let mut constant = Step::clone(fitting.choose(self.variation.chance)?);
+        constant.amplified = true;
+        Some(self.push(constant))
+    }
+
+    /// Anything fits `Object`, but few things make sense there.
+    fn is_apt(&self, value: &Type, wanted: &Type) -> bool {
+        !wanted.is("java.lang.Object") && self.supplies.index.fits(value, wanted)
+    }
+
+    fn literal(&mut self, ty: &Type) -> Option<usize> {
+        let ty = match ty.class() {
+            _ if ty.is_array() => return None,
+            "java.lang.Object" => Type::new(STAND_INS.choose(self.variation.chance)?),
+            "java.lang.Number" => Type::new(["int", "double"].choose(self.variation.chance)?),
+            "java.lang.CharSequence" => Type::new("java.lang.String"),
+            _ => ty.primitive().map_or_else(|| ty.clone(), Type::new),
+        };
+        let literal = self.variation.fresh(&ty)?;
+        Some(self.push(Step::value(literal, ty)))
+    }
+
+    fn array(&mut self, ty: &Type) -> Option<usize> {
+        let component = ty.component()?;
+        self.attempt(|draft| {
+            let length = draft.variation.chance.random_range(0..=MOST_ELEMENTS);
+            let elements = (0..length).map(|_| draft.value(&component));
+            let elements = elements.collect::<Option<_>>()?;
+            Some(draft.push(Step::new(Op::Array { spread: false }, ty.clone(), elements)))
+        })
+    }
+
+    fn donated(&mut self, ty: &Type) -> Option<usize> {
+        let supplies = self.supplies;
+        let donors = supplies
+            .donors
+            .for_host(self.host, |it| self.is_apt(it, ty));
+        let lightness = |it: &&super::donors::Donor| 1 + 1000 / (it.sketch.weight() + 2).pow(2);
+        let donor = donors
+            .choose_weighted(self.variation.chance, lightness)
+            .ok()?;
+        let first = self.steps.len();
+        for mut step in donor.sketch.steps.iter().cloned() {
+            step.inputs.iter_mut().for_each(|input| *input += first);
+            self.steps.push(step);
+        }
+        self.steps[first + donor.value].amplified = true;
+        Some(first + donor.value)
+    }
+
+    fn made(&mut self, ty: &Type) -> Option<usize> {
+        let makers = &self.supplies.index.get(ty)?.makers;
+        (0..3).find_map(|_| {
+            let maker = self.simple_one(makers.iter())?;
+            self.call(maker, None)
+        })
+    }
+
+    /// The fewer arguments, the likelier.
+    pub fn simple_one(&mut self, offers: impl Iterator<Item = &'a Offer>) -> Option<&'a Offer> {
+        let open: Vec<&Offer> = offers
+            .filter(|it| it.is_open_to(self.host.package()))
+            .collect();
+        let simplicity = |it: &&Offer| match it.member().is_deprecated {
+            true => 1,
+            false => 60 / (1 + it.takes.len()),
+        };
+        open.choose_weighted(self.variation.chance, simplicity)
+            .ok()
+            .copied()
+    }
+
+    fn of_subtype(&mut self, ty: &Type) -> Option<usize> {
+        let subtypes = &self.supplies.index.get(ty)?.subtypes;
+        let subtype = subtypes.choose(self.variation.chance)?;
+        self.made(subtype).or_else(|| self.through_builder(subtype))
+    }
+
+    fn through_builder(&mut self, ty: &Type) -> Option<usize> {
+        let index = &self.supplies.index;
+        let builder = index.get(ty)?.builders.choose(self.variation.chance)?;
+        let methods = index.methods_of(builder);
+        self.attempt(|draft| {
+            let mut link = draft.made(builder)?;
+            let mut setters: Vec<&Offer> = methods.iter().filter(|it| it.ty == *builder).collect();
+            for _ in 0..draft.variation.chance.random_range(0..=MOST_BUILDER_CALLS) {
+                if let Some(setter) = draft.simple_one(setters.iter().copied()) {
+                    setters.retain(|it| it.member().name != setter.member().name);
+                    link = draft.call(setter, Some(link)).unwrap_or(link);
+                }
+            }
+            let finishes = methods
+                .iter()
+                .filter(|it| it.ty == *ty && it.takes.is_empty());
+            let finish = finishes.min_by_key(|it| it.member().is_deprecated)?;
+            draft.call(finish, Some(link))
+        })
+    }
+}
