@@ -1,44 +1,51 @@
 //! `apply`: writes proposals into the test sources as they are now, all of them or none.
 
-use std::io::{self, IsTerminal};
-
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 
 use super::exit::Status;
 use super::flags::Place;
-use super::review::{Review, RunChoice, has_prefix};
-use super::screen::{BOLD, CAUTION, DIM, PLAIN, Screen};
+use super::review::{Review, RunChoice};
+use super::screen::{PLAIN, Screen};
+use super::state::{self, Offer, Reviewed, State};
+use super::stepping;
 use super::terminal::Terminal;
-use super::views::{self, count};
+use super::views::count;
 use crate::failure::Failure;
-use crate::report::{Changes, Proposal, Report};
+use crate::report::{Changes, DECISIONS_FILE, DecisionsFile, Proposal};
 use crate::store::RunKind;
 
 #[derive(Args)]
 pub struct ApplyFlags {
-    /// Ids of proposals, or their first characters. With none, step through them on a terminal
+    /// Ids of proposals or suspects, or their first characters. With none, step through the proposals
     #[arg(value_name = "ID")]
     ids: Vec<String>,
-    /// Apply every proposal of the run
+    /// Apply every proposal of the run that is not rejected
     #[arg(long, conflicts_with = "ids")]
     all: bool,
     #[command(flatten)]
     run: RunChoice,
 }
 
+#[derive(Default)]
+struct Choice {
+    tests: Vec<Proposal>,
+    /// The ids of the proposals that are left out because they are rejected.
+    rejected: Vec<String>,
+}
+
 pub fn run(flags: &ApplyFlags, place: &Place, terminal: &Terminal) -> Result<Status> {
     let review = Review::open(&flags.run, place)?;
-    let chosen = if !flags.ids.is_empty() {
-        by_id(&review, &flags.ids)?
-    } else if flags.all {
-        review.report(RunKind::Generator)?.proposals
-    } else {
-        step_through(&review, &review.report(RunKind::Generator)?)?
+    let choice = match flags.ids.is_empty() {
+        true => from_the_run(&review, flags.all)?,
+        false => Choice {
+            tests: by_id(&review, &flags.ids)?,
+            ..Choice::default()
+        },
     };
 
-    let changes = Changes::plan(&review.root, &chosen.iter().collect::<Vec<_>>());
+    let changes = Changes::plan(&review.root, &choice.tests.iter().collect::<Vec<_>>());
     if !changes.conflicts.is_empty() {
         let conflicts = changes.conflicts.iter();
         let lines = conflicts.map(|it| format!("\n  {}  {}: {}", it.id, it.test, it.reason));
@@ -57,6 +64,7 @@ pub fn run(flags: &ApplyFlags, place: &Place, terminal: &Terminal) -> Result<Sta
         terminal.print_json(&json!({
             "applied": changes.added,
             "already_applied": changes.present,
+            "rejected": choice.rejected,
             "files": files,
         }))?;
         return Ok(Status::Done);
@@ -75,87 +83,60 @@ pub fn run(flags: &ApplyFlags, place: &Place, terminal: &Terminal) -> Result<Sta
         let present = count(changes.present.len(), "proposal");
         screen.line(PLAIN, format!("{present} had been applied already."));
     }
+    if !choice.rejected.is_empty() {
+        let rejected = count(choice.rejected.len(), "proposal");
+        screen.line(
+            PLAIN,
+            format!("Left out {rejected} that {DECISIONS_FILE} rejects."),
+        );
+    }
     terminal.print(&screen)?;
     Ok(Status::Done)
 }
 
+/// Only here can a suspect be chosen.
 fn by_id(review: &Review, prefixes: &[String]) -> Result<Vec<Proposal>> {
     let mut chosen: Vec<Proposal> = Vec::new();
     for prefix in prefixes {
-        let holds = |report: &Report| report.proposals.iter().any(|it| has_prefix(&it.id, prefix));
-        let report = review.report_with(prefix, holds)?;
-        let proposals = report.proposals.iter().map(|it| (it.id.as_str(), it));
-        let proposal = review.pick(prefix, "proposal", proposals)?;
-        if chosen.iter().all(|other| other.id != proposal.id) {
-            chosen.push(proposal.clone());
+        let test = review.with_offer(prefix, |offer| {
+            let State::Rejected { reason } = state::of_one(&review.root, offer)?.state else {
+                return Ok(offer.test());
+            };
+            let undo = review.next.with(&format!("reject --undo {}", offer.id()));
+            Err(Failure::usage(
+                state::with_reason(&format!("{} was rejected", offer.id()), &reason),
+                format!("Take that back with `{undo}`, and apply it then."),
+            ))
+        })?;
+        if chosen.iter().all(|other| other.id != test.id) {
+            chosen.push(test);
         }
     }
     Ok(chosen)
 }
 
-enum Answer {
-    Yes,
-    No,
-    AllTheRest,
-    Quit,
-}
-
-/// Only collects the answers, so that Ctrl-C at any question leaves the sources as they were.
-fn step_through(review: &Review, report: &Report) -> Result<Vec<Proposal>> {
-    if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
-        return Err(Failure::usage(
-            "stepping through proposals needs a terminal",
-            "Name the proposals by their ids, or give --all.",
-        ));
-    }
-    let plan = Changes::plan(&review.root, &report.proposals.iter().collect::<Vec<_>>());
-    for conflict in &plan.conflicts {
-        let notice = format!("{} cannot be applied: {}", conflict.test, conflict.reason);
-        Screen::default().line(CAUTION, notice).to_stderr();
-    }
-    let open = report
-        .proposals
-        .iter()
-        .filter(|it| plan.added.contains(&it.id));
-    let open: Vec<Proposal> = open.cloned().collect();
-
-    let mut chosen = Vec::new();
-    for (index, proposal) in open.iter().enumerate() {
-        let mut screen = Screen::default();
-        screen
-            .end()
-            .line(DIM, format!("{} of {}", index + 1, open.len()));
-        views::proposal_in_full(&mut screen, report, proposal);
-        screen.end().to_stderr();
-        match ask()? {
-            Answer::Yes => chosen.push(proposal.clone()),
-            Answer::No => {}
-            Answer::AllTheRest => return Ok([&chosen, &open[index..]].concat()),
-            Answer::Quit => break,
+/// The latest run's proposals that nobody has rejected, or those of them that the user accepts.
+fn from_the_run(review: &Review, takes_all: bool) -> Result<Choice> {
+    let report = review.report(RunKind::Generator)?;
+    let mut choice = Choice::default();
+    for Reviewed { offer, state } in state::of(&review.root, Offer::proposals(&report))? {
+        match state {
+            State::Rejected { .. } => choice.rejected.push(offer.id().to_owned()),
+            State::Open | State::Applied => choice.tests.push(offer.test()),
         }
     }
-    Ok(chosen)
-}
-
-fn ask() -> Result<Answer> {
-    loop {
-        Screen::default()
-            .put(
-                BOLD,
-                "Are its expected values right, and should it be added? ",
-            )
-            .text("[y]es, [n]o, [a]ll the rest, [q]uit: ")
-            .to_stderr();
-        let mut line = Vec::new();
-        if io::BufRead::read_until(&mut io::stdin().lock(), b'\n', &mut line)? == 0 {
-            return Ok(Answer::Quit);
+    if !takes_all {
+        let plan = Changes::plan(&review.root, &choice.tests.iter().collect::<Vec<_>>());
+        let answers = stepping::ask_about(&choice.tests, &plan, &report)?;
+        if !answers.rejected.is_empty() {
+            let mut file = DecisionsFile::read(&review.root)?;
+            for rejection in answers.rejected {
+                choice.rejected.push(rejection.id.clone());
+                file.add(rejection)?;
+            }
+            file.write()?;
         }
-        match line.trim_ascii().to_ascii_lowercase().as_slice() {
-            b"y" | b"yes" => return Ok(Answer::Yes),
-            b"n" | b"no" => return Ok(Answer::No),
-            b"a" | b"all" => return Ok(Answer::AllTheRest),
-            b"q" | b"quit" => return Ok(Answer::Quit),
-            _ => {}
-        }
+        choice.tests = answers.accepted;
     }
+    Ok(choice)
 }

@@ -10,6 +10,7 @@ use super::apply::ApplyFlags;
 use super::configuration;
 use super::flags::{OutputFlags, Place, ProjectFlags};
 use super::list::ListFlags;
+use super::reject::RejectFlags;
 use super::report::ReportFlags;
 use super::run_flags::{GeneratorFlags, MutateFlags};
 use super::show::ShowFlags;
@@ -18,7 +19,7 @@ use super::show::ShowFlags;
 const GROUPS: [(&str, &[&str]); 3] = [
     ("Every day", &["improve", "mutate", "apply", "doctor"]),
     ("One generator", &["amplify"]),
-    ("Review", &["list", "show", "report"]),
+    ("Review", &["list", "show", "reject", "report"]),
 ];
 
 #[derive(Parser)]
@@ -46,10 +47,12 @@ pub enum Command {
     Doctor(ProjectFlags),
     /// Propose tests made from the suite's own, with new inputs and assertions
     Amplify(GeneratorFlags),
-    /// List a run's proposals, mutants or methods
+    /// List a run's proposals, suspects, mutants or methods
     List(ListFlags),
-    /// Show one proposal with its proof, or one mutant
+    /// Show one proposal with its proof, one suspect or one mutant
     Show(ShowFlags),
+    /// Turn proposals down, so that nobody on the team is offered them again
+    Reject(RejectFlags),
     /// Write a run as PIT's XML or CSV, as Stryker's report, or as JSON
     Report(ReportFlags),
 }
@@ -83,9 +86,11 @@ impl Arguments {
             }
             Command::Mutate(flags) => flags.run.project.settings(&self.place),
             Command::Doctor(flags) => flags.settings(&self.place),
-            Command::Apply(_) | Command::List(_) | Command::Show(_) | Command::Report(_) => {
-                self.place.settings()
-            }
+            Command::Apply(_)
+            | Command::List(_)
+            | Command::Show(_)
+            | Command::Reject(_)
+            | Command::Report(_) => self.place.settings(),
         };
         // A missing project is for the command to report.
         let root = crate::project::find_root(&settings).ok();

@@ -46,6 +46,7 @@ const TWINS: &[(&str, Twin)] = &[
     ("module", Twin::Value),
     ("class", Twin::Value),
     ("test", Twin::Value),
+    ("tests-from", Twin::Path),
     ("baseline-test", Twin::Value),
     ("exclude-class", Twin::Exclusion),
     ("exclude-test", Twin::Exclusion),
@@ -74,6 +75,8 @@ const TWINS: &[(&str, Twin)] = &[
     ("max-assertions", Twin::Value),
     ("delta", Twin::Value),
     ("assert-paths", Twin::Value),
+    ("placement", Twin::Value),
+    ("comments", Twin::Value),
     ("no-build-check", Twin::Value),
     ("out", Twin::OutputPath),
     ("json", Twin::Value),
@@ -145,6 +148,7 @@ pub fn flags_from(file: &Path, command: &str, given: &ArgMatches) -> Result<Vec<
 
         let rivals = match name {
             "quiet" | "verbose" => &["quiet", "verbose"][..],
+            "test" | "tests-from" => &["test", "tests-from"],
             "min-score" | "max-survivors" => &[name, "dry-run"],
             _ if twin == Twin::Exclusion => &[],
             _ => &[name],

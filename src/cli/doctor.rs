@@ -81,15 +81,14 @@ fn lack_of_tests(modules: &[ModuleFindings]) -> Option<anyhow::Error> {
     if tested.is_empty() {
         return Some(Failure::project(
             "there are no tests to start from",
-            "Write a JUnit test in a class that the build would run, such as one named …Test.",
+            "Write a JUnit or TestNG test in a class that the build would run, such as one named …Test.",
         ));
     }
-    let mut libraries = tested.iter().flat_map(|it| &it.test_libraries);
-    let lacks_junit = libraries.all(|it| it.name == TestLibrary::Testng);
-    lacks_junit.then(|| {
+    let lacks_framework = tested.iter().all(|it| it.test_libraries.is_empty());
+    lacks_framework.then(|| {
         Failure::project(
-            "no module has JUnit on its test classpath",
-            "Add JUnit (3, 4, 5 or 6) and a test that uses it; other frameworks are not run.",
+            "no module has JUnit or TestNG on its test classpath",
+            "Add JUnit (3, 4, 5 or 6) or TestNG, and a test that uses it; other frameworks are not run.",
         )
     })
 }
@@ -106,7 +105,7 @@ fn rehearsal_obstacle(
             "the run was stopped before Maven had finished",
             "Run `caseharden doctor` again.",
         )),
-        CopyBuild::Refused { log_tail, .. } => Ok(Some(Failure::project(
+        CopyBuild::Refused(project::Refusal { log_tail, .. }) => Ok(Some(Failure::project(
             format!("the build cannot run tests on a copy of the project:\n{log_tail}"),
             "Check that `mvn test` works. If only the copy fails, give improve --no-build-check.",
         ))),

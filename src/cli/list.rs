@@ -1,4 +1,4 @@
-//! `list`: a run's proposals, mutants or methods, one a line.
+//! `list`: a run's proposals, suspects, mutants or methods, one a line.
 
 use std::collections::BTreeMap;
 
@@ -9,9 +9,11 @@ use super::exit::Status;
 use super::flags::Place;
 use super::review::{Review, RunChoice};
 use super::screen::{DIM, GOOD, ID, PLAIN, Screen};
+use super::state::{self, Offer, Reviewed};
+use super::suspect_views;
 use super::terminal::Terminal;
 use super::views::{self, count};
-use crate::report::{Changes, MethodEntry, MethodVerdict, MutantEntry, MutantVerdict, Report};
+use crate::report::{MethodEntry, MethodVerdict, MutantEntry, MutantVerdict, Proposal, Report};
 use crate::store::RunKind;
 
 #[derive(Args)]
@@ -28,6 +30,8 @@ pub struct ListFlags {
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Kind {
     Proposals,
+    /// Inputs that crash the code
+    Suspects,
     Mutants,
     /// With the verdicts of whole-method operators
     Methods,
@@ -36,7 +40,7 @@ enum Kind {
 pub fn run(flags: &ListFlags, place: &Place, terminal: &Terminal) -> Result<Status> {
     let review = Review::open(&flags.run, place)?;
     let report = review.report(match flags.kind {
-        Some(Kind::Proposals) => RunKind::Generator,
+        Some(Kind::Proposals | Kind::Suspects) => RunKind::Generator,
         _ => RunKind::Any,
     })?;
     if flags.kind == Some(Kind::Methods) {
@@ -54,37 +58,60 @@ pub fn run(flags: &ListFlags, place: &Place, terminal: &Terminal) -> Result<Stat
         Some(kind) => kind == Kind::Mutants,
         None => flags.all || report.run.command == "mutate",
     };
-    let mutants = match flags.all {
-        true => report.mutants.items.iter().collect(),
-        false => report.worst_gaps(),
+    if lists_mutants {
+        let mutants = match flags.all {
+            true => report.mutants.items.iter().collect(),
+            false => report.worst_gaps(),
+        };
+        match terminal.wants_json() {
+            true => terminal.print_json(&mutants)?,
+            false => terminal.print(&mutant_lines(&report, &mutants))?,
+        }
+        return Ok(Status::Done);
+    }
+    let (offers, if_none) = match flags.kind {
+        Some(Kind::Suspects) => (
+            state::of(&review.root, Offer::suspects(&report))?,
+            "found no suspects",
+        ),
+        _ => (
+            state::of(&review.root, Offer::proposals(&report))?,
+            "made no proposals",
+        ),
     };
-    match (lists_mutants, terminal.wants_json()) {
-        (true, true) => terminal.print_json(&mutants)?,
-        (true, false) => terminal.print(&mutant_lines(&report, &mutants))?,
-        (false, true) => terminal.print_json(&report.proposals)?,
-        (false, false) => terminal.print(&proposal_lines(&report, &review))?,
+    if terminal.wants_json() {
+        terminal.print_json(&offers)?;
+    } else if offers.is_empty() {
+        terminal
+            .print(Screen::default().line(PLAIN, format!("Run {} {if_none}.", report.run.id)))?;
+    } else {
+        terminal.print(&offer_lines(&offers))?;
     }
     Ok(Status::Done)
 }
 
-fn proposal_lines(report: &Report, review: &Review) -> Screen {
+fn offer_lines(offers: &[Reviewed]) -> Screen {
     let mut screen = Screen::default();
-    if report.proposals.is_empty() {
-        screen.line(PLAIN, format!("Run {} made no proposals.", report.run.id));
-    }
-    let applied = Changes::applied(&review.root, &report.proposals);
-    for proposal in &report.proposals {
-        let catches = count(proposal.kills.len(), "fault");
-        screen
-            .put(ID, &proposal.id)
-            .put(DIM, format!("  {catches:>9}  "));
-        screen.text(proposal.test_name());
-        if applied.contains(&proposal.id) {
-            screen.put(GOOD, "  applied");
+    for Reviewed { offer, state } in offers {
+        match offer {
+            Offer::Proposal(proposal) => proposal_line(&mut screen, proposal),
+            Offer::Suspect(suspect) => suspect_views::headline(&mut screen, suspect),
         }
-        screen.end();
+        state.mark(&mut screen);
     }
     screen
+}
+
+fn proposal_line(screen: &mut Screen, proposal: &Proposal) {
+    let catches = match (proposal.kills.len(), proposal.covers.len()) {
+        (0, 0) => String::new(),
+        (0, lines) => count(lines, "line"),
+        (faults, _) => count(faults, "fault"),
+    };
+    screen
+        .put(ID, &proposal.id)
+        .put(DIM, format!("  {catches:>9}  "))
+        .text(proposal.test_name());
 }
 
 fn method_lines(report: &Report, methods: &[&MethodEntry]) -> Screen {

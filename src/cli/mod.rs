@@ -4,12 +4,14 @@ mod amplify_flags;
 mod apply;
 mod arguments;
 mod configuration;
+mod coverage_views;
 mod doctor;
 mod exit;
 mod flags;
 mod list;
 mod mutate_summary;
 mod progress;
+mod reject;
 mod report;
 mod rerun;
 mod review;
@@ -17,8 +19,12 @@ mod run;
 mod run_flags;
 mod screen;
 mod show;
+mod state;
+mod stepping;
 mod summary;
+mod suspect_views;
 mod terminal;
+mod user_configuration;
 mod views;
 
 use std::ffi::OsString;
@@ -46,6 +52,7 @@ fn execute(words: Vec<OsString>) -> Result<Status> {
         Command::Apply(flags) => apply::run(flags, place, &terminal),
         Command::List(flags) => list::run(flags, place, &terminal),
         Command::Show(flags) => show::run(flags, place, &terminal),
+        Command::Reject(flags) => reject::run(flags, place, &terminal),
         Command::Report(flags) => report::run(flags, place, &terminal),
         Command::Doctor(flags) => {
             let stop = exit::stop_on_interrupt(None, terminal.events())?;

@@ -88,7 +88,10 @@ impl Progress {
             Event::Found { test, kills } => {
                 state.found += 1;
                 if is_verbose {
-                    let proof = format!("{test}, which catches {}", count(kills, "fault"));
+                    let proof = match kills {
+                        0 => test,
+                        _ => format!("{test}, which catches {}", count(kills, "fault")),
+                    };
                     state.print(screen.put(GOOD, "found ").line(PLAIN, proof));
                 }
             }

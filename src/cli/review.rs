@@ -1,4 +1,4 @@
-//! What `apply`, `list` and `show` share: finding a run, and finding an id in it.
+//! What the review commands share: finding a run, and finding an id in it.
 
 use std::path::PathBuf;
 
@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::flags::Place;
+use super::state::Offer;
 use super::views::NextCommand;
 use crate::failure::Failure;
 use crate::project;
@@ -97,6 +98,14 @@ impl Review {
             return Ok(report);
         }
         self.report(RunKind::Any)
+    }
+
+    /// Finds the proposal or suspect whose id starts with `prefix`, and hands it to `look`.
+    pub fn with_offer<R>(&self, prefix: &str, look: impl FnOnce(Offer) -> Result<R>) -> Result<R> {
+        let holds = |report: &Report| Offer::all(report).any(|it| has_prefix(it.id(), prefix));
+        let report = self.report_with(prefix, holds)?;
+        let offers = Offer::all(&report).map(|it| (it.id(), it));
+        look(self.pick(prefix, "proposal or suspect", offers)?)
     }
 
     /// The one of `items` whose id starts with `prefix`.

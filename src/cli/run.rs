@@ -10,14 +10,15 @@ use super::flags::Place;
 use super::list;
 use super::rerun::EarlierRuns;
 use super::run_flags::{GeneratorFlags, MutateFlags, RunFlags};
+use super::state::Offer;
 use super::summary::{self, Delivery};
 use super::terminal::Terminal;
 use super::views::NextCommand;
 use crate::events::Events;
 use crate::pipeline::{self, Change, Context, PitBaseline, Settings};
 use crate::report::{
-    Changes, Dropped, Ending, PATCH_FILE, PIT_XML_FILE, REACH_FILE, REPORT_FILE, Report, Run,
-    SCHEMA_VERSION,
+    Changes, Decisions, Dropped, Ending, PATCH_FILE, PIT_XML_FILE, REACH_FILE, REPORT_FILE, Report,
+    Run, SCHEMA_VERSION,
 };
 use crate::stop::Stop;
 use crate::store::{self, NewRun, RunFile, Store};
@@ -40,6 +41,9 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
     let events = terminal.events();
     let stop = exit::stop_on_interrupt(settings.time, events.clone())?;
     let root = project::find_root(&settings.project)?;
+    if is_generator {
+        settings.decisions = Decisions::read(&root)?;
+    }
     let store = Store::open(&root)?;
     let out = flags.out.as_deref().filter(|_| !flags.dry_run);
     if let Some(out) = out {
@@ -184,7 +188,7 @@ fn keep(store: &Store, report: &mut Report, changes: Option<&Changes>) -> Result
         command: report.run.command.clone(),
         is_generator: changes.is_some(),
         started_at: report.run.started_at,
-        proposal_ids: report.proposals.iter().map(|it| it.id.clone()).collect(),
+        proposal_ids: Offer::all(report).map(|it| it.id().to_owned()).collect(),
     };
     store.add_run(&run, |id| {
         report.run.id = id.to_string();

@@ -12,6 +12,7 @@ use crate::gate::Selector;
 use crate::generators::amplify::Amplifying;
 use crate::mutants::{OperatorSet, SilenceRule};
 use crate::pipeline::{Patterns, Scope, Settings};
+use crate::report::Decisions;
 
 const GENERATOR_TIME: Duration = Duration::from_secs(15 * 60);
 const MAX_DURATION: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -29,6 +30,9 @@ struct ScopeFlags {
     /// Start only from these tests, and aim at what they reach; the whole suite still judges
     #[arg(long, value_name = "GLOB")]
     test: Vec<String>,
+    /// As --test, for the tests in a file with lines such as com.shop.CartTest;adds;removes
+    #[arg(long, value_name = "FILE")]
+    tests_from: Vec<PathBuf>,
     /// Count only these tests as the suite
     #[arg(long, value_name = "GLOB")]
     baseline_test: Vec<String>,
@@ -99,7 +103,8 @@ impl RunFlags {
             scope: Scope {
                 modules: scope.module.clone(),
                 classes: Patterns::parse("--class", &scope.class)?,
-                tests: Patterns::parse("--test", &scope.test)?,
+                tests: Patterns::parse("--test", &scope.test)?.and_listed(&scope.tests_from)?,
+                test_lists: scope.tests_from.clone(),
                 baseline_tests: Patterns::parse("--baseline-test", &scope.baseline_test)?,
                 excluded_classes: Patterns::parse("--exclude-class", &scope.exclude_class)?,
                 excluded_tests: Patterns::parse("--exclude-test", &scope.exclude_test)?,
@@ -129,6 +134,7 @@ impl RunFlags {
             build_check: false,
             selector: Selector::default(),
             amplifying: Amplifying::default(),
+            decisions: Decisions::default(),
         })
     }
 }
@@ -140,11 +146,12 @@ pub struct MutateFlags {
     /// Run this mutant alone in a fresh JVM, and compare its verdict with the last run's
     #[arg(long, value_name = "ID", value_parser = mutant_id, help_heading = "Scope")]
     #[arg(conflicts_with_all = ["module", "class", "test", "dry_run", "min_score", "max_survivors"])]
-    #[arg(conflicts_with_all = ["since", "baseline_report"])]
+    #[arg(conflicts_with_all = ["tests_from", "since", "baseline_report"])]
     mutant: Vec<String>,
     /// List the mutants in scope, and run nothing
     #[arg(long, help_heading = "Scope")]
-    #[arg(conflicts_with_all = ["mutant", "test", "dry_run", "min_score", "max_survivors", "out"])]
+    #[arg(conflicts_with_all = ["mutant", "test", "tests_from", "dry_run", "out"])]
+    #[arg(conflicts_with_all = ["min_score", "max_survivors"])]
     pub list: bool,
     /// Exit with 1 if the score is below this percentage
     #[arg(long, value_name = "0..100", value_parser = percentage, help_heading = "Judging")]

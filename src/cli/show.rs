@@ -1,4 +1,4 @@
-//! `show`: one proposal with its proof, or one mutant with its fate.
+//! `show`: one proposal with its proof, one suspect with its crash, or one mutant with its fate.
 
 use anyhow::Result;
 use clap::Args;
@@ -7,21 +7,23 @@ use serde::Serialize;
 use super::exit::Status;
 use super::flags::Place;
 use super::review::{Review, RunChoice, has_prefix};
-use super::screen::{GOOD, ID, PLAIN, Screen};
+use super::screen::{CAUTION, GOOD, ID, PLAIN, Screen};
+use super::state::{self, Offer, Reviewed, State};
+use super::suspect_views;
 use super::terminal::Terminal;
 use super::views::{self, NextCommand, quoted};
-use crate::report::{Changes, MutantEntry, MutantVerdict, Proposal, ReachTest, Report};
+use crate::report::{MutantEntry, MutantVerdict, ReachTest, Report};
 
 #[derive(Args)]
 pub struct ShowFlags {
-    /// The id of a proposal or a mutant, or its first characters
+    /// The id of a proposal, a suspect or a mutant, or its first characters
     id: String,
     #[command(flatten)]
     run: RunChoice,
 }
 
 enum Item<'a> {
-    Proposal(&'a Proposal),
+    Offer(Offer<'a>),
     Mutant(&'a MutantEntry),
 }
 
@@ -29,7 +31,10 @@ enum Item<'a> {
 #[serde(untagged)]
 enum Json<'a> {
     Proposal {
-        proposal: &'a Proposal,
+        proposal: Reviewed<'a>,
+    },
+    Suspect {
+        suspect: Reviewed<'a>,
     },
     Mutant {
         mutant: &'a MutantEntry,
@@ -42,10 +47,15 @@ pub fn run(flags: &ShowFlags, place: &Place, terminal: &Terminal) -> Result<Stat
     let report = review.report_with(&flags.id, |report| !matches(report, &flags.id).is_empty())?;
     let report = review.with_reach(report)?;
     let found = matches(&report, &flags.id).into_iter();
-    let item = review.pick(&flags.id, "proposal or mutant", found)?;
+    let item = review.pick(&flags.id, "proposal, suspect or mutant", found)?;
     if terminal.wants_json() {
         terminal.print_json(&match item {
-            Item::Proposal(proposal) => Json::Proposal { proposal },
+            Item::Offer(offer @ Offer::Proposal(_)) => Json::Proposal {
+                proposal: state::of_one(&review.root, offer)?,
+            },
+            Item::Offer(offer) => Json::Suspect {
+                suspect: state::of_one(&review.root, offer)?,
+            },
             Item::Mutant(mutant) => Json::Mutant {
                 mutant,
                 covering_tests: report.reach.tests_covering(mutant),
@@ -56,15 +66,9 @@ pub fn run(flags: &ShowFlags, place: &Place, terminal: &Terminal) -> Result<Stat
 
     let mut screen = Screen::default();
     match item {
-        Item::Proposal(proposal) => {
-            views::proposal_in_full(&mut screen, &report, proposal);
-            if Changes::applied(&review.root, std::slice::from_ref(proposal)).is_empty() {
-                let apply = format!("apply {}", proposal.id);
-                let commands = [(apply.as_str(), "once you have checked its expected values")];
-                review.next.offer(&mut screen, &commands);
-            } else {
-                screen.end().line(GOOD, "It has been applied.");
-            }
+        Item::Offer(offer) => {
+            let reviewed = state::of_one(&review.root, offer)?;
+            offer_in_full(&mut screen, &report, &reviewed, &review.next);
         }
         Item::Mutant(mutant) => mutant_in_full(&mut screen, &report, mutant, &review.next),
     }
@@ -72,13 +76,10 @@ pub fn run(flags: &ShowFlags, place: &Place, terminal: &Terminal) -> Result<Stat
     Ok(Status::Done)
 }
 
-/// Proposals come first, so that a prefix that is enough for `apply` is enough here.
+/// Tests come first, so that a prefix that is enough for `apply` is enough here.
 fn matches<'a>(report: &'a Report, prefix: &str) -> Vec<(&'a str, Item<'a>)> {
-    let proposals = report
-        .proposals
-        .iter()
-        .map(|it| (&*it.id, Item::Proposal(it)));
-    let mut found: Vec<_> = proposals.filter(|(id, _)| has_prefix(id, prefix)).collect();
+    let offers = Offer::all(report).map(|it| (it.id(), Item::Offer(it)));
+    let mut found: Vec<_> = offers.filter(|(id, _)| has_prefix(id, prefix)).collect();
     if found.is_empty() {
         let mutants = report
             .mutants
@@ -88,6 +89,44 @@ fn matches<'a>(report: &'a Report, prefix: &str) -> Vec<(&'a str, Item<'a>)> {
         found.extend(mutants.filter(|(id, _)| has_prefix(id, prefix)));
     }
     found
+}
+
+fn offer_in_full(screen: &mut Screen, report: &Report, reviewed: &Reviewed, next: &NextCommand) {
+    let when = match reviewed.offer {
+        Offer::Proposal(proposal) => {
+            views::proposal_in_full(screen, report, proposal);
+            "once you have checked its expected values"
+        }
+        Offer::Suspect(suspect) => {
+            suspect_views::in_full(screen, suspect);
+            "to have a failing test while you mend the code"
+        }
+    };
+    let id = reviewed.offer.id();
+    match &reviewed.state {
+        State::Open => {
+            let (apply, reject) = (format!("apply {id}"), format!("reject {id}"));
+            next.offer(
+                screen,
+                &[
+                    (&apply, when),
+                    (&reject, "so that nobody is offered it again"),
+                ],
+            );
+        }
+        State::Applied => _ = screen.end().line(GOOD, "It has been applied."),
+        State::Rejected { reason } => {
+            screen.end().lines(
+                CAUTION,
+                "",
+                state::with_reason("It has been rejected", reason),
+            );
+            next.offer(
+                screen,
+                &[(&format!("reject --undo {id}"), "take that back")],
+            );
+        }
+    }
 }
 
 fn mutant_in_full(screen: &mut Screen, report: &Report, mutant: &MutantEntry, next: &NextCommand) {

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::mutate_summary;
 use super::screen::{BOLD, CAUTION, DIM, PLAIN, Screen};
+
 use super::views::{self, NextCommand, count, duration};
+use super::{coverage_views, mutate_summary, suspect_views};
 use crate::report::{
-    Changes, Ending, Estimate, MutantEntry, PATCH_FILE, REPORT_FILE, Report, simple_name,
+    Changes, DECISIONS_FILE, Ending, Estimate, MutantEntry, PATCH_FILE, REPORT_FILE, Report, Stage,
+    simple_name,
 };
 
 const PROPOSALS_SHOWN: usize = 5;
@@ -85,11 +87,12 @@ fn generator(screen: &mut Screen, report: &Report, delivery: &Delivery) {
 
     let caught = report.mutants.killed_after - report.mutants.killed_before;
     if !proposals.is_empty() {
-        let mut line = format!(
-            "{}, catching {}",
-            proposals.len(),
-            count(caught, "missed fault")
-        );
+        let mut line = proposals.len().to_string();
+        if let Some(coverage) = &report.coverage {
+            line += &format!(", {}", coverage_views::what_proposals_add(coverage));
+        } else if caught > 0 {
+            line += &format!(", catching {}", count(caught, "missed fault"));
+        }
         if proposals.len() > PROPOSALS_SHOWN {
             line += &format!("; the best {PROPOSALS_SHOWN} are above");
         }
@@ -117,6 +120,8 @@ fn generator(screen: &mut Screen, report: &Report, delivery: &Delivery) {
             format!("{waiting} more, which --max-proposals all delivers"),
         );
     }
+    rejected(screen, report);
+    suspect_views::summary_rows(screen, report);
     if let Some(changes) = delivery.applied.filter(|it| !it.added.is_empty()) {
         let (tests, files) = (changes.added.len(), changes.file_names().count());
         row(
@@ -128,12 +133,16 @@ fn generator(screen: &mut Screen, report: &Report, delivery: &Delivery) {
     files(screen, report, PATCH_FILE, delivery);
     cut_short(screen, report);
 
+    let suspects =
+        (!report.suspects.is_empty()).then_some(("list suspects", "inputs that crash the code"));
     let Some(best) = proposals.first() else {
         screen
             .end()
             .line(PLAIN, format!("No proposals. {}", why_no_proposals(report)));
-        if report.mutants.items.iter().any(MutantEntry::is_gap) {
-            let commands = [("list mutants", "the faults that the suite still misses")];
+        let has_gaps = report.mutants.items.iter().any(MutantEntry::is_gap);
+        let gaps = has_gaps.then_some(("list mutants", "the faults that the suite still misses"));
+        let commands = Vec::from_iter(gaps.into_iter().chain(suspects));
+        if !commands.is_empty() {
             delivery.next.offer(screen, &commands);
         }
         return;
@@ -154,7 +163,24 @@ fn generator(screen: &mut Screen, report: &Report, delivery: &Delivery) {
     } else {
         commands.len()
     };
-    delivery.next.offer(screen, &commands[..offered]);
+    let commands = commands.into_iter().take(offered).chain(suspects);
+    delivery.next.offer(screen, &commands.collect::<Vec<_>>());
+}
+
+fn rejected(screen: &mut Screen, report: &Report) {
+    let parts = [
+        (report.rejected.mutants, "missed fault"),
+        (report.rejected.tests, "test"),
+    ];
+    let parts = parts.into_iter().filter(|(number, _)| *number > 0);
+    let parts: Vec<String> = parts.map(|(number, noun)| count(number, noun)).collect();
+    if !parts.is_empty() {
+        row(
+            screen,
+            "Rejected",
+            format!("{} left out, as {DECISIONS_FILE} says", parts.join(" and ")),
+        );
+    }
 }
 
 pub fn why_no_gaps(report: &Report) -> &'static str {
@@ -172,7 +198,16 @@ fn why_no_proposals(report: &Report) -> String {
     if !report.complete {
         return "The run ended before a test had passed the gate.".to_owned();
     }
-    if mutants.survived + mutants.uncovered == 0 {
+    let gaps = mutants.survived + mutants.uncovered;
+    if report.rejected.tests > 0 || (gaps > 0 && gaps == report.rejected.mutants) {
+        return format!("What there is to offer has been rejected in {DECISIONS_FILE}.");
+    }
+    if report.runs_no_mutant() && mutants.total > 0 {
+        let candidates = report.funnel.get(1..).unwrap_or_default();
+        return the_wall(candidates)
+            .unwrap_or_else(|| coverage_views::why_no_candidates(report).to_owned());
+    }
+    if gaps == 0 {
         return why_no_gaps(report).to_owned();
     }
     if mutants.survived == 0 {
@@ -183,18 +218,19 @@ fn why_no_proposals(report: &Report) -> String {
         let reason = aims.commonest_reason.as_deref().unwrap_or_default();
         return format!("No test was found for a missed fault, most often because {reason}.");
     }
-    let wall = report
-        .funnel
-        .iter()
-        .find(|it| it.entered > 0 && it.passed == 0);
-    match wall {
-        Some(stage) => {
-            let reason = stage.commonest_reason.as_deref();
-            let reason = reason.map_or(String::new(), |it| format!(", most often: {}", brief(it)));
-            format!("Nothing passed the stage \"{}\"{reason}.", stage.stage)
-        }
-        None => "No variation of the suite's tests caught a missed fault.".to_owned(),
-    }
+    the_wall(&report.funnel)
+        .unwrap_or_else(|| "No variation of the suite's tests caught a missed fault.".to_owned())
+}
+
+/// Names the stage that nothing passed, if there is one.
+fn the_wall(stages: &[Stage]) -> Option<String> {
+    let stage = stages.iter().find(|it| it.entered > 0 && it.passed == 0)?;
+    let reason = stage.commonest_reason.as_deref();
+    let reason = reason.map_or(String::new(), |it| format!(", most often: {}", brief(it)));
+    Some(format!(
+        "Nothing passed the stage \"{}\"{reason}.",
+        stage.stage
+    ))
 }
 
 pub fn figures(screen: &mut Screen, report: &Report) {
@@ -209,7 +245,15 @@ pub fn figures(screen: &mut Screen, report: &Report) {
         (mutants.silenced, "silenced"),
         (mutants.not_run, "not run"),
     ];
-    row(screen, "Mutants", breakdown(&parts));
+    coverage_views::figures(screen, report);
+    let mut verdicts = breakdown(&parts);
+    if report.runs_no_mutant() {
+        verdicts += &format!(
+            "; --selector {} needs no verdicts",
+            report.settings.selector
+        );
+    }
+    row(screen, "Mutants", verdicts);
     if mutants.reused > 0 {
         row(
             screen,

@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
+use super::coverage_views;
 use super::flags::Place;
 use super::screen::{BAD, BOLD, DIM, GOOD, ID, PLAIN, Screen};
 use crate::bytecode::descriptor;
 use crate::mutants::OperatorSet;
 use crate::report::{MutantEntry, MutantVerdict, Proposal, ReachTest, Report, simple_name};
+use crate::syntax;
 
-const MAX_CODE_WIDTH: usize = 110;
+pub const MAX_CODE_WIDTH: usize = 110;
 /// How much of a long line is shown before the place where the fault is.
 const CONTEXT_BEFORE_FAULT: usize = 30;
 const COVERING_TESTS_SHOWN: usize = 15;
@@ -187,6 +189,7 @@ pub fn improve(report: &Report) -> String {
         ("module", &settings.module),
         ("class", &settings.class),
         ("test", &settings.test),
+        ("tests-from", &settings.tests_from),
         ("since", &Vec::from_iter(settings.since.clone())),
         ("operators", &operators),
     ];
@@ -201,14 +204,17 @@ pub fn improve(report: &Report) -> String {
 pub fn proposal_heading(screen: &mut Screen, proposal: &Proposal) {
     screen.put(ID, &proposal.id).text("  ");
     screen.put(BOLD, proposal.test_name());
-    if let Some(from) = &proposal.from {
+    if proposal.addition.place.is_in_test() {
+        screen.put(DIM, "   gains assertions");
+    } else if let Some(from) = &proposal.from {
         screen.put(DIM, format!("   from {from}"));
     }
     screen.end();
 }
 
-/// The first `most` faults that a proposal catches.
+/// The first `most` faults that a proposal catches, or lines that it covers.
 pub fn proof(screen: &mut Screen, report: &Report, proposal: &Proposal, most: usize) {
+    coverage_views::proof(screen, proposal, most);
     let caught: Vec<_> = report.proof(proposal).take(most).collect();
     let widths = caught.iter().map(|it| location(it).chars().count());
     let width = widths.max().unwrap_or(0);
@@ -224,9 +230,19 @@ pub fn proof(screen: &mut Screen, report: &Report, proposal: &Proposal, most: us
 /// The test's text and its whole proof.
 pub fn proposal_in_full(screen: &mut Screen, report: &Report, proposal: &Proposal) {
     proposal_heading(screen, proposal);
-    screen.line(DIM, &proposal.file).end();
-    screen.lines(PLAIN, "    ", &proposal.addition.text).end();
+    test_text(screen, proposal);
     proof(screen, report, proposal, usize::MAX);
+}
+
+/// With its file, and with the statement before it if it joins a test.
+pub fn test_text(screen: &mut Screen, proposal: &Proposal) {
+    screen.line(DIM, &proposal.file).end();
+    let mut margin = "    ";
+    if let syntax::Place::InTest { follows, .. } = &proposal.addition.place {
+        screen.lines(DIM, margin, follows);
+        margin = "  + ";
+    }
+    screen.lines(PLAIN, margin, &proposal.addition.text).end();
 }
 
 /// Spells commands so that they work when typed in the current folder.

@@ -10,7 +10,7 @@ use super::{Entrant, Objections, by_file, standing};
 use crate::jvm::{Compiler, SourceText};
 use crate::lab::{Base, Variant};
 use crate::mutants::ClassBytes;
-use crate::syntax::{Edited, Source};
+use crate::syntax::{Edited, HouseStyle, Source};
 
 /// The classes of one test source.
 #[derive(Clone, Default)]
@@ -29,6 +29,7 @@ impl Built {
 pub struct Files {
     encoding: String,
     sources: BTreeMap<PathBuf, Source>,
+    made_from: BTreeMap<PathBuf, PathBuf>,
 }
 
 /// A test source with some entrants in it.
@@ -36,7 +37,7 @@ pub struct Draft {
     pub path: PathBuf,
     pub edited: Edited,
     /// Positions among the entrants, in the order of `edited.lines`.
-    members: Vec<usize>,
+    pub members: Vec<usize>,
 }
 
 impl Files {
@@ -44,6 +45,7 @@ impl Files {
         Self {
             encoding: encoding.to_owned(),
             sources: BTreeMap::new(),
+            made_from: BTreeMap::new(),
         }
     }
 
@@ -69,6 +71,27 @@ impl Files {
         drafts
     }
 
+    /// Of a file that has been opened.
+    pub fn source(&self, path: &Path) -> &Source {
+        &self.sources[path]
+    }
+
+    /// The habits that the tests in a file follow. Those of a new class are its model's.
+    pub fn style(&self, path: &Path, host: &str) -> HouseStyle {
+        let model = self.made_from.get(path).map_or(path, PathBuf::as_path);
+        self.source(model).style(host)
+    }
+
+    /// Opens the file of a new class, which need not exist, and is made from `model`.
+    pub fn open_new(&mut self, path: &Path, model: &Path) -> Result<()> {
+        if !self.sources.contains_key(path) {
+            let source = Source::read_or_empty(path, &self.encoding)?;
+            self.sources.insert(path.to_owned(), source);
+        }
+        self.made_from.insert(path.to_owned(), model.to_owned());
+        Ok(())
+    }
+
     fn open(&mut self, path: &Path) -> Result<()> {
         if !self.sources.contains_key(path) {
             self.sources
@@ -79,6 +102,10 @@ impl Files {
 }
 
 impl Draft {
+    pub fn edit(&self) -> (PathBuf, Vec<u8>) {
+        (self.path.clone(), self.edited.bytes.clone())
+    }
+
     /// The entrants that wrote a line, or need the import on it.
     pub fn blamed_for(&self, line: u32, entrants: &[Entrant]) -> Vec<usize> {
         let import = self.edited.import_lines.iter().find(|(at, _)| *at == line);

@@ -6,6 +6,7 @@ use std::fs;
 use crate::baseline::Baseline;
 use crate::bytecode::ClassFile;
 use crate::project::Module;
+use crate::syntax::{Source, find_source};
 
 /// For each test class, the classes that are it or extend it.
 type Descendants = BTreeMap<String, BTreeSet<String>>;
@@ -16,6 +17,8 @@ pub struct Lineage {
     left_out: Descendants,
     narrowed: bool,
     with_tests_set_aside: BTreeSet<String>,
+    /// The classes that run a test which another class or an interface declares.
+    heirs: BTreeSet<String>,
 }
 
 impl Lineage {
@@ -37,6 +40,10 @@ impl Lineage {
             in_baseline: descendants(module, known.into_iter()),
             narrowed,
             with_tests_set_aside,
+            heirs: (baseline.tests().iter())
+                .filter(|test| test.class != test.declared_in)
+                .map(|test| test.class.clone())
+                .collect(),
         }
     }
 
@@ -53,6 +60,19 @@ impl Lineage {
         classes
     }
 
+    /// The sources also tell of tests that were left out or set aside, and of nested ones.
+    pub fn inherits_tests(&self, module: &Module, class: &str) -> bool {
+        let declares_tests = |ancestor: &String| {
+            let file = find_source(&module.test_sources, ancestor, &module.encoding);
+            let source = file.and_then(|it| Source::read(&it, &module.encoding).ok());
+            source.is_some_and(|it| it.declares_tests(ancestor))
+        };
+        let ancestors =
+            std::iter::successors(superclass(module, class), |it| superclass(module, it));
+        let mut ancestors = ancestors.take_while(|it| class_file(module, it).is_some());
+        self.heirs.contains(class) || ancestors.any(|it| declares_tests(&it))
+    }
+
     pub fn left_out_subclass(&self, host: &str) -> Option<&String> {
         self.left_out.get(host)?.iter().find(|class| *class != host)
     }
@@ -64,14 +84,6 @@ impl Lineage {
 }
 
 fn descendants<'a>(module: &Module, classes: impl Iterator<Item = &'a String>) -> Descendants {
-    let superclass = |class: &str| {
-        let file = format!("{}.class", class.replace('.', "/"));
-        let bytes = module
-            .test_classes
-            .iter()
-            .find_map(|folder| fs::read(folder.join(&file)).ok())?;
-        Some(ClassFile::parse(&bytes).ok()?.superclass?.replace('/', "."))
-    };
     let mut descendants = Descendants::new();
     for class in classes {
         let mut ancestor = Some(class.clone());
@@ -81,8 +93,19 @@ fn descendants<'a>(module: &Module, classes: impl Iterator<Item = &'a String>) -
                 .or_default()
                 .insert(class.clone())
         }) {
-            ancestor = superclass(&name);
+            ancestor = superclass(module, &name);
         }
     }
     descendants
+}
+
+fn class_file(module: &Module, class: &str) -> Option<Vec<u8>> {
+    let file = format!("{}.class", class.replace('.', "/"));
+    let mut folders = module.test_classes.iter();
+    folders.find_map(|folder| fs::read(folder.join(&file)).ok())
+}
+
+fn superclass(module: &Module, class: &str) -> Option<String> {
+    let bytes = class_file(module, class)?;
+    Some(ClassFile::parse(&bytes).ok()?.superclass?.replace('/', "."))
 }

@@ -1,19 +1,22 @@
-//! The last stage: the project's own build compiles and runs the touched test classes, on a copy.
+//! The last stage: the project's own build compiles the touched test classes, checks their style
+//! and runs them, on a copy.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
 
-use super::builds::Files;
+use super::builds::{Draft, Files};
 use super::lineage::Lineage;
 use super::{Entrant, Objections, standing};
 use crate::events::Events;
-use crate::project::{CopyBuild, Module, Project, ProjectSettings, TestFailure, build_copy};
+use crate::project::{
+    BuildOrder, CopyBuild, Module, Project, ProjectSettings, Refusal, TestFailure, build_copy,
+};
 use crate::stop::Stop;
 
 /// A build stops at the first tool that objects, so each round may bring out new complaints.
-const MOST_BUILDS: usize = 4;
+const MOST_BUILDS: usize = 6;
 
 pub struct ProjectBuild<'a> {
     pub project: &'a Project,
@@ -33,27 +36,21 @@ impl ProjectBuild<'_> {
         objections: &mut Objections,
         events: &Events,
     ) -> Result<bool> {
+        let mut waived = Vec::new();
         for _ in 0..MOST_BUILDS {
             let drafts = files.drafts(entrants, objections);
             let offered = standing(entrants, objections);
             if offered.is_empty() || self.stop.reason().is_some() {
                 return Ok(false);
             }
-            let edits: Vec<_> = drafts
-                .iter()
-                .map(|it| (it.path.clone(), it.edited.bytes.clone()))
-                .collect();
-            let tests = selection(&offered, lineage);
             events.phase("Running the new tests in the project's own build");
-            match build_copy(
-                self.project,
-                self.settings,
+            let order = BuildOrder {
                 module,
-                self.state_dir,
-                &edits,
-                &tests,
-                self.stop,
-            )? {
+                edits: &drafts.iter().map(Draft::edit).collect::<Vec<_>>(),
+                test_classes: &selection(&offered, lineage),
+                waived_checks: &waived,
+            };
+            let refusal = match self.build(&order)? {
                 CopyBuild::NoBuildTool | CopyBuild::Stopped => return Ok(false),
                 CopyBuild::Ran { failures, ran } => {
                     for (at, entrant) in offered {
@@ -61,21 +58,28 @@ impl ProjectBuild<'_> {
                     }
                     return Ok(true);
                 }
-                CopyBuild::Refused { problems, log_tail } => {
-                    for problem in &problems {
-                        let draft = drafts.iter().filter(|draft| draft.path == problem.file);
-                        for at in draft.flat_map(|draft| draft.blamed_for(problem.line, entrants)) {
-                            objections[at].get_or_insert(format!(
-                                "the project's build refuses it: {:.200}",
-                                problem.message
-                            ));
-                        }
-                    }
-                    if standing(entrants, objections).len() == offered.len() {
-                        events.warn(format!("the project's build failed on a copy, and named no new test:\n{log_tail}"));
-                        return Ok(false);
-                    }
+                CopyBuild::Refused(refusal) => refusal,
+            };
+            let mut blamed = authors(&refusal, &drafts, entrants);
+            if let Some(check) = refusal.style_check.as_ref().filter(|_| blamed.is_empty()) {
+                blamed = self.worsened(&refusal, &order, &drafts, files)?;
+                if blamed.is_empty() && self.stop.reason().is_none() {
+                    events.warn(format!(
+                        "{check} fails without the new tests too, so the closing build goes on without it:\n{}",
+                        refusal.log_tail
+                    ));
+                    waived.push(check.clone());
                 }
+            } else if blamed.is_empty() {
+                events.warn(format!(
+                    "the project's build failed on a copy, and named no new test:\n{}",
+                    refusal.log_tail
+                ));
+                return Ok(false);
+            }
+            for (at, message) in blamed {
+                objections[at]
+                    .get_or_insert(format!("the project's build refuses it: {message:.200}"));
             }
         }
         for objection in objections {
@@ -85,6 +89,67 @@ impl ProjectBuild<'_> {
         }
         Ok(false)
     }
+
+    fn build(&self, order: &BuildOrder) -> Result<CopyBuild> {
+        build_copy(
+            self.project,
+            self.settings,
+            self.state_dir,
+            order,
+            self.stop,
+        )
+    }
+
+    /// A complaint about an old line may still be our doing, as when a file has grown too long. So
+    /// this builds the files as they were, and blames the entrants in those that have fared worse.
+    fn worsened<'r>(
+        &self,
+        refusal: &'r Refusal,
+        order: &BuildOrder,
+        drafts: &[Draft],
+        files: &Files,
+    ) -> Result<Blamed<'r>> {
+        let originals = drafts
+            .iter()
+            .map(|it| (it.path.clone(), files.source(&it.path).bytes().to_vec()));
+        let originals: Vec<_> = originals.filter(|(_, bytes)| !bytes.is_empty()).collect();
+        let control = BuildOrder {
+            edits: &originals,
+            test_classes: &[],
+            ..*order
+        };
+        let before = match self.build(&control)? {
+            CopyBuild::Refused(before) if before.style_check == refusal.style_check => Some(before),
+            CopyBuild::Stopped => return Ok(Vec::new()),
+            _ => None,
+        };
+        let mut blamed = Vec::new();
+        for draft in drafts {
+            let earlier = before.iter().flat_map(|it| it.about(&draft.path)).count();
+            if let Some(problem) = refusal.about(&draft.path).nth(earlier) {
+                blamed.extend(draft.members.iter().map(|at| (*at, &*problem.message)));
+            }
+        }
+        if blamed.is_empty() && before.is_none() {
+            let everyone = drafts.iter().flat_map(|draft| &draft.members);
+            blamed.extend(everyone.map(|at| (*at, &*refusal.log_tail)));
+        }
+        Ok(blamed)
+    }
+}
+
+/// Positions among the entrants, each with what the build said.
+type Blamed<'a> = Vec<(usize, &'a str)>;
+
+fn authors<'r>(refusal: &'r Refusal, drafts: &[Draft], entrants: &[Entrant]) -> Blamed<'r> {
+    let mut blamed = Vec::new();
+    for draft in drafts {
+        for problem in refusal.about(&draft.path) {
+            let authors = draft.blamed_for(problem.line, entrants).into_iter();
+            blamed.extend(authors.map(|at| (at, &*problem.message)));
+        }
+    }
+    blamed
 }
 
 /// Whole classes, or only the new methods of a class that has tests which must not run. The build

@@ -1,6 +1,9 @@
 //! What a run aims at and starts from: the filters of the command line, as `Class#method` globs.
 
+mod test_list;
+
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use globset::{GlobBuilder, GlobMatcher};
@@ -9,12 +12,15 @@ use crate::failure::Failure;
 
 const MAX_PATTERN_LENGTH: usize = 1000;
 const MAX_SUGGESTIONS: usize = 3;
+const LIST_FLAG: &str = "--tests-from";
 
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
     pub modules: Vec<String>,
     pub classes: Patterns,
+    /// With those of `test_lists`.
     pub tests: Patterns,
+    pub test_lists: Vec<PathBuf>,
     pub baseline_tests: Patterns,
     pub excluded_classes: Patterns,
     pub excluded_tests: Patterns,
@@ -66,6 +72,15 @@ impl Patterns {
         patterns.collect::<Result<_>>().map(Self)
     }
 
+    /// With a pattern for each test in these files.
+    pub fn and_listed(mut self, files: &[PathBuf]) -> Result<Self> {
+        for file in files {
+            let tests = Vec::from_iter(test_list::read(file)?);
+            self.0.extend(Self::parse(LIST_FLAG, &tests)?.0);
+        }
+        Ok(self)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -86,6 +101,12 @@ impl Patterns {
 
     pub fn texts(&self) -> Vec<String> {
         self.iter().map(|pattern| pattern.text.clone()).collect()
+    }
+
+    /// Without those that came from a file.
+    pub fn typed_texts(&self) -> Vec<String> {
+        let typed = self.iter().filter(|pattern| pattern.flag != LIST_FLAG);
+        typed.map(|pattern| pattern.text.clone()).collect()
     }
 
     pub fn match_any(&self, class: &str, method: &str) -> bool {

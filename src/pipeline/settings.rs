@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::ValueEnum;
+
 use super::Scope;
 use crate::gate::Selector;
 use crate::generators::amplify::Amplifying;
 use crate::mutants::{OperatorSet, SilenceRule};
 use crate::project::ProjectSettings;
-use crate::report::RunSettings;
+use crate::report::{Decisions, RunSettings};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -39,6 +41,8 @@ pub struct Settings {
     pub build_check: bool,
     pub selector: Selector,
     pub amplifying: Amplifying,
+    /// They are read once the project is found.
+    pub decisions: Decisions,
 }
 
 impl Settings {
@@ -46,7 +50,10 @@ impl Settings {
         RunSettings {
             module: self.scope.modules.clone(),
             class: self.scope.classes.texts(),
-            test: self.scope.tests.texts(),
+            test: self.scope.tests.typed_texts(),
+            tests_from: (self.scope.test_lists.iter())
+                .map(|it| it.display().to_string())
+                .collect(),
             baseline_test: self.scope.baseline_tests.texts(),
             exclude_class: self.scope.excluded_classes.texts(),
             exclude_test: self.scope.excluded_tests.texts(),
@@ -62,6 +69,7 @@ impl Settings {
             min_score: self.min_score,
             max_survivors: self.max_survivors,
             no_cache: self.no_cache,
+
             effort: self.effort,
             time_seconds: self.time.map(|time| time.as_secs_f64()),
             max_proposals: self.max_proposals,
@@ -71,6 +79,21 @@ impl Settings {
             delta: self.delta,
             assert_paths: self.assert_paths,
             build_check: self.build_check,
+            selector: self.selector.name(),
+            amplifier: self.amplifying.amplifiers.iter().map(name_of).collect(),
+            iterations: self.amplifying.iterations,
+            distributor: name_of(&self.amplifying.distributor),
+            max_sketches: self.amplifying.max_sketches,
+            keep_assertions: self.amplifying.keep_assertions,
+            max_assertions: self.amplifying.max_assertions,
+            placement: "beside".to_owned(),
+            comments: "none".to_owned(),
         }
     }
+}
+
+/// As the command line spells it.
+fn name_of(value: &impl ValueEnum) -> String {
+    let value = value.to_possible_value();
+    value.map(|it| it.get_name().to_owned()).unwrap_or_default()
 }

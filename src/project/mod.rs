@@ -10,6 +10,7 @@ mod patterns;
 mod plain;
 mod root;
 mod settings;
+mod text_file;
 
 use std::path::Path;
 
@@ -18,10 +19,14 @@ use anyhow::Result;
 pub use example::unpack_example;
 pub use files::{files_below, has_extension, slashed};
 pub use libraries::{TestLibrary, test_libraries};
-pub use maven::{CopyBuild, Maven, TestFailure, build_copy, maven_of, rehearse_closing_build};
+pub use maven::{
+    BuildOrder, CopyBuild, FormatCommand, Formatter, Maven, Refusal, TestClassFilter, TestFailure,
+    build_copy, maven_of, rehearse_closing_build,
+};
 pub use model::{Jdk, Module, Project, TestSettings};
 pub use root::find_root;
 pub use settings::{BuildTool, ProjectSettings};
+pub use text_file::read_text_file;
 
 use crate::events::Events;
 use crate::stop::Stop;

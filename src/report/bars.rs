@@ -33,7 +33,9 @@ impl Report {
 
     pub fn why_bars_cannot_be_judged(&self) -> Option<&'static str> {
         let mutants = &self.mutants;
-        if !self.complete || mutants.not_run > 0 {
+        if self.runs_no_mutant() {
+            Some("this selector runs no mutant")
+        } else if !self.complete || mutants.not_run > 0 {
             Some("the run did not finish")
         } else if !self.skipped_modules.is_empty() {
             Some("a module was skipped")

@@ -27,6 +27,7 @@ pub(super) struct FileChange {
     /// From the project's root.
     pub name: String,
     path: PathBuf,
+    /// Empty for a file that is to be made.
     pub before: Vec<u8>,
     pub after: Vec<u8>,
 }
@@ -61,13 +62,16 @@ impl Changes {
     }
 
     fn plan_file(&mut self, root: &Path, name: &str, proposals: &[&Proposal]) -> Result<()> {
-        let path = source_in_project(root, name)?;
-        let source = Source::read(&path, &proposals[0].encoding)?;
+        let may_be_made = proposals.iter().all(|it| it.addition.place.is_new_class());
+        let path = source_in_project(root, name, may_be_made)?;
+        let source = Source::read_or_empty(&path, &proposals[0].encoding)?;
         let mut placed: Vec<&Addition> = Vec::new();
         let mut after = None;
         for proposal in proposals {
             let addition = &proposal.addition;
-            let is_namesake = |it: &&Addition| it.host == addition.host && it.name == addition.name;
+            let is_namesake = |it: &&Addition| {
+                it.host == addition.host && it.name == addition.name && !addition.place.is_in_test()
+            };
             match source.presence(addition) {
                 Ok(Presence::Present) => self.present.push(proposal.id.clone()),
                 Ok(Presence::Absent) if !placed.iter().any(is_namesake) => {
@@ -121,7 +125,11 @@ impl Changes {
         for (done, (file, staged)) in self.files.iter().zip(staged).enumerate() {
             if let Err(failed) = staged.persist(&file.path) {
                 for written in &self.files[..done] {
-                    stage(&written.path, &written.before)?.persist(&written.path)?;
+                    if written.before.is_empty() {
+                        fs::remove_file(&written.path)?;
+                    } else {
+                        stage(&written.path, &written.before)?.persist(&written.path)?;
+                    }
                 }
                 return Err(cannot_write(file, failed.error));
             }
@@ -131,25 +139,40 @@ impl Changes {
 }
 
 /// A report may come from anywhere, so its paths are held to Java files inside the project.
-fn source_in_project(root: &Path, name: &str) -> Result<PathBuf> {
-    let path = dunce::canonicalize(root.join(name))
-        .map_err(|error| anyhow::anyhow!("cannot open {name}: {error}"))?;
+fn source_in_project(root: &Path, name: &str, may_be_made: bool) -> Result<PathBuf> {
+    let named = root.join(name);
+    let is_new = may_be_made && named.symlink_metadata().is_err();
+    let path = match named.parent().zip(named.file_name()).filter(|_| is_new) {
+        Some((folder, file)) => dunce::canonicalize(folder).map(|it| it.join(file)),
+        None => dunce::canonicalize(&named),
+    };
+    let path = path.map_err(|error| anyhow::anyhow!("cannot open {name}: {error}"))?;
     let is_java = path.extension().is_some_and(|ending| ending == "java");
     anyhow::ensure!(
-        is_java && path.is_file() && path.starts_with(dunce::canonicalize(root)?),
+        is_java && (is_new || path.is_file()) && path.starts_with(dunce::canonicalize(root)?),
         "{name} is not a Java file inside the project"
     );
     Ok(path)
 }
 
 fn stage(target: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
-    let original = fs::metadata(target)?;
-    if original.permissions().readonly() {
+    let folder = target.parent().unwrap_or(target);
+    let original = fs::metadata(target).ok();
+    if original
+        .as_ref()
+        .is_some_and(|it| it.permissions().readonly())
+    {
         return Err(io::Error::other("it is read-only"));
     }
-    let mut staged = NamedTempFile::new_in(target.parent().unwrap_or(target))?;
+    // Made as any file is, since a temporary one would be closed to other users.
+    let mut staged = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    if let Some(original) = &original {
+        staged.as_file().set_permissions(original.permissions())?;
+    }
+    platform::copy_owner(
+        &original.map_or_else(|| fs::metadata(folder), Ok)?,
+        staged.as_file(),
+    );
     staged.write_all(content)?;
-    platform::copy_owner(&original, staged.as_file());
-    staged.as_file().set_permissions(original.permissions())?;
     Ok(staged)
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::{
     Ending, KillerFailure, MutantEntry, MutantVerdict, Proposal, Report, Score, Timings, methods,
 };
-use crate::syntax::Addition;
+use crate::syntax::{Addition, Place};
 
 /// Crockford's base 32, which leaves out the letters that are misread as digits.
 const ID_ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
@@ -16,7 +16,18 @@ const ID_LENGTH: usize = 7;
 
 /// A short id made from content alone, so that the same test has the same id in every run.
 pub fn proposal_id(addition: &Addition) -> String {
-    let hash = blake3::hash(format!("{}\n{}", addition.host, addition.text).as_bytes());
+    let Addition {
+        host, name, text, ..
+    } = addition;
+    let content = match &addition.place {
+        // The same lines may join another test, or the same one elsewhere.
+        Place::InTest {
+            follows,
+            occurrence,
+        } => format!("{host}#{name}\n{follows}{occurrence}\n{text}"),
+        _ => format!("{host}\n{text}"),
+    };
+    let hash = blake3::hash(content.as_bytes());
     hash.as_bytes()[..ID_LENGTH]
         .iter()
         .map(|byte| char::from(ID_ALPHABET[usize::from(byte % 32)]))
@@ -64,6 +75,9 @@ impl Report {
             before: percent(mutants.killed_before),
             after: percent(mutants.killed_after),
         };
+        if let Some(coverage) = &mut self.coverage {
+            coverage.tally(&self.proposals);
+        }
         self.methods = methods::classify(&self.mutants.items);
         self.complete = self.stop_reason == Ending::Finished;
     }
@@ -222,7 +236,7 @@ mod tests {
             name: "b".to_owned(),
             after: None,
             text: "void b() {}".to_owned(),
-            imports: Vec::new(),
+            ..Addition::default()
         };
         assert_eq!(proposal_id(&addition), "rcvse0t");
     }

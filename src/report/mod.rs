@@ -2,6 +2,9 @@
 
 mod bars;
 mod changes;
+mod coverage;
+mod decisions;
+mod decisions_file;
 mod figures;
 mod json;
 mod methods;
@@ -13,8 +16,12 @@ mod pit_reader;
 mod pit_xml;
 mod reach;
 mod stryker;
+mod suspects;
 
 pub use changes::Changes;
+pub use coverage::{Coverage, CoverageCounter, CoveredLine, covered_lines};
+pub use decisions::{Decisions, Rejection};
+pub use decisions_file::{DECISIONS_FILE, DecisionsFile};
 pub use figures::{proposal_id, relative_path, simple_name};
 pub use json::REPORT_FILE;
 pub use model::*;
@@ -25,3 +32,4 @@ pub use pit_reader::{PitMutation, read_pit_report};
 pub use pit_xml::PIT_XML_FILE;
 pub use reach::{ModuleReach, REACH_FILE, Reach, ReachTest};
 pub use stryker::STRYKER_FILE;
+pub use suspects::SuspectEntry;

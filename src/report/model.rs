@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{MethodEntry, MutantEntry, Reach};
+use super::{Coverage, CoveredLine, MethodEntry, MutantEntry, Reach, SuspectEntry};
 use crate::stop::StopReason;
 use crate::syntax::Addition;
 
@@ -34,6 +34,9 @@ pub struct Report {
     pub tests: Tests,
     pub mutants: Mutants,
     pub score: Score,
+    /// Only the selectors `coverage` and `lines` measure it.
+    #[serde(default)]
+    pub coverage: Option<Coverage>,
     #[serde(default)]
     pub bars: Vec<Bar>,
     /// The methods whose bodies were replaced. Empty unless whole-method operators ran.
@@ -47,8 +50,11 @@ pub struct Report {
     pub proposals_waiting: usize,
     /// Tests that proved a kill and then failed a closing stage of the gate.
     pub dropped: Vec<Dropped>,
-    /// Inputs that crash the code in a way that it does not declare. No generator reports any yet.
-    pub suspects: Vec<serde_json::Map<String, serde_json::Value>>,
+    /// Inputs that crash the code in a way that it does not declare, one for each place.
+    pub suspects: Vec<SuspectEntry>,
+    /// What `caseharden-decisions.toml` kept a generator from offering.
+    #[serde(default)]
+    pub rejected: Rejected,
     /// What the run would cost. Only a dry run has it.
     pub estimate: Option<Estimate>,
     pub timings: Timings,
@@ -72,14 +78,15 @@ pub struct Run {
 }
 
 /// The settings that decide what a run finds. JVM options and properties may hold secrets and are
-/// left out. `effort`, `max_proposals`, `delta`, `assert_paths` and `build_check` mean something
-/// only for a generator.
+/// left out, as is `--format-command`. `effort`, `max_proposals`, and `delta` and all after it mean
+/// something only for a generator.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct RunSettings {
     pub module: Vec<String>,
     pub class: Vec<String>,
     pub test: Vec<String>,
+    pub tests_from: Vec<String>,
     pub baseline_test: Vec<String>,
     pub exclude_class: Vec<String>,
     pub exclude_test: Vec<String>,
@@ -93,6 +100,7 @@ pub struct RunSettings {
     pub min_score: Option<f64>,
     pub max_survivors: Option<usize>,
     pub no_cache: bool,
+
     pub effort: Option<u32>,
     pub time_seconds: Option<f64>,
     /// Null means all.
@@ -103,6 +111,25 @@ pub struct RunSettings {
     pub delta: f64,
     pub assert_paths: bool,
     pub build_check: bool,
+    /// Under `coverage`, `lines` and `all`, no mutant is run.
+    pub selector: String,
+    /// With groups spelt out.
+    pub amplifier: Vec<String>,
+    pub iterations: Option<u32>,
+    pub distributor: String,
+    pub max_sketches: Option<usize>,
+    pub keep_assertions: bool,
+    pub max_assertions: Option<usize>,
+    pub placement: String,
+    pub comments: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Rejected {
+    /// Missed faults that were not aimed at. They still count against the score.
+    pub mutants: usize,
+    /// Proposals and suspects that were found again, and left out.
+    pub tests: usize,
 }
 
 /// Why the run ended.
@@ -218,7 +245,7 @@ pub struct Stage {
 }
 
 /// A test that passed the gate.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Proposal {
     /// Stable: made from the host's name and the method's text.
     pub id: String,
@@ -237,6 +264,9 @@ pub struct Proposal {
     pub passed_project_build: bool,
     /// Its proof: the ids of the mutants that it kills and the suite does not.
     pub kills: Vec<String>,
+    /// Its proof under the selectors `coverage` and `lines`.
+    #[serde(default)]
+    pub covers: Vec<CoveredLine>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

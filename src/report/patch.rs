@@ -19,7 +19,11 @@ impl Changes {
             let mut diff = Vec::new();
             let hunks = diffy::create_patch_bytes(&file.before, &file.after);
             formatter.write_patch_into(&hunks, &mut diff)?;
-            patch.extend(format!("--- {}\n", file_name("a", &file.name)).bytes());
+            let old_name = match file.before.is_empty() {
+                true => "/dev/null".to_owned(),
+                false => file_name("a", &file.name),
+            };
+            patch.extend(format!("--- {old_name}\n").bytes());
             patch.extend(format!("+++ {}\n", file_name("b", &file.name)).bytes());
             let past_its_header = diff.split_inclusive(|byte| *byte == b'\n').skip(2);
             patch.extend(past_its_header.flatten());
@@ -73,11 +77,13 @@ mod tests {
                     name: "a.B".to_owned(),
                     is_static: false,
                 }],
+                ..Addition::default()
             },
             from: None,
             generator: String::new(),
             passed_project_build: true,
             kills: Vec::new(),
+            covers: Vec::new(),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Adds methods and their imports to a source file, as whole lines between the existing ones.
+//! Adds methods, statements and their imports to a source file, as whole lines between the existing ones.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -7,22 +7,28 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Import, Source, imports, outline};
+use super::{Import, Place, Source, imports, outline};
 use crate::failure::Failure;
 
-/// A test method, and where it goes.
+/// A test's text, and where it goes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Addition {
     /// The binary name of the test class that receives the method.
     pub host: String,
-    /// The method's name.
+    /// The method's name, or that of the test that the statements join.
     pub name: String,
     /// The method that it follows. Without one, it follows the host's last test.
     pub after: Option<String>,
-    /// The whole method with its annotations, starting in column 0, with LF line ends.
+    /// The whole method with its comments and annotations, or the statements that join a test,
+    /// starting in column 0, with LF line ends.
     pub text: String,
     /// The imports that it needs, some of which the file may have already.
     pub imports: Vec<Import>,
+    /// The order that the file's imports should have. Empty if its own habit decides.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub import_groups: Vec<Vec<Import>>,
+    #[serde(default)]
+    pub place: Place,
 }
 
 pub struct Edited {
@@ -41,7 +47,7 @@ struct NewLine {
 }
 
 enum Role {
-    Blank,
+    Other,
     Import(Import),
     Addition(usize),
 }
@@ -53,23 +59,37 @@ impl Source {
         if !additions.is_empty() {
             self.check_that_lines_can_be_added()?;
         }
-        let places = additions.iter().map(|addition| self.place(addition));
+        let furnished = self.furnished(additions)?;
+        furnished.as_ref().unwrap_or(self).with_texts(additions)
+    }
+
+    fn with_texts(&self, additions: &[&Addition]) -> Result<Edited> {
+        let places = additions.iter().map(|addition| match addition.place {
+            Place::InTest { .. } => self.place_in_test(addition),
+            _ => self.place(addition),
+        });
         let places = places.collect::<Result<Vec<_>>>()?;
         let wanted: BTreeSet<&Import> = additions.iter().flat_map(|it| &it.imports).collect();
-        let mut new_lines: Vec<NewLine> = imports::place(self, &wanted)?
-            .into_iter()
-            .map(|(row, import)| NewLine {
-                row,
-                text: import.as_ref().map(Import::to_string).unwrap_or_default(),
-                role: import.map_or(Role::Blank, Role::Import),
-            })
-            .collect();
+        let layouts = additions.iter().map(|it| &it.import_groups[..]);
+        let layout = layouts.max_by_key(|layout| {
+            let known = layout.iter().flatten();
+            known.filter(|it| wanted.contains(it)).count()
+        });
+        let mut new_lines: Vec<NewLine> =
+            imports::place(self, &wanted, layout.unwrap_or_default())?
+                .into_iter()
+                .map(|(row, import)| NewLine {
+                    row,
+                    text: import.as_ref().map(Import::to_string).unwrap_or_default(),
+                    role: import.map_or(Role::Other, Role::Import),
+                })
+                .collect();
         for (index, (addition, (row, indentation))) in additions.iter().zip(places).enumerate() {
-            new_lines.push(NewLine {
+            new_lines.extend((!addition.place.is_in_test()).then(|| NewLine {
                 row,
                 text: String::new(),
-                role: Role::Blank,
-            });
+                role: Role::Other,
+            }));
             new_lines.extend(addition.text.trim_end().lines().map(|line| NewLine {
                 row,
                 text: match line {
@@ -158,14 +178,29 @@ impl Source {
         Ok((row, indentation))
     }
 
+    /// Each line goes before the row that it comes with.
+    pub(super) fn with_lines(&self, mut lines: Vec<(usize, String)>) -> Vec<u8> {
+        lines.sort_by_key(|(row, _)| *row);
+        let lines = lines.into_iter().map(|(row, text)| NewLine {
+            row,
+            text,
+            role: Role::Other,
+        });
+        self.splice(lines.collect(), 0).bytes
+    }
+
+    /// The one that most of its lines have.
+    pub(super) fn line_end(&self) -> &'static str {
+        let count = |end| self.text().matches(end).count();
+        match count("\r\n") * 2 > count("\n") {
+            true => "\r\n",
+            false => "\n",
+        }
+    }
+
     fn splice(&self, new_lines: Vec<NewLine>, addition_count: usize) -> Edited {
         let old_lines: Vec<&[u8]> = self.bytes.split_inclusive(|byte| *byte == b'\n').collect();
-        let crlf_lines = old_lines.iter().filter(|it| it.ends_with(b"\r\n")).count();
-        let ended_lines = old_lines.iter().filter(|it| it.ends_with(b"\n")).count();
-        let line_end: &[u8] = match crlf_lines * 2 > ended_lines {
-            true => b"\r\n",
-            false => b"\n",
-        };
+        let line_end = self.line_end().as_bytes();
 
         let mut bytes = Vec::new();
         let mut spans: Vec<Option<RangeInclusive<u32>>> = vec![None; addition_count];
@@ -178,7 +213,7 @@ impl Source {
             bytes.extend(line_end);
             let number = (copied + inserted + 1) as u32;
             match line.role {
-                Role::Blank => {}
+                Role::Other => {}
                 Role::Import(import) => import_lines.push((number, import)),
                 Role::Addition(index) => {
                     let first = spans[index].as_ref().map_or(number, |span| *span.start());

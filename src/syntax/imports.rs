@@ -8,7 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
-use super::{Source, outline};
+use super::code::Code;
+use super::{Addition, Source, outline};
 use crate::failure::Failure;
 
 /// An import declaration.
@@ -30,6 +31,15 @@ impl fmt::Display for Import {
 impl Import {
     fn owner_and_member(&self) -> (&str, &str) {
         self.name.rsplit_once('.').unwrap_or(("", &self.name))
+    }
+
+    pub(super) fn is_named_in(&self, names: &BTreeSet<&str>) -> bool {
+        names.contains(self.owner_and_member().1)
+    }
+
+    /// The text does not tell what a wildcard stands for.
+    pub(super) fn is_needed_for(&self, names: &BTreeSet<&str>) -> bool {
+        self.name.ends_with('*') || self.is_named_in(names)
     }
 
     fn covers(&self, other: &Self) -> bool {
@@ -54,6 +64,14 @@ impl Import {
     }
 }
 
+impl Addition {
+    pub(super) fn imports_used_by(&self, code: &Code) -> Result<Vec<Import>> {
+        let used = names_used(code.method()?, code.text());
+        let needed = self.imports.iter().filter(|it| it.is_needed_for(&used));
+        Ok(needed.cloned().collect())
+    }
+}
+
 pub(super) fn declared_by(node: Node, text: &str) -> Option<Import> {
     (node.kind() == "import_declaration").then(|| Import {
         name: outline::dotted_name(node, text),
@@ -74,6 +92,9 @@ enum Joint {
     BeginsGroup,
 }
 
+/// The row that imports go before, and which of several new groups on that row they form.
+type Slot = (usize, Joint, usize);
+
 /// An import of the file, with the rows next to it that can take new lines.
 struct Existing {
     import: Import,
@@ -83,14 +104,15 @@ struct Existing {
 }
 
 /// The lines to insert for those of `wanted` that the file lacks, each with the row that it goes
-/// before. `None` is a blank line.
+/// before. `None` is a blank line. The order is that of `layout` for the imports in it.
 pub(super) fn place(
     source: &Source,
     wanted: &BTreeSet<&Import>,
+    layout: &[Vec<Import>],
 ) -> Result<Vec<(usize, Option<Import>)>> {
     let top_level = outline::children(source.root());
     let existing = existing(source, &top_level);
-    let mut slots: BTreeMap<(usize, Joint), Vec<&Import>> = BTreeMap::new();
+    let mut slots: BTreeMap<Slot, Vec<&Import>> = BTreeMap::new();
     for import in wanted {
         let mut others = source.imports().iter().chain(wanted.iter().copied());
         if let Some(other) = others.find(|other| other.clashes_with(import)) {
@@ -102,8 +124,13 @@ pub(super) fn place(
         if source.imports().iter().any(|known| known.covers(import)) {
             continue;
         }
-        let slot = among_its_kind(import, &existing)
-            .or_else(|| first_of_its_kind(import, &existing, source, &top_level))
+        let by_habit = || {
+            let (row, joint) = among_its_kind(import, &existing)
+                .or_else(|| first_of_its_kind(import, &existing, source, &top_level))?;
+            Some((row, joint, 0))
+        };
+        let slot = by_layout(import, layout, &existing, source)
+            .or_else(by_habit)
             .ok_or_else(|| {
                 Failure::usage(
                     format!("no line is free for the import of {}", import.name),
@@ -114,7 +141,8 @@ pub(super) fn place(
     }
 
     let mut lines = Vec::new();
-    for ((row, joint), imports) in slots {
+    for ((row, joint, _), mut imports) in slots {
+        imports.sort_by_key(|import| position_in(layout, import));
         if matches!(joint, Joint::NewGroupBelow | Joint::NewStaticGroupBelow) {
             lines.push((row, None));
         }
@@ -213,4 +241,84 @@ fn first_of_its_kind(
         (_, _, Some(index)) => Some((outline::free_row_after(top_level, index)?, below)),
         (_, _, None) => Some((free_row_before(source, top_level, 0)?, above)),
     }
+}
+
+/// The file's imports as blank lines divide them.
+pub(super) fn groups(source: &Source) -> Vec<Vec<Import>> {
+    let existing = existing(source, &outline::children(source.root()));
+    let groups = existing.chunk_by(|a, b| a.group == b.group);
+    groups
+        .map(|group| group.iter().map(|it| it.import.clone()).collect())
+        .collect()
+}
+
+/// The simple names in a node that an import may stand behind, also in Javadoc's references.
+pub(super) fn names_used<'text>(node: Node, text: &'text str) -> BTreeSet<&'text str> {
+    let mut names = BTreeSet::new();
+    let mut previous = "";
+    for token in outline::descendants(node).filter(|it| it.child_count() == 0) {
+        let word = outline::text_of(token, text);
+        if token.is_extra() {
+            let tags = ["@link ", "@linkplain ", "@see ", "@throws "];
+            let references = tags.iter().flat_map(|tag| word.split(tag).skip(1));
+            let is_past_name = |it: char| !it.is_alphanumeric() && it != '_';
+            names.extend(references.filter_map(|it| it.split(is_past_name).next()));
+            continue;
+        }
+        if token.kind().ends_with("identifier") && previous != "." {
+            names.insert(word);
+        }
+        previous = word;
+    }
+    names
+}
+
+/// Next to the nearest import that the file has of those around it in `layout`.
+fn by_layout(
+    import: &Import,
+    layout: &[Vec<Import>],
+    existing: &[Existing],
+    source: &Source,
+) -> Option<Slot> {
+    let (group, index) = position_in(layout, import)?;
+    let find = |import: &Import| existing.iter().find(|known| known.import == *import);
+    let (above, below) = layout[group].split_at(index);
+    if let Some(known) = above.iter().rev().find_map(find) {
+        return Some((known.row_after?, Joint::EndsGroup, 0));
+    }
+    if let Some(known) = below.iter().find_map(find) {
+        return Some((known.row_before?, Joint::BeginsGroup, 0));
+    }
+    if let Some(known) = layout[..group].iter().flatten().rev().find_map(find) {
+        return Some((known.row_after?, Joint::NewGroupBelow, group));
+    }
+    let (row, joint) = match existing.first() {
+        Some(first) => (first.row_before?, Joint::NewGroupAbove),
+        None => start_of_imports(source)?,
+    };
+    Some((row, joint, group))
+}
+
+fn position_in(layout: &[Vec<Import>], import: &Import) -> Option<(usize, usize)> {
+    let mut groups = layout.iter().enumerate();
+    groups.find_map(|(group, it)| Some((group, it.iter().position(|it| it == import)?)))
+}
+
+/// In a file with no import: below the package, or else below the licence.
+fn start_of_imports(source: &Source) -> Option<(usize, Joint)> {
+    let top_level = outline::children(source.root());
+    let package = (top_level.iter()).position(|node| node.kind() == "package_declaration");
+    if let Some(index) = package {
+        return Some((
+            outline::free_row_after(&top_level, index)?,
+            Joint::NewGroupBelow,
+        ));
+    }
+    let is_licence =
+        |it: &Node| it.is_extra() && !outline::text_of(*it, source.text()).starts_with("/**");
+    let first = top_level.iter().position(|it| !is_licence(it))?;
+    Some((
+        free_row_before(source, &top_level, first)?,
+        Joint::NewGroupAbove,
+    ))
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use tree_sitter::{Node, Parser, Tree};
 
 use super::encoding::Charset;
-use super::{Addition, HouseStyle, Import, imports, outline};
+use super::{HouseStyle, Import, imports, outline};
 use crate::failure::Failure;
 
 const MAX_SOURCE_BYTES: usize = 16 << 20;
@@ -21,16 +21,6 @@ pub struct Source {
     tree: Tree,
     package: String,
     imports: Vec<Import>,
-}
-
-/// Whether a file already holds an addition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Presence {
-    Absent,
-    /// The same method is there, perhaps formatted or commented differently.
-    Present,
-    /// Another method has its name.
-    NameTaken,
 }
 
 impl Source {
@@ -59,6 +49,26 @@ impl Source {
             ));
         }
         let charset = Charset::of(&bytes, encoding)?;
+        Self::decoded(bytes, charset)
+    }
+
+    /// For a file that an addition may make. It is empty until then.
+    pub fn read_or_empty(path: &Path, encoding: &str) -> Result<Self> {
+        match path.symlink_metadata() {
+            Ok(_) => Self::read(path, encoding),
+            Err(_) => Self::parse(Vec::new(), encoding),
+        }
+    }
+
+    pub(super) fn of_text(text: &str) -> Result<Self> {
+        Self::parse(text.into(), "UTF-8")
+    }
+
+    pub(super) fn in_this_encoding(&self, bytes: Vec<u8>) -> Result<Self> {
+        Self::decoded(bytes, self.charset)
+    }
+
+    fn decoded(bytes: Vec<u8>, charset: Charset) -> Result<Self> {
         let text = charset.decode(&bytes);
         let tree = parse_tree(&text)?;
         let top_level = outline::children(tree.root_node());
@@ -135,30 +145,6 @@ impl Source {
         HouseStyle::of(&tests, &self.text)
     }
 
-    pub fn presence(&self, addition: &Addition) -> Result<Presence> {
-        let as_written = self
-            .charset
-            .encode(&format!("class C {{{}}}", addition.text));
-        let wrapper = self.charset.decode(&as_written);
-        let tree = parse_tree(&wrapper)?;
-        let wanted = outline::descendants(tree.root_node())
-            .find(|node| node.kind() == "method_declaration")
-            .context("the addition is not a method")?;
-        let name = outline::name_of(wanted, &wrapper);
-        let namesakes: Vec<_> = self
-            .methods(&addition.host)
-            .filter(|method| outline::name_of(*method, &self.text) == name)
-            .map(|method| outline::tokens(method, &self.text))
-            .collect();
-        Ok(if namesakes.is_empty() {
-            Presence::Absent
-        } else if namesakes.contains(&outline::tokens(wanted, &wrapper)) {
-            Presence::Present
-        } else {
-            Presence::NameTaken
-        })
-    }
-
     pub(super) fn root(&self) -> Node<'_> {
         self.tree.root_node()
     }
@@ -169,7 +155,7 @@ impl Source {
             .find_map(|(name, node)| (name == host).then_some(node))
     }
 
-    fn methods(&self, host: &str) -> impl Iterator<Item = Node<'_>> {
+    pub(super) fn methods(&self, host: &str) -> impl Iterator<Item = Node<'_>> {
         self.declaration(host)
             .into_iter()
             .flat_map(outline::methods)

@@ -20,6 +20,7 @@ fn addition(host: &str, after: Option<&str>, imports: &[&str]) -> Addition {
         after: after.map(str::to_owned),
         text: "void added() {\n\n  x();\n}\n".to_owned(),
         imports: imports.iter().map(import).collect(),
+        ..Addition::default()
     }
 }
 

@@ -10,6 +10,11 @@ use serde_json::Value;
 pub fn caseharden(dir: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_caseharden"));
     command.current_dir(dir).env_remove("CLICOLOR_FORCE");
+    // The settings of whoever runs the tests stay out of them.
+    command.env(
+        "XDG_CONFIG_HOME",
+        std::path::absolute(dir.join("user")).unwrap(),
+    );
     command
 }
 

@@ -6,10 +6,13 @@ use anyhow::Result;
 use super::workshop::{Workshop, timed};
 use crate::baseline::Baseline;
 use crate::failure::Failure;
-use crate::gate::{Entrant, Funnel, ProjectBuild, Rule, Tally};
+use crate::gate::{Entrant, Funnel, ProjectBuild, Rule, Suspect, Tally};
 use crate::lab::Lab;
 use crate::pipeline::Context;
-use crate::report::{Dropped, Proposal, Report, Stage, proposal_id, relative_path};
+use crate::report::{
+    Dropped, Proposal, Rejection, Report, Stage, SuspectEntry, covered_lines, proposal_id,
+    relative_path,
+};
 
 pub struct Generation<'a> {
     context: Context<'a>,
@@ -82,9 +85,17 @@ impl<'a> Generation<'a> {
     /// Ranks and caps the proposals of all modules, and writes the funnel.
     pub fn finish(self, report: &mut Report) {
         let settings = self.context.settings;
+        let is_rejected = |wanted: Rejection| settings.decisions.against(&wanted).is_some();
+        let proposals = report
+            .proposals
+            .extract_if(.., |it| is_rejected(Rejection::of_proposal(it)));
+        let suspects = report
+            .suspects
+            .extract_if(.., |it| is_rejected(Rejection::of_suspect(it)));
+        report.rejected.tests = proposals.count() + suspects.count();
         report
             .proposals
-            .sort_by_key(|proposal| usize::MAX - proposal.kills.len());
+            .sort_by_key(|it| std::cmp::Reverse((it.kills.len(), it.added_instructions())));
         let found = report.proposals.len();
         report
             .proposals
@@ -113,6 +124,21 @@ impl<'a> Generation<'a> {
             .collect();
     }
 
+    fn suspect(&self, suspect: Suspect, lab: &Lab) -> SuspectEntry {
+        let (module, candidate) = (lab.module(), suspect.candidate);
+        SuspectEntry {
+            id: proposal_id(&candidate.addition),
+            module: module.name.clone(),
+            exception: suspect.exception,
+            site: suspect.site,
+            file: relative_path(&self.context.project.root, &candidate.file),
+            encoding: module.encoding.clone(),
+            addition: candidate.addition,
+            from: candidate.from,
+            generator: candidate.generator.to_owned(),
+        }
+    }
+
     fn proposal(&self, entrant: Entrant, lab: &Lab) -> Proposal {
         let (module, catalog) = (lab.module(), lab.catalog());
         let (candidate, mut kills) = (entrant.candidate, entrant.kills);
@@ -126,6 +152,7 @@ impl<'a> Generation<'a> {
             from: candidate.from,
             generator: candidate.generator.to_owned(),
             passed_project_build: entrant.passed_project_build,
+            covers: covered_lines(&entrant.covers, module, &self.context.project.root),
             kills: kills
                 .into_iter()
                 .map(|no| catalog.get(no).id.clone())

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::copy::{ProjectCopy, TooLarge};
 use super::description::{Description, MavenModule};
+use super::formatter::narrowed_check;
 use super::inputs::halves;
 use super::launch::{self, Launch, Request};
 use super::log::{self, SourceProblem};
@@ -19,6 +20,13 @@ use crate::events::Events;
 use crate::project::{BuildTool, Module, Project, ProjectSettings};
 use crate::stop::Stop;
 
+/// The plugins that the extension's `StyleTools` knows.
+const STYLE_CHECKS: [&str; 3] = [
+    "spotless-maven-plugin",
+    "spring-javaformat-maven-plugin",
+    "maven-checkstyle-plugin",
+];
+
 #[derive(Debug)]
 pub enum CopyBuild {
     NoBuildTool,
@@ -29,27 +37,46 @@ pub enum CopyBuild {
         ran: Vec<(String, String)>,
     },
     /// The build failed, and not because a test did.
-    Refused {
-        /// By their paths in the real project, and their lines in the edited text.
-        problems: Vec<SourceProblem>,
-        log_tail: String,
-    },
+    Refused(Refusal),
 }
 
-/// Builds a copy of the project in which `edits` replace or add files, and runs `test_classes`.
+#[derive(Debug, Default)]
+pub struct Refusal {
+    /// By their paths in the real project, and their lines in the edited text.
+    pub problems: Vec<SourceProblem>,
+    /// The plugin that failed, if it checks style.
+    pub style_check: Option<String>,
+    pub log_tail: String,
+}
+
+impl Refusal {
+    pub fn about(&self, file: &Path) -> impl Iterator<Item = &SourceProblem> {
+        self.problems.iter().filter(move |it| it.file == file)
+    }
+}
+
+pub struct BuildOrder<'a> {
+    pub module: &'a Module,
+    /// They replace or add files.
+    pub edits: &'a [(PathBuf, Vec<u8>)],
+    pub test_classes: &'a [String],
+    /// Style checks that are not to run, as refusals name them.
+    pub waived_checks: &'a [String],
+}
+
+/// Builds an edited copy of the project, with its style checks, and runs some test classes.
 pub fn build_copy(
     project: &Project,
     settings: &ProjectSettings,
-    module: &Module,
     state_dir: &Path,
-    edits: &[(PathBuf, Vec<u8>)],
-    test_classes: &[String],
+    order: &BuildOrder,
     stop: &Stop,
 ) -> Result<CopyBuild> {
     let job = Job {
-        module: Some(module),
-        edits,
-        tests: (!test_classes.is_empty()).then(|| surefire_patterns(test_classes)),
+        module: Some(order.module),
+        edits: order.edits,
+        tests: (!order.test_classes.is_empty()).then(|| surefire_patterns(order.test_classes)),
+        waived_checks: order.waived_checks,
     };
     job.run(project, settings, state_dir, stop)
 }
@@ -62,12 +89,23 @@ pub fn rehearse_closing_build(
     state_dir: &Path,
     stop: &Stop,
 ) -> Result<CopyBuild> {
-    let job = Job {
-        module: None,
-        edits: &[],
-        tests: None,
-    };
-    job.run(project, settings, state_dir, stop)
+    let mut waived = Vec::new();
+    loop {
+        let job = Job {
+            module: None,
+            edits: &[],
+            tests: None,
+            waived_checks: &waived,
+        };
+        match job.run(project, settings, state_dir, stop)? {
+            // A real closing build goes on without a check that the old lines fail, too.
+            CopyBuild::Refused(Refusal {
+                style_check: Some(check),
+                ..
+            }) if !waived.contains(&check) => waived.push(check),
+            outcome => return Ok(outcome),
+        }
+    }
 }
 
 struct Job<'a> {
@@ -75,6 +113,7 @@ struct Job<'a> {
     module: Option<&'a Module>,
     edits: &'a [(PathBuf, Vec<u8>)],
     tests: Option<String>,
+    waived_checks: &'a [String],
 }
 
 impl Job<'_> {
@@ -108,10 +147,10 @@ impl Job<'_> {
         let into = scratch.path().join("copy");
         let copy = match ProjectCopy::make(&project.root, &build, state_dir, &into) {
             Err(error) if error.is::<TooLarge>() => {
-                return Ok(CopyBuild::Refused {
-                    problems: Vec::new(),
+                return Ok(CopyBuild::Refused(Refusal {
                     log_tail: error.root_cause().to_string(),
-                });
+                    ..Refusal::default()
+                }));
             }
             copy => copy?,
         };
@@ -126,7 +165,10 @@ impl Job<'_> {
             [only] if build.modules.len() > 1 => Some(only.key()),
             _ => None,
         };
+        let files: Vec<PathBuf> = self.edits.iter().map(|(file, _)| copy.of(file)).collect();
+        let narrowed_check = chosen.first().and_then(|it| narrowed_check(it, &files));
         let mut goals = vec!["test"];
+        goals.extend(narrowed_check.as_deref());
         goals.extend(
             selector
                 .iter()
@@ -144,6 +186,7 @@ impl Job<'_> {
                 reports: &reports,
                 executions: leading_executions(&build, &chosen)?,
                 tests: self.tests,
+                waived_checks: self.waived_checks,
             },
             scratch: scratch.path(),
             log: &log,
@@ -173,10 +216,14 @@ impl Job<'_> {
                 .find(|file| file.is_file())
                 .map(|file| copy.original(&file))
         };
-        Ok(CopyBuild::Refused {
+        let log_tail = log::tail(&text);
+        let failure = log_tail.lines().next().unwrap_or_default();
+        let style_check = STYLE_CHECKS.into_iter().find(|it| failure.contains(it));
+        Ok(CopyBuild::Refused(Refusal {
             problems: log::source_problems(&finished.log, &locate),
-            log_tail: log::tail(&text),
-        })
+            style_check: style_check.map(str::to_owned),
+            log_tail,
+        }))
     }
 }
 

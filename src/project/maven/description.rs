@@ -42,6 +42,8 @@ pub struct MavenModule {
     /// The execution that compiles the tests. Its libraries are the annotation processors.
     pub compiler: Option<Execution>,
     pub surefire: Vec<Execution>,
+    /// The goal that formats its Java sources.
+    pub formatter: Option<String>,
 }
 
 impl MavenModule {

@@ -5,7 +5,7 @@ use std::env;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::thread;
 use std::time::Duration;
 
@@ -42,6 +42,12 @@ pub enum Request<'a> {
         executions: BTreeMap<String, String>,
         /// Surefire's patterns. With none, it starts and runs no test.
         tests: Option<String>,
+        /// The style plugins that are not to run, by their artifact ids.
+        waived_checks: &'a [String],
+    },
+    Format {
+        /// The build may write only below this folder.
+        scratch: &'a Path,
     },
 }
 
@@ -100,12 +106,17 @@ pub fn run(maven: &Path, launch: &Launch, stop: &Stop) -> Result<Option<Finished
         return Ok(None);
     }
     let mut command = command(maven, launch)?;
-    let mut child = command.spawn().map_err(|error| {
+    let child = command.spawn().map_err(|error| {
         Failure::project(
             format!("{} does not start: {error}", maven.display()),
             "Check that it runs in a terminal. A script needs line ends that suit this system.",
         )
     })?;
+    wait(child, launch.log, stop)
+}
+
+/// For a process that leads its own tree and prints to `log`. `None` when `stop` came first.
+pub fn wait(mut child: Child, log: &Path, stop: &Stop) -> Result<Option<Finished>> {
     let status = loop {
         if stop.reason().is_some() {
             platform::kill_process_tree(&mut child);
@@ -117,7 +128,7 @@ pub fn run(maven: &Path, launch: &Launch, stop: &Stop) -> Result<Option<Finished
             None => thread::sleep(STOP_CHECK),
         }
     };
-    let log = String::from_utf8_lossy(&fs::read(launch.log)?).into_owned();
+    let log = String::from_utf8_lossy(&fs::read(log)?).into_owned();
     Ok(Some(Finished {
         succeeded: status.success(),
         log: anstream::adapter::strip_str(&log).to_string(),

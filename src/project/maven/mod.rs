@@ -2,9 +2,11 @@
 //! reused until something that it came from changes.
 
 mod arg_line;
+mod class_filter;
 mod closing_build;
 mod copy;
 mod description;
+mod formatter;
 mod inputs;
 mod launch;
 mod loader;
@@ -24,7 +26,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-pub use closing_build::{CopyBuild, build_copy, rehearse_closing_build};
+pub use class_filter::TestClassFilter;
+pub use closing_build::{BuildOrder, CopyBuild, Refusal, build_copy, rehearse_closing_build};
+pub use formatter::{FormatCommand, Formatter};
 pub use loader::Loader;
 pub use reports::TestFailure;
 

@@ -39,15 +39,14 @@ impl Example {
         );
         let edits = [(project.root.join(TEST_FILE), text.into_bytes())];
         let before = self.files();
-        let outcome = build_copy(
-            project,
-            &self.settings,
-            &project.modules[0],
-            &project.root.join(".caseharden"),
-            &edits,
-            &["shop.ShippingTest".to_string()],
-            stop,
-        );
+        let order = BuildOrder {
+            module: &project.modules[0],
+            edits: &edits,
+            test_classes: &["shop.ShippingTest".to_string()],
+            waived_checks: &[],
+        };
+        let state_dir = project.root.join(".caseharden");
+        let outcome = build_copy(project, &self.settings, &state_dir, &order, stop);
         assert!(self.files() == before, "the build left a trace");
         outcome.unwrap()
     }
@@ -91,7 +90,10 @@ fn the_build_judges_edits_on_a_copy_and_leaves_the_project_as_it_was() {
     assert_eq!(failures, [failure]);
 
     let outcome = example.build("\n@Test void broken() { missing(); }\n", &unlimited);
-    let CopyBuild::Refused { problems, log_tail } = outcome else {
+    let CopyBuild::Refused(Refusal {
+        problems, log_tail, ..
+    }) = outcome
+    else {
         panic!("{outcome:?}");
     };
     let file = example.project.root.join(TEST_FILE);

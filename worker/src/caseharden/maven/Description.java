@@ -78,6 +78,7 @@ final class Description {
         module.put("libraries", ofLibraries(classpath));
         module.put("compiler", compiler);
         module.put("surefire", surefire);
+        module.put("formatter", new StyleTools(project).formatter());
         return module;
     }
 

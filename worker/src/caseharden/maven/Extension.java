@@ -14,12 +14,14 @@ import org.apache.maven.AbstractMavenLifecycleParticipant;
 import org.apache.maven.MavenExecutionException;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.lifecycle.LifecycleExecutor;
+import org.apache.maven.project.MavenProject;
 import org.apache.maven.project.ProjectDependenciesResolver;
 import org.eclipse.aether.RepositorySystem;
 
 /**
  * Our foothold in the user's Maven, loaded through {@code maven.ext.class.path}. It either
- * describes the build once that has compiled, or narrows a copy's build to a few test classes.
+ * describes the build once that has compiled, or narrows a copy's build to a few test classes or
+ * to its formatter.
  */
 @Named("caseharden")
 @Singleton
@@ -47,6 +49,11 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
     public void afterProjectsRead(MavenSession session) throws MavenExecutionException {
         if (isTask("test")) {
             new NarrowedBuild(request).applyTo(session);
+        } else if (isTask("format")) {
+            NarrowedBuild build = new NarrowedBuild(request);
+            for (MavenProject project : session.getProjects()) {
+                build.keepInsideCopy(project);
+            }
         } else if (isTask("describe") && Boolean.FALSE.equals(request.get("compile"))) {
             suspended.suspend(session);
         }

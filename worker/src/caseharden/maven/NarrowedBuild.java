@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.List;
 import java.util.Map;
 import org.apache.maven.MavenExecutionException;
 import org.apache.maven.execution.MavenSession;
@@ -29,11 +30,14 @@ final class NarrowedBuild {
     /** Surefire's patterns, or null to start Surefire with no test at all. */
     private final String tests;
 
+    private final List<?> waivedChecks;
+
     NarrowedBuild(Map<?, ?> request) {
         scratch = Paths.get((String) request.get("scratch"));
         reports = (String) request.get("reports");
         executions = (Map<?, ?>) request.get("executions");
         tests = (String) request.get("tests");
+        waivedChecks = (List<?>) request.get("waived_checks");
     }
 
     void applyTo(MavenSession session) throws MavenExecutionException {
@@ -46,6 +50,9 @@ final class NarrowedBuild {
             project.getProperties().setProperty("skipTests", "true");
             project.getProperties().setProperty("jacoco.skip", "true");
             Object chosen = executions.get(project.getGroupId() + ":" + project.getArtifactId());
+            if (chosen != null) {
+                new StyleTools(project).checkTests(waivedChecks);
+            }
             for (Plugin plugin : project.getBuildPlugins()) {
                 if (plugin.getArtifactId().equals(Description.SUREFIRE)) {
                     for (PluginExecution execution : plugin.getExecutions()) {
@@ -56,7 +63,7 @@ final class NarrowedBuild {
         }
     }
 
-    private void keepInsideCopy(MavenProject project) throws MavenExecutionException {
+    void keepInsideCopy(MavenProject project) throws MavenExecutionException {
         if (!isInsideCopy(project.getBasedir().getPath())) {
             throw new MavenExecutionException(
                     "The build reaches outside its copy; name the POM by a relative path",

@@ -1,0 +1,140 @@
+//! An addition's text as code, so that it is recognised after reformatting or renaming.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use tree_sitter::Node;
+
+use super::{Addition, Place, Source, outline};
+
+const DECLARE_A_LOCAL: [&str; 4] = [
+    "variable_declarator",
+    "catch_formal_parameter",
+    "enhanced_for_statement",
+    "resource",
+];
+
+/// Whether a file already holds an addition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    Absent,
+    /// The same code is there, perhaps with another layout, other comments or other names.
+    Present,
+    /// Another method has its name.
+    NameTaken,
+}
+
+/// An addition's text, parsed as the only method of a class.
+pub(super) struct Code(Source);
+
+impl Code {
+    pub fn of(addition: &Addition) -> Result<Self> {
+        match addition.place.is_in_test() {
+            true => Self::of_statements(&addition.text),
+            false => Self::of_method(&addition.text),
+        }
+    }
+
+    pub fn of_statements(text: &str) -> Result<Self> {
+        Self::of_method(&format!("void m() {{\n{text}\n}}"))
+    }
+
+    fn of_method(text: &str) -> Result<Self> {
+        Source::of_text(&format!("class C {{\n{text}\n}}")).map(Self)
+    }
+
+    pub fn text(&self) -> &str {
+        self.0.text()
+    }
+
+    pub fn method(&self) -> Result<Node<'_>> {
+        outline::descendants(self.0.root())
+            .find(|node| node.kind() == "method_declaration")
+            .context("the addition is not a method")
+    }
+
+    /// The addition's text with other text for some of its nodes, which are in source order.
+    pub fn method_with(&self, replacements: &[(Node, &str)]) -> String {
+        let replacements = (replacements.iter()).map(|(node, new)| (node.byte_range(), *new));
+        let text = outline::replaced(self.text(), replacements);
+        text["class C {\n".len()..text.len() - "\n}".len()].to_owned()
+    }
+}
+
+impl Addition {
+    /// Its body, the same whatever its layout, its comments, its name and its locals' names.
+    pub fn fingerprint(&self) -> Result<String> {
+        let code = Code::of(self)?;
+        Ok(fingerprint(code.method()?, code.text()))
+    }
+
+    /// Whether the two differ in nothing but white space and comments.
+    pub fn has_the_tokens_of(&self, other: &Self) -> Result<bool> {
+        let (ours, theirs) = (Code::of(self)?, Code::of(other)?);
+        Ok(outline::tokens(ours.0.root(), ours.text())
+            == outline::tokens(theirs.0.root(), theirs.text()))
+    }
+
+    pub(super) fn renamed(&self, name: String) -> Result<Self> {
+        let code = Code::of(self)?;
+        let old = code.method()?.child_by_field_name("name");
+        Ok(Self {
+            text: code.method_with(&Vec::from_iter(old.map(|old| (old, &*name)))),
+            name,
+            ..self.clone()
+        })
+    }
+}
+
+impl Source {
+    pub fn presence(&self, addition: &Addition) -> Result<Presence> {
+        if let Place::InTest { .. } = addition.place {
+            return Ok(match self.added_statements(addition)? {
+                Some(_) => Presence::Present,
+                None => Presence::Absent,
+            });
+        }
+        let code = Code::of_method(&self.as_written(&addition.text))?;
+        let (name, wanted) = (
+            outline::name_of(code.method()?, code.text()),
+            fingerprint(code.method()?, code.text()),
+        );
+        let Some(host) = self.declaration(&addition.host) else {
+            return Ok(Presence::Absent);
+        };
+        let mut namesakes = outline::methods(host);
+        namesakes.retain(|method| outline::name_of(*method, self.text()) == name);
+        let tests = outline::tests(host, self.text());
+        let is_it = |method: &Node| fingerprint(*method, self.text()) == wanted;
+        Ok(if namesakes.iter().chain(&tests).any(is_it) {
+            Presence::Present
+        } else if namesakes.is_empty() {
+            Presence::Absent
+        } else {
+            Presence::NameTaken
+        })
+    }
+
+    /// With an escape for each character that the file's encoding lacks.
+    pub(super) fn as_written(&self, text: &str) -> String {
+        self.charset.decode(&self.charset.encode(text))
+    }
+}
+
+fn fingerprint(method: Node, text: &str) -> String {
+    let Some(body) = method.child_by_field_name("body") else {
+        return String::new();
+    };
+    let mut locals = BTreeMap::new();
+    for node in outline::descendants(body).filter(|it| DECLARE_A_LOCAL.contains(&it.kind())) {
+        let number = format!("#{}", locals.len());
+        locals.entry(outline::name_of(node, text)).or_insert(number);
+    }
+    let tokens = outline::leaves(body).filter(|token| token.kind() != "final");
+    let words = tokens.map(|token| {
+        let word = outline::text_of(token, text);
+        let local = locals.get(word).filter(|_| outline::is_variable(token));
+        local.map_or(word, String::as_str)
+    });
+    words.collect::<Vec<_>>().join(" ")
+}
