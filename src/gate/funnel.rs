@@ -9,6 +9,8 @@ pub enum Stage {
     Builds,
     Passes,
     Adds,
+    /// It has its final place and format.
+    Written,
     Stable,
     ProjectBuild,
 }
@@ -19,6 +21,7 @@ impl Stage {
             Self::Builds => "builds",
             Self::Passes => "passes",
             Self::Adds => "adds",
+            Self::Written => "written",
             Self::Stable => "stable",
             Self::ProjectBuild => "project-build",
         }

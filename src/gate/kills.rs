@@ -95,7 +95,7 @@ fn prove(
 }
 
 /// Running out of time, memory or stack proves nothing, and neither does a class that will not load.
-fn is_proof(outcome: &Outcome) -> bool {
+pub(super) fn is_proof(outcome: &Outcome) -> bool {
     const NO_PROOF: [&str; 4] = [
         "StackOverflowError",
         "OutOfMemoryError",

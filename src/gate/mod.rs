@@ -2,19 +2,25 @@
 //! text goes, so it trusts no generator.
 //!
 //! [`Gate::admit`] runs the stages that concern a candidate alone, as candidates arrive.
+//! [`Gate::finish`] gives those that are left their final text and place.
 //! [`Gate::close`] runs those that all of them share: fresh JVMs, and the project's own build.
 
 mod adds;
 mod builds;
 mod coverage;
 mod distinct;
+mod finish;
 mod funnel;
 mod kills;
 mod lineage;
 mod passes;
+mod placing;
 mod project_build;
+mod recheck;
+mod remarks;
 mod selector;
 mod stable;
+mod writing;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -30,6 +36,7 @@ pub use self::kills::NewKills;
 use self::lineage::Lineage;
 pub use self::project_build::ProjectBuild;
 pub use self::selector::Selector;
+pub use self::writing::{Comments, Writing};
 use crate::baseline::Baseline;
 use crate::coverage::{AddedLine, Probes};
 use crate::events::{Event, Events};
@@ -65,6 +72,7 @@ pub struct Suspect {
 }
 
 /// A candidate on its way through the gate, and in the end a proposal.
+#[derive(Clone)]
 pub struct Entrant {
     pub candidate: Candidate,
     /// Its proof: the mutants that it kills and nothing before it does.
@@ -74,6 +82,8 @@ pub struct Entrant {
     /// Its proof under the selector `change`: what each version gave on the final text.
     pub contrast: Option<Contrast>,
     pub passed_project_build: bool,
+    /// For a suspect's test, which is to fail.
+    crash: Option<finish::Crash>,
     /// Its file's classes, as last compiled with it.
     built: Built,
     /// The test classes that will run it: its host, and the host's subclasses.
@@ -87,6 +97,11 @@ pub struct Entrant {
 impl Entrant {
     fn name(&self) -> &str {
         &self.candidate.addition.name
+    }
+
+    /// Its class and method. Entrants that have joined one test share them.
+    fn test(&self) -> (&str, &str) {
+        (&self.candidate.addition.host, self.name())
     }
 }
 
@@ -118,6 +133,21 @@ impl<'a> Gate<'a> {
         }
     }
 
+    fn entrant(&self, candidate: Candidate) -> Entrant {
+        Entrant {
+            runs_in: self.lineage.classes_that_run(&candidate.addition.host),
+            candidate,
+            kills: Vec::new(),
+            covers: Vec::new(),
+            contrast: None,
+            passed_project_build: false,
+            crash: None,
+            built: Built::default(),
+            infected: Vec::new(),
+            probes: Probes::default(),
+        }
+    }
+
     pub fn admit(
         &mut self,
         candidates: Vec<Candidate>,
@@ -125,18 +155,8 @@ impl<'a> Gate<'a> {
         compiler: &mut Compiler,
         stop: &Stop,
     ) -> Result<()> {
-        let entrants = candidates.into_iter().map(|candidate| Entrant {
-            runs_in: self.lineage.classes_that_run(&candidate.addition.host),
-            candidate,
-            kills: Vec::new(),
-            covers: Vec::new(),
-            contrast: None,
-            passed_project_build: false,
-            built: Built::default(),
-            infected: Vec::new(),
-            probes: Probes::default(),
-        });
-        let mut entrants: Vec<Entrant> = entrants.collect();
+        let mut entrants: Vec<Entrant> =
+            candidates.into_iter().map(|it| self.entrant(it)).collect();
 
         let objections = builds::check(&mut self.files, &mut entrants, compiler)?;
         self.sift(Stage::Builds, &mut entrants, objections);
@@ -180,6 +200,7 @@ impl<'a> Gate<'a> {
         // They were compiled a few at a time, and now they must build together.
         let mut objections = builds::check(&mut self.files, &mut entrants, compiler)?;
         stable::check(self.lab, baseline, &entrants, &mut objections, stop)?;
+        placing::share_objections(&entrants, &mut objections);
         self.drop_refused(Stage::Stable, &mut entrants, objections);
         let objections = rule.confirm(self.lab, &mut entrants, stop)?;
         self.sift(Stage::Stable, &mut entrants, objections);

@@ -38,7 +38,11 @@ pub fn amplify(
                 Some(Verdict::Survived | Verdict::Uncovered)
             )
         };
-        let gaps: Vec<MutantNo> = wave.iter().copied().filter(is_gap).collect();
+        let is_rejected =
+            |no: &MutantNo| (context.settings.decisions).rejects_mutant(&lab.catalog().get(*no).id);
+        let (rejected, gaps): (Vec<MutantNo>, Vec<_>) =
+            wave.iter().copied().filter(is_gap).partition(is_rejected);
+        report.rejected.mutants += rejected.len();
         let open = timed(timings, "gate", || {
             rule.open(&mut workshop.gate, &gaps, &stop)
         })?;
