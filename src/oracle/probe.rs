@@ -28,6 +28,8 @@ pub(super) struct Request<'a> {
     mocks: bool,
     steps: Vec<(&'static str, Detail<'a>, &'a [usize])>,
     subjects: Vec<(Detail<'a>, Type)>,
+    /// The steps whose objects a verification could name as arguments.
+    nameable: Vec<(usize, &'a Type)>,
     /// The steps to close in the end.
     resources: Vec<usize>,
     watch: &'a [MutantNo],
@@ -64,10 +66,11 @@ impl<'a> Request<'a> {
         });
         Self {
             class: &sketch.host.runs_in,
-            driver: &sketch.host.declaring.driver,
+            driver: sketch.driver(),
             mocks: sketch.host.uses_mocks,
             steps: sketch.steps.iter().map(step_for_runner).collect(),
             subjects: subjects.collect(),
+            nameable: nameable(sketch),
             resources: (0..sketch.steps.len())
                 .filter(|at| sketch.steps[*at].closing_throws.is_some())
                 .collect(),
@@ -113,6 +116,30 @@ impl<'a> Request<'a> {
         }
         Ok(probe)
     }
+}
+
+fn nameable(sketch: &Sketch) -> Vec<(usize, &Type)> {
+    if !sketch.host.uses_mocks {
+        return Vec::new();
+    }
+    let can_be_held = |(at, step): &(usize, &Step)| {
+        let user = sketch.user_of(*at).map(|user| &sketch.steps[user].op);
+        let is_value = matches!(
+            step.op,
+            Op::New { .. }
+                | Op::Call { .. }
+                | Op::Read { .. }
+                | Op::Cast { .. }
+                | Op::Array { spread: false }
+        );
+        is_value
+            && step.ty.may_change()
+            && user.map_or(*at == sketch.last(), |it| {
+                *it != Op::Cast { implicit: true }
+            })
+    };
+    let steps = sketch.steps.iter().enumerate().filter(can_be_held);
+    steps.map(|(at, step)| (at, &step.ty)).collect()
 }
 
 fn step_for_runner(step: &Step) -> (&'static str, Detail<'_>, &[usize]) {

@@ -5,21 +5,26 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::{Member, Step, Type};
+use super::{Member, Sketch, Step, Type};
 
 /// A class that declares or inherits tests, as the compiler read it.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 pub struct HostClass {
     /// The binary name.
     pub class: String,
     /// The position of its file among those read together.
     pub source: usize,
+    /// Of its first test. The others may have another.
     pub framework: Framework,
-    /// The test that its copy has gained, which runs a sketch.
+    /// A test that its copy has gained, which runs a sketch as that first test is run.
     pub driver: String,
+    /// Whether its JUnit 4 or TestNG is recent enough to have that method.
     pub has_assert_throws: bool,
-    /// How often it calls each assertion: `class#method`, after a dot if the call names the class.
+    /// How often it calls each assertion, matcher and method of Mockito: `class#method`, after a dot
+    /// if the call names the class. An annotation that expects an exception is `class#expected`.
     pub habits: BTreeMap<String, usize>,
+    /// The name of its `ExpectedException` rule.
+    pub exception_rule: Option<String>,
     pub fixtures: Vec<Fixture>,
     /// Reads of the constants that its tests could use in place of one another.
     pub constants: Vec<Step>,
@@ -29,12 +34,14 @@ pub struct HostClass {
     pub scripts: Vec<Script>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Framework {
     Junit3,
     Junit4,
+    #[default]
     Jupiter,
+    Testng,
 }
 
 /// An instance field of a test class.
@@ -49,7 +56,22 @@ pub struct Fixture {
 #[derive(Debug, Deserialize)]
 pub struct Script {
     pub test: String,
+    pub setting: Setting,
     pub steps: Vec<Step>,
+}
+
+/// How a test of the suite is declared. The tests that are made from it are declared alike.
+#[derive(Debug, Deserialize)]
+pub struct Setting {
+    pub framework: Framework,
+    /// The test of the class's copy that runs a sketch in the same set-up.
+    pub driver: String,
+    /// Its name or its class makes it a test, with no annotation.
+    pub is_bare: bool,
+    /// Its own groups, tags or, by their binary names, categories.
+    pub tags: Vec<String>,
+    /// The declarations of the parameters that extensions fill, by name. Steps read them as fields.
+    pub injected: BTreeMap<String, String>,
 }
 
 #[derive(Debug)]
@@ -60,4 +82,20 @@ pub struct Host {
     pub uses_mocks: bool,
     /// Its tests fail beside another runner.
     pub one_at_a_time: bool,
+}
+
+impl Sketch {
+    /// None if it came from no test that its host declares.
+    pub fn setting(&self) -> Option<&Setting> {
+        let mut scripts = self.host.declaring.scripts.iter();
+        Some(&scripts.find(|it| *it.test == *self.parent)?.setting)
+    }
+
+    pub fn framework(&self) -> Framework {
+        (self.setting()).map_or(self.host.declaring.framework, |it| it.framework)
+    }
+
+    pub fn driver(&self) -> &str {
+        (self.setting()).map_or(&self.host.declaring.driver, |it| &it.driver)
+    }
 }

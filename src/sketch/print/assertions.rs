@@ -1,5 +1,10 @@
-//! The last step and its checks, in the words of JUnit, AssertJ, Truth or Hamcrest.
+//! The last step and its checks, in the words of the class's own libraries.
 
+mod exceptions;
+mod fluent;
+mod mocks;
+
+use self::exceptions::Throwing;
 use super::dialect::{Dialect, Library};
 use super::expressions::Expressions;
 use crate::sketch::{Access, Check, Expected, Framework, Literal, Op, Subject, Type};
@@ -11,6 +16,10 @@ const LONGEST_INLINE_CALL: usize = 60;
 pub enum Catches {
     Everything,
     Expected,
+    /// Nothing: the exception leaves the method, whose annotation expects it.
+    ByAnnotation(Type),
+    /// The same, but a rule expects it.
+    ByRule,
 }
 
 pub struct Assertions<'a, 'n> {
@@ -32,14 +41,20 @@ impl<'a, 'n> Assertions<'a, 'n> {
     pub fn body(mut self, checks: &[Check]) -> (Vec<Vec<String>>, Option<Catches>) {
         let last = self.code.sketch.last();
         let mut arrange = self.code.arrangement();
-        let (of_result, others): (Vec<&Check>, Vec<&Check>) = checks
+        let (of_result, mut others): (Vec<&Check>, Vec<&Check>) = checks
             .iter()
             .partition(|it| it.subject == Subject::Step(last));
+        others.sort_by_key(|it| it.interaction().is_some());
         let mut act = Vec::new();
         let mut assert = Vec::new();
         let mut catches = None;
         if let Some(Expected::Thrown(exception)) = of_result.first().map(|it| &it.expected) {
-            catches = Some(self.throwing(exception, &of_result[1..], &mut assert));
+            let (statements, caught) = self.throwing(&Throwing {
+                exception,
+                details: &of_result[1..],
+                is_followed: !others.is_empty(),
+            });
+            (assert, catches) = (statements, Some(caught));
         } else {
             let is_new = matches!(self.code.sketch.last_step().op, Op::New { .. });
             let is_resource = self.code.sketch.last_step().closing_throws.is_some();
@@ -49,7 +64,7 @@ impl<'a, 'n> Assertions<'a, 'n> {
                 && of_result[0].path.len() <= usize::from(!is_new)
                 && self.code.written_out(last).len() <= LONGEST_INLINE_CALL;
             if !inline {
-                if is_resource || !of_result.is_empty() {
+                if is_resource || checks.iter().any(|it| it.mentions(last)) {
                     self.code.name_the_result();
                 }
                 let paragraph = if is_new { &mut arrange } else { &mut act };
@@ -68,94 +83,12 @@ impl<'a, 'n> Assertions<'a, 'n> {
         self.dialect.entry(library, method, self.code.names)
     }
 
-    fn throwing(
-        &mut self,
-        exception: &Type,
-        details: &[&Check],
-        statements: &mut Vec<String>,
-    ) -> Catches {
-        let last = self.code.sketch.last();
-        let call = self.code.written_out(last);
-        let class = self.code.names.of(exception);
-        let only_message = details.iter().all(|it| {
-            it.path.len() == 1 && it.last_name() == "getMessage" && !it.expected.texts().is_empty()
-        });
-        if self.dialect.library == Library::AssertJ && self.dialect.has_lambdas() && only_message {
-            let by_type = self.dialect.count("assertThatExceptionOfType")
-                > self.dialect.count("assertThatThrownBy");
-            let mut chain = match by_type {
-                true => vec![
-                    format!(
-                        "{}({class}.class)",
-                        self.entry(Library::AssertJ, "assertThatExceptionOfType")
-                    ),
-                    format!(".isThrownBy(() -> {call})"),
-                ],
-                false => vec![
-                    format!(
-                        "{}(() -> {call})",
-                        self.entry(Library::AssertJ, "assertThatThrownBy")
-                    ),
-                    format!(".isInstanceOf({class}.class)"),
-                ],
-            };
-            let verb = if by_type { "withMessage" } else { "hasMessage" };
-            chain.extend(
-                details
-                    .iter()
-                    .map(|it| format!(".{verb}({})", self.code.expected(&it.expected))),
-            );
-            statements.push(chain.join(&format!("\n{}", self.code.style.continuation)) + ";");
-            return Catches::Everything;
-        }
-        let wish = if self.dialect.can_assert_throws() || !details.is_empty() {
-            "exception"
-        } else {
-            "expected"
-        };
-        let variable = self
-            .code
-            .variables
-            .fresh(&[wish.to_owned(), "thrown".to_owned()]);
-        self.code.variables.names[last] = Some(variable.clone());
-        let checks: Vec<String> = details.iter().map(|check| self.assertion(check)).collect();
-        if self.dialect.can_assert_throws() {
-            let assertion = format!(
-                "{}({class}.class, () -> {call})",
-                self.entry(Library::JUnit, "assertThrows")
-            );
-            statements.push(match checks.is_empty() {
-                true => assertion + ";",
-                false => self.code.declaration(
-                    exception,
-                    self.code.style.var_locals,
-                    &variable,
-                    &assertion,
-                ),
-            });
-            statements.extend(checks);
-            return Catches::Everything;
-        }
-        let indent = &self.code.style.indent;
-        let handler = match checks.is_empty() {
-            true => "// This is the expected outcome.".to_owned(),
-            false => checks.join(&format!("\n{indent}")),
-        };
-        let fail = self.entry(Library::JUnit, "fail");
-        let simple = exception.simple_name();
-        statements.push(format!(
-            "try {{\n{indent}{call};\n{indent}{fail}(\"Expected {simple}\");\n}} catch ({class} {variable}) {{\n{indent}{handler}\n}}"
-        ));
-        Catches::Expected
-    }
-
     fn assertion(&mut self, check: &Check) -> String {
-        let is_decimal = matches!(check.ty.class(), "float" | "double");
-        let text = match self.dialect.library {
-            Library::AssertJ => self.assertj(check),
-            Library::Truth => self.truth(check),
-            Library::Hamcrest if !is_decimal => self.hamcrest(check),
-            _ => self.junit(check),
+        let text = match (check.interaction(), self.dialect.library) {
+            (Some((interaction, times)), _) => self.verification(check, interaction, times),
+            (_, library @ (Library::AssertJ | Library::Truth)) => self.fluent(library, check),
+            (_, Library::Hamcrest) => self.hamcrest(check).unwrap_or_else(|| self.plain(check)),
+            _ => self.plain(check),
         };
         text + ";"
     }
@@ -173,26 +106,20 @@ impl<'a, 'n> Assertions<'a, 'n> {
         )
     }
 
-    /// The value of a check whose static type is boolean.
-    fn truth_value(check: &Check) -> Option<bool> {
-        match check.expected {
-            Expected::Literal(Literal::Boolean(value)) if check.ty.primitive().is_some() => {
-                Some(value)
-            }
-            _ => None,
-        }
+    fn whole(&mut self, check: &Check) -> String {
+        self.whole_of(&check.expected, &check.ty)
     }
 
-    /// Elements as one expression of the checked value's own kind.
-    fn whole(&mut self, check: &Check) -> String {
-        let elements = self.code.expected(&check.expected);
-        let Expected::Elements(each) = &check.expected else {
+    /// An expected value as one expression, even if it is the elements of an array or a list.
+    fn whole_of(&mut self, expected: &Expected, ty: &Type) -> String {
+        let elements = self.code.expected(expected);
+        let Expected::Elements(each) = expected else {
             return elements;
         };
-        if check.ty.is_array() {
+        if ty.is_array() {
             return format!(
                 "new {} {}",
-                self.code.names.of(&check.ty),
+                self.code.names.of(ty),
                 self.code.braced(&elements)
             );
         }
@@ -200,6 +127,7 @@ impl<'a, 'n> Assertions<'a, 'n> {
             _ if self.dialect.release >= 9 && !each.contains(&Expected::Literal(Literal::Null)) => {
                 ("List", "of")
             }
+            0 => ("Collections", "emptyList"),
             1 => ("Collections", "singletonList"),
             _ => ("Arrays", "asList"),
         };
@@ -210,142 +138,132 @@ impl<'a, 'n> Assertions<'a, 'n> {
         format!("{class}.{method}({elements})")
     }
 
-    fn junit(&mut self, check: &Check) -> String {
+    /// In the words of JUnit, or of TestNG, which puts the actual value first.
+    fn plain(&mut self, check: &Check) -> String {
+        let library = self.dialect.plain_library();
         let actual = self.code.actual(check, check.path.len());
-        let expected = self.whole(check);
+        let mut expected = self.whole(check);
+        let tolerance = self.tolerance(check);
+        if check.ty.is_boxed()
+            && tolerance.is_none()
+            && !self.dialect.compares_primitives_with_boxes()
+        {
+            expected = format!("{}.valueOf({expected})", check.ty.simple_name());
+        }
+        let pair = match library {
+            Library::TestNg => format!("{actual}, {expected}"),
+            _ => format!("{expected}, {actual}"),
+        };
         let is_decimal = matches!(check.ty.class(), "float" | "double");
-        let delta = format!("{:?}", self.delta);
-        let (method, arguments) = match (&check.expected, Self::truth_value(check)) {
+        let (method, arguments) = match (&check.expected, truth_value(check)) {
             (_, Some(true)) => ("assertTrue", actual),
             (_, Some(false)) => ("assertFalse", actual),
             (Expected::Literal(Literal::Null), _) => ("assertNull", actual),
-
-            (Expected::Same(_), _) => ("assertSame", format!("{expected}, {actual}")),
-            (Expected::Elements(_), _) if check.ty.is_array() => match self.dialect.framework {
-                Framework::Junit3 => {
-                    let arrays = self.code.names.of(&Type::new("java.util.Arrays"));
-                    (
-                        "assertTrue",
-                        format!("{arrays}.equals({expected}, {actual})"),
-                    )
-                }
-                _ if check.ty.class() == "float" => (
-                    "assertArrayEquals",
-                    format!("{expected}, {actual}, {delta}f"),
-                ),
-                _ if is_decimal => (
-                    "assertArrayEquals",
-                    format!("{expected}, {actual}, {delta}"),
-                ),
-                _ => ("assertArrayEquals", format!("{expected}, {actual}")),
-            },
-            _ => match self.tolerance(check) {
-                Some(delta) => ("assertEquals", format!("{expected}, {actual}, {delta}")),
-                None if is_decimal => ("assertEquals", format!("{expected}, {actual}, 0")),
-                // Before Jupiter, a primitive against its box fits two overloads.
-                None if check.ty.is_boxed() && self.dialect.framework != Framework::Jupiter => (
-                    "assertEquals",
-                    format!("{}.valueOf({expected}), {actual}", check.ty.simple_name()),
-                ),
-                None => ("assertEquals", format!("{expected}, {actual}")),
+            (Expected::Same(_), _) => ("assertSame", pair),
+            (Expected::Elements(_), _) if check.ty.is_array() => self.of_arrays(check, pair),
+            _ => match tolerance {
+                Some(delta) => ("assertEquals", format!("{pair}, {delta}")),
+                None if is_decimal => ("assertEquals", format!("{pair}, 0")),
+                None => ("assertEquals", pair),
             },
         };
-        format!("{}({arguments})", self.entry(Library::JUnit, method))
+        format!("{}({arguments})", self.entry(library, method))
     }
 
-    fn assertj(&mut self, check: &Check) -> String {
-        let expected = self.code.expected(&check.expected);
-        let is_sequence = check.ty.is_array() || check.ty.is("java.util.List");
-        let mut links = check.path.len();
-        let claim = match &check.expected {
-            Expected::Literal(Literal::String(_)) if check.last_name() == "toString" => {
-                links -= 1;
-                format!("hasToString({expected})")
-            }
-            Expected::Literal(Literal::String(text))
-                if text.is_empty() && check.ty.is("java.lang.String") =>
-            {
-                "isEmpty()".to_owned()
-            }
-            Expected::Literal(count) if is_count(check) => {
-                links -= 1;
-                match count.integer() {
-                    Some(0) => "isEmpty()".to_owned(),
-                    _ => format!("hasSize({expected})"),
-                }
-            }
-            Expected::Same(_) => format!("isSameAs({expected})"),
-            Expected::Elements(_) if is_sequence && expected != "null" => {
-                format!("containsExactly({expected})")
-            }
-            _ => match self.tolerance(check) {
-                Some(delta) => format!(
-                    "isCloseTo({expected}, {}({delta}))",
-                    self.entry(Library::AssertJ, "within")
-                ),
-                None if expected.ends_with(".NaN") && check.ty.primitive().is_some() => {
-                    "isNaN()".to_owned()
-                }
-                None => self.fluent_claim(check),
-            },
+    /// The method that compares two arrays, and its arguments.
+    fn of_arrays(&mut self, check: &Check, pair: String) -> (&'static str, String) {
+        if self.dialect.framework == Framework::Junit3 {
+            let arrays = self.code.names.of(&Type::new("java.util.Arrays"));
+            return ("assertTrue", format!("{arrays}.equals({pair})"));
+        }
+        let method = match self.dialect.plain_library() {
+            Library::TestNg => "assertEquals",
+            _ => "assertArrayEquals",
         };
-        format!(
-            "{}({}).{claim}",
-            self.entry(Library::AssertJ, "assertThat"),
-            self.code.actual(check, links)
-        )
-    }
-
-    fn truth(&mut self, check: &Check) -> String {
-        let expected = self.code.expected(&check.expected);
-        let claim = match (&check.expected, self.tolerance(check)) {
-            (_, Some(delta)) => format!("isWithin({delta}).of({expected})"),
-            (Expected::Same(_), _) => format!("isSameInstanceAs({expected})"),
-            (Expected::Elements(_), _) if check.ty.is("java.util.List") && expected != "null" => {
-                format!("containsExactly({expected}).inOrder()")
-            }
-            _ => self.fluent_claim(check),
-        };
-        format!(
-            "{}({}).{claim}",
-            self.entry(Library::Truth, "assertThat"),
-            self.code.actual(check, check.path.len())
-        )
-    }
-
-    /// What AssertJ and Truth say alike.
-    fn fluent_claim(&mut self, check: &Check) -> String {
-        match (&check.expected, Self::truth_value(check)) {
-            (_, Some(true)) => "isTrue()".to_owned(),
-            (_, Some(false)) => "isFalse()".to_owned(),
-            (Expected::Literal(Literal::Null), _) => "isNull()".to_owned(),
-
-            _ => format!("isEqualTo({})", self.whole(check)),
+        match check.ty.class() {
+            "float" => (method, format!("{pair}, {:?}f", self.delta)),
+            "double" => (method, format!("{pair}, {:?}", self.delta)),
+            _ => (method, pair),
         }
     }
 
-    fn hamcrest(&mut self, check: &Check) -> String {
-        let (matcher, argument) = match &check.expected {
-            Expected::Literal(Literal::Null) => ("nullValue", String::new()),
-
-            Expected::Same(_) => ("sameInstance", self.whole(check)),
-            _ if self.code.names.is_known("is")
-                && !matches!(check.expected, Expected::Literal(Literal::Class(_))) =>
-            {
-                ("is", self.whole(check))
+    /// None for a floating-point value, unless the class is known to have a matcher for one.
+    fn hamcrest(&mut self, check: &Check) -> Option<String> {
+        let dialect = self.dialect;
+        let count = |matcher| dialect.count(Library::Matchers, matcher);
+        let has_all_matchers = dialect
+            .owner(Library::Matchers, "closeTo")
+            .ends_with(".Matchers");
+        let mut links = check.path.len();
+        let (matcher, argument) = match (&check.expected, self.tolerance(check)) {
+            (_, Some(delta)) if has_all_matchers && check.ty.primitive() == Some("double") => {
+                ("closeTo", format!("{}, {delta}", self.whole(check)))
             }
-            _ => ("equalTo", self.whole(check)),
+            _ if matches!(check.ty.class(), "float" | "double") => return None,
+            (Expected::Literal(Literal::Null), _) => ("nullValue", String::new()),
+            (Expected::Same(_), _) => ("sameInstance", self.whole(check)),
+            (Expected::Elements(each), _) if has_all_matchers && can_list(check, each) => {
+                ("contains", self.code.expected(&check.expected))
+            }
+            _ if count("hasSize") > 0
+                && is_count(check)
+                && check.last_name() == "size"
+                && !self.may_be_of_a_map(check) =>
+            {
+                links -= 1;
+                ("hasSize", self.whole(check))
+            }
+            (Expected::Literal(Literal::Class(_)), _) => ("equalTo", self.whole(check)),
+            _ if count("equalTo") > count("is")
+                || count("is") == 0 && !self.code.names.is_known("is") =>
+            {
+                ("equalTo", self.whole(check))
+            }
+            _ => ("is", self.whole(check)),
         };
-        let matcher = match self.code.names.is_known(matcher) {
-            true => matcher.to_owned(),
-            false => self.code.names.member("org.hamcrest.CoreMatchers", matcher),
+        let matcher = match count(matcher) == 0 && self.code.names.is_known(matcher) {
+            // It is imported from the class that makes it, such as `org.hamcrest.core.Is`.
+            true if ["is", "equalTo"].contains(&matcher) => matcher.to_owned(),
+            _ => self.entry(Library::Matchers, matcher),
         };
-        let actual = self.code.actual(check, check.path.len());
-        format!(
-            "{}({actual}, {matcher}({argument}))",
-            self.entry(Library::Hamcrest, "assertThat")
-        )
+        let entry = self.entry(Library::Hamcrest, "assertThat");
+        Some(format!(
+            "{entry}({}, {matcher}({argument}))",
+            self.code.actual(check, links)
+        ))
     }
+
+    /// Whether a check of a size may be of a map's, for which Hamcrest has another matcher.
+    fn may_be_of_a_map(&self, check: &Check) -> bool {
+        let ty = match &check.subject {
+            Subject::Step(at) => &self.code.sketch.steps[*at].ty,
+            Subject::Fixture(fixture) => &fixture.ty,
+        };
+        check.path.len() > 1 || !ty.is_from_jdk() || ty.simple_name().ends_with("Map")
+    }
+}
+
+/// The value of a check whose static type is boolean.
+fn truth_value(check: &Check) -> Option<bool> {
+    match check.expected {
+        Expected::Literal(Literal::Boolean(value)) if check.ty.primitive().is_some() => Some(value),
+        _ => None,
+    }
+}
+
+/// Whether the elements of a list can be given as trailing arguments.
+fn can_list(check: &Check, elements: &[Expected]) -> bool {
+    let lists = [
+        "java.util.List",
+        "java.util.ArrayList",
+        "java.util.Collection",
+    ];
+    lists.iter().any(|it| check.ty.is(it)) && !is_lone_null(elements)
+}
+
+/// It would stand for the whole array of trailing arguments.
+fn is_lone_null(elements: &[Expected]) -> bool {
+    elements == [Expected::Literal(Literal::Null)]
 }
 
 /// Whether a check is of the size of a collection, map or array, and not of a getter that is called so.

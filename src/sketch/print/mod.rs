@@ -3,18 +3,18 @@
 mod assertions;
 mod dialect;
 mod expressions;
+mod header;
 mod names;
 mod variables;
 mod wrap;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use self::assertions::Assertions;
 use self::dialect::Dialect;
 use self::expressions::{Expressions, OPENS_RESOURCE};
 use self::names::{FileNames, Names};
-use super::{Access, Check, Expected, Framework, HostClass, Sketch, Type};
+use super::{Check, Framework, HostClass, Sketch};
 use crate::syntax::{HouseStyle, Import, Source};
 
 /// A longer test is set in paragraphs even where the class has no such habit.
@@ -48,6 +48,7 @@ impl Page {
         self.names.uses(name)
     }
 
+    /// With no checks, the test only makes its last call.
     pub fn print(
         &mut self,
         sketch: &Sketch,
@@ -56,26 +57,28 @@ impl Page {
         target: &Arc<HostClass>,
         style: &HouseStyle,
     ) -> Printed {
-        let dialect = Dialect::of(target, &sketch.host.declaring, self.release);
+        let dialect = Dialect::of(
+            target,
+            &sketch.host.declaring,
+            sketch.framework(),
+            self.release,
+        );
         let mut names = Names::new(&mut self.names, &target.class);
         let (paragraphs, catches) = {
             let expressions = Expressions::new(sketch, checks, &mut names, style);
             Assertions::new(expressions, &dialect, self.delta).body(checks)
         };
-        let throws = throws_clause(sketch, checks, catches.as_ref(), &mut names);
+        let throws = header::throws_clause(sketch, checks, catches.as_ref(), &mut names);
 
-        let mut lines = Vec::new();
-        let annotation = match target.framework {
-            Framework::Junit3 => None,
-            Framework::Junit4 => Some("org.junit.Test"),
-            Framework::Jupiter => Some("org.junit.jupiter.api.Test"),
-        };
-        lines.extend(annotation.map(|it| format!("@{}", names.of(&Type::new(it)))));
-        let modifiers = match target.framework {
+        let mut lines = header::annotations(sketch, catches.as_ref(), &mut names);
+        let modifiers = match dialect.framework {
             Framework::Jupiter => &style.test_modifiers,
             _ => "public ",
         };
-        let header = format!("{modifiers}void {name}(){throws}");
+        let header = format!(
+            "{modifiers}void {name}({}){throws}",
+            header::parameters(sketch)
+        );
         match style.brace_on_own_line {
             true => lines.extend([header, "{".to_owned()]),
             false => lines.push(format!("{header} {{")),
@@ -116,48 +119,4 @@ fn laid_out(paragraphs: &[Vec<String>], nesting: usize, style: &HouseStyle) -> V
             .map(|depth| style.indent.repeat(depth) + "}"),
     );
     lines
-}
-
-/// The checked exceptions that can leave the method. `catches` is what the last step is wrapped in.
-fn throws_clause(
-    sketch: &Sketch,
-    checks: &[Check],
-    catches: Option<&assertions::Catches>,
-    names: &mut Names,
-) -> String {
-    let mut thrown: BTreeSet<&Type> = BTreeSet::new();
-    for step in &sketch.steps[..sketch.last()] {
-        thrown.extend(step.checked_exceptions());
-    }
-    let opened = &sketch.steps[..sketch.steps.len() - usize::from(catches.is_some())];
-    thrown.extend(
-        opened
-            .iter()
-            .flat_map(|step| step.closing_throws.iter().flatten()),
-    );
-    let is_caught = |ty: &&Type| match catches {
-        Some(assertions::Catches::Everything) => true,
-        Some(assertions::Catches::Expected) => checks
-            .iter()
-            .any(|it| it.expected == Expected::Thrown((*ty).clone())),
-        None => false,
-    };
-    thrown.extend(
-        sketch
-            .last_step()
-            .checked_exceptions()
-            .iter()
-            .filter(|ty| !is_caught(ty)),
-    );
-    for access in checks.iter().flat_map(|check| &check.path) {
-        if let Access::Call { throws, .. } = access {
-            thrown.extend(throws);
-        }
-    }
-    let throwable = thrown.iter().find(|ty| ty.is("java.lang.Throwable"));
-    match (thrown.first(), thrown.len(), throwable) {
-        (None, ..) => String::new(),
-        (_, _, Some(only)) | (Some(only), 1, _) => format!(" throws {}", names.of(only)),
-        _ => " throws Exception".to_owned(),
-    }
 }

@@ -5,28 +5,28 @@ import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.MethodInvocationTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.util.TreeScanner;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ExecutableElement;
-import javax.lang.model.element.Modifier;
 import javax.lang.model.type.TypeKind;
 
 /** Tells the calls that check from the calls that act. */
 final class Assertions {
     private static final Pattern LIBRARY = Pattern.compile(
             "org\\.junit\\.(Assert|Assume|rules\\.(ExpectedException|ErrorCollector)|jupiter\\.api\\.(Assertions|Assumptions))"
-                    + "|junit\\.framework\\.(Assert|TestCase)|org\\.testng\\.Assert\\w*"
+                    + "|junit\\.framework\\.(Assert|TestCase)|org\\.testng\\.(Assert\\w*|asserts\\..*)"
                     + "|(org\\.assertj|org\\.hamcrest|com\\.google\\.common\\.truth)\\..*");
     private static final Pattern CHECKING_HELPER =
             Pattern.compile("(assert|verify|check|compare|expect|ensure)([A-Z_].*)?");
-    private static final Pattern COUNTED = Pattern.compile("assert.*");
 
     private final Symbols symbols;
 
     Assertions(Symbols symbols) {
         this.symbols = symbols;
+    }
+
+    static boolean isLibrary(String className) {
+        return LIBRARY.matcher(className).matches();
     }
 
     /** Whether a call, or the chain that it ends, belongs to an assertion library or verifies a mock. */
@@ -40,7 +40,7 @@ final class Assertions {
             return false;
         }
         String owner = symbols.binaryName(method.getEnclosingElement());
-        if (LIBRARY.matcher(owner).matches() || isVerification(call)) {
+        if (isLibrary(owner) || isVerification(call)) {
             return true;
         }
         return call.getMethodSelect() instanceof MemberSelectTree
@@ -93,31 +93,5 @@ final class Assertions {
                         return Boolean.TRUE.equals(one) || Boolean.TRUE.equals(other);
                     }
                 }.scan(tree, null));
-    }
-
-    /**
-     * How often a class calls each entry point of an assertion library. The key is the declaring class and the
-     * method, after a "." if the call names its class.
-     */
-    Map<String, Object> habits(Tree type) {
-        Map<String, Object> counts = new TreeMap<>();
-        new TreeScanner<Void, Void>() {
-            @Override
-            public Void visitMethodInvocation(MethodInvocationTree call, Void unused) {
-                Element method = symbols.element(call);
-                if (method != null
-                        && Symbols.has(method, Modifier.STATIC)
-                        && COUNTED.matcher(method.getSimpleName()).matches()) {
-                    String owner = symbols.binaryName(method.getEnclosingElement());
-                    if (LIBRARY.matcher(owner).matches()) {
-                        String qualified = call.getMethodSelect() instanceof MemberSelectTree ? "." : "";
-                        counts.merge(
-                                qualified + owner + "#" + method.getSimpleName(), 1L, (a, b) -> (Long) a + (Long) b);
-                    }
-                }
-                return super.visitMethodInvocation(call, unused);
-            }
-        }.scan(type, null);
-        return counts;
     }
 }

@@ -7,12 +7,13 @@ import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.Tree;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import javax.lang.model.element.AnnotationMirror;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ExecutableElement;
 import javax.lang.model.element.Modifier;
@@ -24,35 +25,36 @@ import javax.lang.model.util.ElementFilter;
 
 /** A class that declares or inherits tests: its sketches, its fixtures, and the constants that its tests can use. */
 final class Host {
-    private static final String JUNIT4 = "org.junit.Test";
-    private static final String JUPITER = "org.junit.jupiter.api.Test";
-    private static final String[] JUPITER_TESTS = {
-        JUPITER, "org.junit.jupiter.params.ParameterizedTest", "org.junit.jupiter.api.RepeatedTest"
-    };
     private static final int MOST_CONSTANTS_OF_A_TYPE = 24;
 
     final ClassTree tree;
     final List<MethodTree> tests = new ArrayList<>();
     final Verbatims verbatims;
+    final Drivers drivers;
     private final Symbols symbols;
     private final TypeElement type;
-    private final String framework;
+    /** Its first test, own or inherited, which stands for the class. */
+    private final TestMethod first;
+
     private final List<Object> sketches = new ArrayList<>();
     private final List<Map<String, Object>> constants;
     private final Map<String, Object> description;
 
-    private Host(Symbols symbols, ClassTree tree, String framework, Map<Element, MethodTree> methods) {
+    private Host(Symbols symbols, ClassTree tree, TestMethod first, Map<Element, MethodTree> methods) {
         this.symbols = symbols;
         this.tree = tree;
         this.type = (TypeElement) symbols.element(tree);
-        this.framework = framework;
+        this.first = first;
+        this.drivers = new Drivers(symbols, type);
         this.verbatims = new Verbatims(symbols, type);
         Set<String> usedTypes = new LinkedHashSet<>();
         for (Tree member : tree.getMembers()) {
             Element element = member instanceof MethodTree ? symbols.element(member) : null;
-            if (methods.containsKey(element) && frameworkOf(symbols, type, (ExecutableElement) element) != null) {
+            TestMethod test =
+                    methods.containsKey(element) ? TestMethod.of(symbols, type, (ExecutableElement) element) : null;
+            if (test != null) {
                 tests.add((MethodTree) member);
-                sketch((ExecutableElement) element, methods, usedTypes);
+                sketch(test, methods, usedTypes);
             }
         }
         this.constants = constants(usedTypes);
@@ -62,54 +64,40 @@ final class Host {
     /** Null for a class without tests. */
     static Host of(Symbols symbols, ClassTree tree, Map<Element, MethodTree> methods) {
         TypeElement type = (TypeElement) symbols.element(tree);
-        if (tree.getKind() != Tree.Kind.CLASS) {
+        if (tree.getKind() != Tree.Kind.CLASS && tree.getKind() != Tree.Kind.INTERFACE) {
             return null;
         }
         List<Element> members = new ArrayList<>(type.getEnclosedElements());
         members.addAll(symbols.elements.getAllMembers(type));
         for (ExecutableElement method : ElementFilter.methodsIn(members)) {
-            String framework = frameworkOf(symbols, type, method);
-            if (framework != null) {
-                return new Host(symbols, tree, framework, methods);
+            TestMethod test = TestMethod.of(symbols, type, method);
+            if (test != null) {
+                return new Host(symbols, tree, test, methods);
             }
         }
         return null;
     }
 
-    private static String frameworkOf(Symbols symbols, TypeElement type, ExecutableElement method) {
-        for (String annotation : JUPITER_TESTS) {
-            if (Symbols.annotation(method, annotation) != null) {
-                return "jupiter";
-            }
-        }
-        if (Symbols.annotation(method, JUNIT4) != null) {
-            return "junit4";
-        }
-        boolean named = method.getSimpleName().toString().startsWith("test")
-                && method.getParameters().isEmpty();
-        return named
-                        && Symbols.has(method, Modifier.PUBLIC)
-                        && symbols.isSubtype(type.asType(), "junit.framework.TestCase")
-                ? "junit3"
-                : null;
-    }
-
-    private void sketch(ExecutableElement test, Map<Element, MethodTree> methods, Set<String> usedTypes) {
-        AnnotationMirror annotation = Symbols.annotation(test, JUNIT4);
-        boolean expects = annotation != null
-                && annotation.getElementValues().keySet().stream()
-                        .anyMatch(key -> key.getSimpleName().contentEquals("expected"));
-        for (Consumer<Statements> row : Rows.of(symbols, test, methods)) {
+    private void sketch(TestMethod test, Map<Element, MethodTree> methods, Set<String> usedTypes) {
+        MethodTree declaration = methods.get(test.element);
+        List<Statements> scripts = new ArrayList<>();
+        for (Consumer<Statements> row : Rows.of(symbols, test.element, methods)) {
             Statements statements = new Statements(symbols, verbatims, type, methods);
             statements.steps.attempt(() -> row.accept(statements));
+            scripts.add(statements);
+        }
+        Map<String, Object> setting = drivers.setting(test, declaration, scripts);
+        boolean expects = test.expectsException(declaration);
+        for (Statements statements : scripts) {
             statements.steps.guarded = expects;
-            statements.translate(methods.get(test).getBody());
+            statements.translate(declaration.getBody());
             for (Map<String, Object> step : statements.steps.all) {
                 if (((Map<?, ?>) step.get("op")).get("kind").equals("read")) {
                     usedTypes.add((String) step.get("type"));
                 }
             }
-            sketches.add(object("test", test.getSimpleName().toString(), "steps", statements.steps.all));
+            String name = test.element.getSimpleName().toString();
+            sketches.add(object("test", name, "setting", setting, "steps", statements.steps.all));
         }
     }
 
@@ -141,42 +129,56 @@ final class Host {
         return Symbols.has(field, Modifier.STATIC) && Symbols.has(field, Modifier.FINAL);
     }
 
-    /** The instance fields that the test's own code declares, rules and extensions apart. */
+    /** The instance fields that a test can name, each with the class that has it: this one, or one around it. */
+    private Map<VariableElement, TypeElement> instanceFields() {
+        Map<VariableElement, TypeElement> fields = new LinkedHashMap<>();
+        Set<String> names = new HashSet<>();
+        for (Element holder = type; holder instanceof TypeElement; holder = holder.getEnclosingElement()) {
+            for (VariableElement field : ElementFilter.fieldsIn(symbols.elements.getAllMembers((TypeElement) holder))) {
+                if (names.add(field.getSimpleName().toString()) && !Symbols.has(field, Modifier.STATIC)) {
+                    fields.put(field, (TypeElement) holder);
+                }
+            }
+            if (Symbols.has(holder, Modifier.STATIC)) {
+                break;
+            }
+        }
+        return fields;
+    }
+
+    /** Those that the test's own code declares, rules and extensions apart. */
     private List<Object> fixtures() {
         List<Object> fixtures = new ArrayList<>();
-        for (VariableElement field : ElementFilter.fieldsIn(symbols.elements.getAllMembers(type))) {
+        instanceFields().forEach((field, holder) -> {
             boolean machinery = field.getAnnotationMirrors().stream()
                     .anyMatch(annotation ->
                             annotation.getAnnotationType().toString().startsWith("org.junit."));
-            if (!Symbols.has(field, Modifier.STATIC)
-                    && !machinery
+            if (!machinery
                     && symbols.isTestCode(field.getEnclosingElement())
                     && field.asType().getKind() == TypeKind.DECLARED) {
-                String fieldType = symbols.text(symbols.types.asMemberOf((DeclaredType) type.asType(), field));
+                String fieldType = symbols.text(symbols.types.asMemberOf((DeclaredType) holder.asType(), field));
                 fixtures.add(object("member", symbols.member(field), "type", fieldType));
             }
-        }
+        });
         return fixtures;
     }
 
-    /** Named after the class, so that a subclass's driver does not override its parent's. */
-    private String driver() {
-        return "testCaseharden$" + type.getSimpleName();
+    /** The name of its {@code ExpectedException}, or null. */
+    private String exceptionRule() {
+        return instanceFields().keySet().stream()
+                .filter(field -> field.asType().toString().equals(TestMethod.EXCEPTION_RULE))
+                .map(field -> field.getSimpleName().toString())
+                .findFirst()
+                .orElse(null);
     }
 
-    String driverDeclaration() {
-        String annotation =
-                framework.equals("junit3") ? "" : "@" + (framework.equals("junit4") ? JUNIT4 : JUPITER) + " ";
-        StringBuilder body = new StringBuilder("caseharden.runtime.Driver.run(this);");
-        // From Java 19 on, javac drops the link to an enclosing instance that nothing uses.
-        Element inner = type;
-        while (inner.getEnclosingElement() instanceof TypeElement && !Symbols.has(inner, Modifier.STATIC)) {
-            inner = inner.getEnclosingElement();
-            body.append(" java.util.Objects.requireNonNull(")
-                    .append(inner.getSimpleName())
-                    .append(".this);");
-        }
-        return annotation + "public void " + driver() + "() { " + body + " }";
+    /** Jupiter always has it, so this is about the class's other framework. */
+    private boolean hasAssertThrows() {
+        boolean isTestng = first.framework == TestMethod.Framework.TESTNG;
+        TypeElement library = symbols.elements.getTypeElement(isTestng ? "org.testng.Assert" : "org.junit.Assert");
+        return library != null
+                && library.getEnclosedElements().stream()
+                        .anyMatch(member -> member.getSimpleName().contentEquals("assertThrows"));
     }
 
     Map<String, Object> toJson() {
@@ -185,28 +187,15 @@ final class Host {
     }
 
     private Map<String, Object> describe() {
-        Map<String, Object> habits = new Assertions(symbols).habits(tree);
-        TypeElement junit = symbols.elements.getTypeElement("org.junit.Assert");
-        boolean assertThrows = framework.equals("jupiter")
-                || junit != null
-                        && junit.getEnclosedElements().stream()
-                                .anyMatch(m -> m.getSimpleName().contentEquals("assertThrows"));
         return object(
-                "class",
-                symbols.binaryName(type),
-                "framework",
-                framework,
-                "driver",
-                driver(),
-                "has_assert_throws",
-                assertThrows,
-                "habits",
-                habits.isEmpty() ? new Assertions(symbols).habits(symbols.unit) : habits,
-                "fixtures",
-                fixtures(),
-                "constants",
-                constants,
-                "sketches",
-                sketches);
+                "class", symbols.binaryName(type),
+                "framework", first.framework.toJson(),
+                "driver", drivers.plain(first),
+                "has_assert_throws", hasAssertThrows(),
+                "exception_rule", exceptionRule(),
+                "habits", Habits.of(symbols, tree),
+                "fixtures", fixtures(),
+                "constants", constants,
+                "sketches", sketches);
     }
 }

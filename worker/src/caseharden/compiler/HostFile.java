@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import javax.lang.model.element.Element;
 
-/** One test source: its hosts, and the copy of it that gives each of them a driver and its verbatims. */
+/** One test source: its hosts, and the copy of it that gives each of them its drivers and its verbatims. */
 final class HostFile {
     final SourceText source;
     private final Symbols symbols;
@@ -85,11 +85,11 @@ final class HostFile {
     }
 
     private void appendMembers(Host host, StringBuilder copy) {
-        copy.append('\n').append(host.driverDeclaration()).append('\n');
+        copy.append('\n').append(String.join("\n", host.drivers.declarations())).append('\n');
         for (Map.Entry<String, String> verbatim : host.verbatims.methods.entrySet()) {
             String key = verbatim.getKey();
             droppers.put((long) copy.length(), () -> host.verbatims.methods.remove(key));
-            copy.append(Verbatims.declaration(verbatim)).append('\n');
+            copy.append(host.verbatims.declaration(verbatim)).append('\n');
         }
         droppers.put((long) copy.length(), null);
     }

@@ -2,11 +2,7 @@ package caseharden.compiler;
 
 import static caseharden.protocol.JsonObjects.object;
 
-import com.sun.source.tree.ExpressionTree;
-import com.sun.source.tree.MethodInvocationTree;
 import com.sun.source.tree.MethodTree;
-import com.sun.source.tree.NewArrayTree;
-import com.sun.source.util.TreeScanner;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -14,8 +10,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.lang.model.element.AnnotationMirror;
-import javax.lang.model.element.AnnotationValue;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ElementKind;
 import javax.lang.model.element.ExecutableElement;
@@ -49,8 +43,8 @@ final class Rows {
             reader.readValues();
             reader.readEnum();
             reader.readCsv();
-            reader.readProviders(methods);
         }
+        reader.rows.addAll(ProvidedRows.of(symbols, test, methods));
         List<Consumer<Statements>> rows = reader.rows;
         if (rows.isEmpty()) {
             return Collections.singletonList(statements -> {});
@@ -64,30 +58,29 @@ final class Rows {
     }
 
     private List<Object> attribute(String annotation, String name) {
-        List<Object> values = new ArrayList<>();
-        AnnotationMirror mirror = Symbols.annotation(test, PROVIDERS + annotation);
-        if (mirror != null) {
-            mirror.getElementValues().forEach((key, value) -> {
-                if (name == null || key.getSimpleName().contentEquals(name)) {
-                    Object held = value.getValue();
-                    for (Object item : held instanceof List ? (List<?>) held : Collections.singletonList(value)) {
-                        values.add(((AnnotationValue) item).getValue());
-                    }
-                }
-            });
-        }
-        return values;
+        return Attributes.of(test, PROVIDERS + annotation, name);
+    }
+
+    private boolean has(String annotation) {
+        return Symbols.annotation(test, PROVIDERS + annotation) != null;
     }
 
     private void readValues() {
         for (Object value : attribute("ValueSource", null)) {
             addTexts(Collections.singletonList(value.toString()));
         }
+        boolean both = has("NullAndEmptySource");
+        if (both || has("NullSource")) {
+            addTexts(Collections.singletonList(null));
+        }
+        if (both || has("EmptySource")) {
+            addTexts(Collections.singletonList(""));
+        }
     }
 
     private void readEnum() {
         Element type = symbols.types.asElement(parameters.get(0).asType());
-        if (type != null && Symbols.annotation(test, PROVIDERS + "EnumSource") != null) {
+        if (type != null && has("EnumSource")) {
             // Constants that the test leaves out make sketches as good as any other.
             type.getEnclosedElements().stream()
                     .filter(member -> member.getKind() == ElementKind.ENUM_CONSTANT)
@@ -193,64 +186,5 @@ final class Rows {
         } catch (NumberFormatException e) {
             throw new Unmodelled();
         }
-    }
-
-    private void readProviders(Map<Element, MethodTree> methods) {
-        if (Symbols.annotation(test, PROVIDERS + "MethodSource") == null) {
-            return;
-        }
-        List<Object> names = attribute("MethodSource", "value");
-        if (names.isEmpty()) {
-            names.add(test.getSimpleName().toString());
-        }
-        for (MethodTree provider : methods.values()) {
-            if (names.contains(provider.getName().toString())
-                    && provider.getParameters().isEmpty()) {
-                new ProviderScan().scan(provider.getBody(), null);
-            }
-        }
-    }
-
-    /** Takes as a row each {@code Arguments.of(...)}, each {@code Object[]}, and each listed value for a lone parameter. */
-    private final class ProviderScan extends TreeScanner<Void, Void> {
-        @Override
-        public Void visitMethodInvocation(MethodInvocationTree call, Void unused) {
-            Element method = symbols.element(call);
-            if (method != null
-                    && symbols.binaryName(method.getEnclosingElement()).equals(PROVIDERS + "Arguments")) {
-                addTrees(call.getArguments());
-                return null;
-            }
-            if (method != null
-                    && parameters.size() == 1
-                    && method.getSimpleName().toString().matches("of|asList")) {
-                call.getArguments().stream()
-                        .filter(value -> symbols.types.isAssignable(
-                                symbols.type(value), parameters.get(0).asType()))
-                        .forEach(value -> addTrees(Collections.singletonList(value)));
-            }
-            return super.visitMethodInvocation(call, unused);
-        }
-
-        @Override
-        public Void visitNewArray(NewArrayTree array, Void unused) {
-            if (array.getInitializers() != null
-                    && symbols.type(array).toString().equals("java.lang.Object[]")) {
-                addTrees(array.getInitializers());
-                return null;
-            }
-            return super.visitNewArray(array, unused);
-        }
-    }
-
-    private void addTrees(List<? extends ExpressionTree> values) {
-        rows.add(statements -> {
-            for (int i = 0; i < Math.min(values.size(), parameters.size()); i++) {
-                if (symbols.types.isAssignable(
-                        symbols.type(values.get(i)), parameters.get(i).asType())) {
-                    statements.assign(parameters.get(i), values.get(i));
-                }
-            }
-        });
     }
 }

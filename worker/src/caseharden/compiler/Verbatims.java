@@ -139,9 +139,10 @@ final class Verbatims {
     }
 
     /** The declaration of a method, from its entry in {@link #methods}. */
-    static String declaration(Map.Entry<String, String> method) {
+    String declaration(Map.Entry<String, String> method) {
         int name = method.getKey().indexOf('%');
-        return "private " + method.getKey().substring(0, name) + method.getValue()
+        String modifier = host.getKind().isInterface() ? "default " : "private ";
+        return modifier + method.getKey().substring(0, name) + method.getValue()
                 + method.getKey().substring(name + 1);
     }
 

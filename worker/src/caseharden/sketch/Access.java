@@ -11,25 +11,31 @@ import java.util.function.Function;
 
 /** One link of an observation's chain, such as {@code .getName()} or {@code [0]}. */
 abstract class Access {
-    abstract Object apply(Object target) throws ReflectiveOperationException;
+    /** @param run the run that the target is from */
+    abstract Object apply(Object target, Sketch.Run run) throws ReflectiveOperationException;
 
     abstract Object toJson();
+
+    static List<Object> checkedExceptions(Method method) {
+        List<Object> checked = new ArrayList<>();
+        for (Class<?> type : method.getExceptionTypes()) {
+            if (!RuntimeException.class.isAssignableFrom(type) && !Error.class.isAssignableFrom(type)) {
+                checked.add(type.getName());
+            }
+        }
+        return checked;
+    }
 
     static Access getter(Method method) {
         return new Access() {
             @Override
-            Object apply(Object target) throws ReflectiveOperationException {
+            Object apply(Object target, Sketch.Run run) throws ReflectiveOperationException {
                 return method.invoke(target);
             }
 
             @Override
             Object toJson() {
-                List<Object> checked = new ArrayList<>();
-                for (Class<?> type : method.getExceptionTypes()) {
-                    if (!RuntimeException.class.isAssignableFrom(type) && !Error.class.isAssignableFrom(type)) {
-                        checked.add(type.getName());
-                    }
-                }
+                List<Object> checked = checkedExceptions(method);
                 return object(
                         "call", object("name", method.getName(), "observer", Observers.key(method), "throws", checked));
             }
@@ -40,7 +46,7 @@ abstract class Access {
     static Access call(String name, Function<Object, Object> body, Object... argument) {
         return new Access() {
             @Override
-            Object apply(Object target) {
+            Object apply(Object target, Sketch.Run run) {
                 return body.apply(target);
             }
 
@@ -56,7 +62,7 @@ abstract class Access {
     static Access field(Field field) {
         return new Access() {
             @Override
-            Object apply(Object target) throws ReflectiveOperationException {
+            Object apply(Object target, Sketch.Run run) throws ReflectiveOperationException {
                 return field.get(target);
             }
 
@@ -70,7 +76,7 @@ abstract class Access {
     static Access length() {
         return new Access() {
             @Override
-            Object apply(Object target) {
+            Object apply(Object target, Sketch.Run run) {
                 return Array.getLength(target);
             }
 
@@ -84,7 +90,7 @@ abstract class Access {
     static Access index(int index) {
         return new Access() {
             @Override
-            Object apply(Object target) {
+            Object apply(Object target, Sketch.Run run) {
                 return Array.get(target, index);
             }
 

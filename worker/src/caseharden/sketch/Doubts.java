@@ -102,7 +102,9 @@ final class Doubts {
     List<Object> about(Observation observation) {
         List<Object> doubts = new ArrayList<>();
         Object holder = observation.parent < 0 ? null : observations.get(observation.parent).object;
-        Object value = observation.expected;
+        Object value = observation.access instanceof Interaction
+                ? ((Interaction) observation.access).values()
+                : observation.expected;
         String text = value instanceof String || value instanceof List ? value.toString() : "";
         if (followsHashOrder(observation, text)) {
             doubts.add("order");
@@ -177,6 +179,9 @@ final class Doubts {
     }
 
     private static boolean isAboutNow(Object value) {
+        if (value instanceof List) {
+            return ((List<?>) value).stream().anyMatch(Doubts::isAboutNow);
+        }
         if (!(value instanceof Long || value instanceof Integer)) {
             return false;
         }

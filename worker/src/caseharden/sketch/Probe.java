@@ -246,7 +246,7 @@ final class Probe {
             try {
                 found[i] = observation.parent < 0 ? subjects.object(observation, run) : found[observation.parent];
                 if (observation.access != null && found[i] != Observation.BROKEN) {
-                    found[i] = observation.access.apply(found[i]);
+                    found[i] = observation.access.apply(found[i], run);
                 }
                 seen = observation.seenAs(found[i], run);
             } catch (ReflectiveOperationException | RuntimeException | Error e) {

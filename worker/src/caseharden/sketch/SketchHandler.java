@@ -7,19 +7,18 @@ import caseharden.runner.Bench;
 import caseharden.runner.TestHandle;
 import caseharden.runtime.Fuel;
 import caseharden.runtime.Initialisers;
-import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /** Answers a runner's requests to probe a sketch. */
 public final class SketchHandler implements Server.Handler {
     private final Bench bench;
     private final Map<String, Observers> observersByHost = new HashMap<>();
     private Members members;
+    private Mocks mocks;
 
     public SketchHandler(Bench bench) {
         this.bench = bench;
@@ -29,6 +28,7 @@ public final class SketchHandler implements Server.Handler {
     public Object handle(Map<String, Object> request) throws Exception {
         if (members == null || members.loader != bench.loader()) {
             members = new Members(bench.loader());
+            mocks = null;
             observersByHost.clear();
         }
         String host = (String) request.get("class");
@@ -40,15 +40,19 @@ public final class SketchHandler implements Server.Handler {
         try {
             Fuel.fill(Long.MAX_VALUE);
             TestHandle driver = bench.test(host, (String) request.get("driver"));
-            Predicate<Object> isMock = Boolean.TRUE.equals(request.get("mocks")) ? mockDetector() : value -> false;
+            boolean usesMocks = Boolean.TRUE.equals(request.get("mocks"));
+            if (usesMocks && mocks == null) {
+                mocks = new Mocks(members);
+            }
             Survey survey = new Survey(
                     observersByHost.computeIfAbsent(host, Observers::new),
                     skipped,
                     Boolean.TRUE.equals(request.get("reversed")),
-                    isMock);
+                    usesMocks ? mocks : null);
             Sketch sketch = new Sketch((List<?>) request.get("steps"), members);
-            probe = new Probe(
-                    bench, driver, sketch, new Subjects((List<?>) request.get("subjects"), members), survey, request);
+            Subjects subjects =
+                    new Subjects((List<?>) request.get("subjects"), (List<?>) request.get("nameable"), members);
+            probe = new Probe(bench, driver, sketch, subjects, survey, request);
         } catch (ReflectiveOperationException | LinkageError e) {
             return object("ending", object("host_failed", e.toString()));
         }
@@ -66,18 +70,5 @@ public final class SketchHandler implements Server.Handler {
         }
         answer.put("spoiled", Initialisers.failed() != failedInitialisers);
         return answer;
-    }
-
-    /** A mock's getters say nothing about the code, and calling them would count as interactions. */
-    private Predicate<Object> mockDetector() throws ReflectiveOperationException {
-        Method details = (Method) members.member("org.mockito.Mockito#mockingDetails(java.lang.Object)");
-        Method isMock = (Method) members.member("org.mockito.MockingDetails#isMock()");
-        return value -> {
-            try {
-                return !Observers.isJdk(value.getClass()) && (Boolean) isMock.invoke(details.invoke(null, value));
-            } catch (ReflectiveOperationException e) {
-                return true;
-            }
-        };
     }
 }

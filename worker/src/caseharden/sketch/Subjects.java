@@ -2,7 +2,12 @@ package caseharden.sketch;
 
 import java.lang.reflect.Field;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 
 /** What is looked at after a sketch has run: the values of some of its steps, and some of the host's fields. */
 final class Subjects {
@@ -11,8 +16,15 @@ final class Subjects {
 
     private final List<Shape> shapes = new ArrayList<>();
 
-    /** Each subject arrives as a pair: a step's position or a field's key, and its type. */
-    Subjects(List<?> json, Members members) throws ReflectiveOperationException {
+    /** By position, the types of the steps that a test could pass to {@code verify}. */
+    private final Map<Integer, Shape> nameable = new TreeMap<>();
+
+    /** Both lists hold pairs: a step's position or a field's key, and its type. */
+    Subjects(List<?> json, List<?> nameableSteps, Members members) throws ReflectiveOperationException {
+        for (Object item : nameableSteps) {
+            List<?> pair = (List<?>) item;
+            nameable.put(((Number) pair.get(0)).intValue(), members.shape((String) pair.get(1)));
+        }
         for (Object item : json) {
             Object source = ((List<?>) item).get(0);
             sources.add(
@@ -22,6 +34,17 @@ final class Subjects {
     }
 
     void survey(Sketch.Run run, boolean withResult, Survey survey) {
+        if (sources.isEmpty()) {
+            return;
+        }
+        survey.begin(run);
+        // These come first, since a getter may make calls of its own on a mock.
+        Set<Object> mocks = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (int subject = 1; subject < sources.size(); subject++) {
+            if (mocks.add(value(subject, run))) {
+                survey.interactions(subject, value(subject, run), shapes.get(subject), nameable);
+            }
+        }
         for (Object source : sources.subList(1, sources.size())) {
             if (source instanceof Integer) {
                 survey.held.put(run.values[(Integer) source], (Integer) source);

@@ -16,7 +16,6 @@ import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SortedSet;
-import java.util.function.Predicate;
 
 /** Looks at the subjects of a sketch after it has run on the original code, and notes all that could be asserted. */
 final class Survey {
@@ -33,8 +32,11 @@ final class Survey {
     private final Observers observers;
     private final Set<String> skipped;
     private final boolean reversed;
-    private final Predicate<Object> isMock;
+    /** Null where the host has none. */
+    private final Mocks mocks;
+
     private final List<Pending> pending = new ArrayList<>();
+    private Sketch.Run run;
     private int subject;
     private int limit;
 
@@ -51,11 +53,32 @@ final class Survey {
         }
     }
 
-    Survey(Observers observers, Set<String> skipped, boolean reversed, Predicate<Object> isMock) {
+    Survey(Observers observers, Set<String> skipped, boolean reversed, Mocks mocks) {
         this.observers = observers;
         this.skipped = skipped;
         this.reversed = reversed;
-        this.isMock = isMock;
+        this.mocks = mocks;
+    }
+
+    void begin(Sketch.Run original) {
+        run = original;
+    }
+
+    /** Notes the calls that a subject received, if it is a mock. */
+    void interactions(int subject, Object value, Shape shape, Map<Integer, Shape> nameable) {
+        try {
+            if (mocks == null || !mocks.isVerifiable(value)) {
+                return;
+            }
+            int mock = observations.size();
+            observations.add(new Observation(Kind.VALUE, subject, -1, null, shape.raw, value, Values.PRESENT));
+            for (Interaction interaction : new Interactions(mocks, run, nameable).with(value, shape.raw)) {
+                Object count = interaction.apply(value, run);
+                observations.add(new Observation(Kind.VALUE, subject, mock, interaction, int.class, count, count));
+            }
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError unobservable) {
+            // A mock that keeps no record, or an argument whose equals throws. What was seen so far stands.
+        }
     }
 
     void value(int subject, Object value, Shape shape) {
@@ -100,7 +123,8 @@ final class Survey {
         if (step != null && value != observations.get(parent).object) {
             observations.add(new Observation(Kind.SAME, subject, position, null, shape.raw, value, step));
         }
-        if (!Values.isPlain(value) && !(value instanceof String) && !isMock.test(value)) {
+        // A mock's getters say nothing about the code, and calling them would count as interactions.
+        if (!Values.isPlain(value) && !(value instanceof String) && (mocks == null || !mocks.isMock(value))) {
             pending.add(new Pending(position, shape, depth));
         }
     }
@@ -110,7 +134,7 @@ final class Survey {
             return;
         }
         try {
-            note(from.position, access, shape, access.apply(observations.get(from.position).object), depth);
+            note(from.position, access, shape, access.apply(observations.get(from.position).object, run), depth);
         } catch (ReflectiveOperationException | RuntimeException | AssertionError | LinkageError refused) {
             // A getter that throws in this state is no observer of it.
         }
