@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import javax.lang.model.element.AnnotationMirror;
 import javax.lang.model.element.Element;
+import javax.lang.model.element.ElementKind;
 import javax.lang.model.element.ExecutableElement;
 import javax.lang.model.element.Modifier;
 import javax.lang.model.element.TypeElement;
@@ -68,7 +69,9 @@ final class TestMethod {
                 return framework;
             }
         }
-        if (!Symbols.has(method, Modifier.PUBLIC) || method.getReturnType().getKind() != TypeKind.VOID) {
+        if (method.getKind() != ElementKind.METHOD
+                || !Symbols.has(method, Modifier.PUBLIC)
+                || method.getReturnType().getKind() != TypeKind.VOID) {
             return null;
         }
         boolean isSetUp = method.getAnnotationMirrors().stream()
