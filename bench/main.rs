@@ -4,6 +4,7 @@
 mod agreement;
 mod alone;
 mod amplify;
+mod compare;
 mod edits;
 mod figures;
 mod floor;
@@ -45,6 +46,8 @@ enum Comparison {
     Scaling(scaling::Options),
     /// The verdicts of an ordinary run against those of each mutant alone in a fresh JVM.
     Alone(alone::Options),
+    /// The differences that `compare` finds in commits of a repository, with only their parents' tests.
+    Compare(compare::Options),
     /// Only build the copies and download what both tools need, so that later runs need no network.
     Prepare {
         #[arg(required = true)]
@@ -71,6 +74,7 @@ fn compare(comparison: Comparison) -> Result<()> {
         Comparison::Edits(options) => edits::compare(&options),
         Comparison::Scaling(options) => scaling::compare(&options),
         Comparison::Alone(options) => alone::compare(&options),
+        Comparison::Compare(options) => compare::compare(&options),
         Comparison::Prepare { projects, setup } => projects
             .iter()
             .try_for_each(|project| pit::Pit::resolve(&setup.prepare(project)?).map(drop)),

@@ -10,6 +10,7 @@ use super::{Context, Patterns, filters};
 use crate::baseline::{Baseline, SuiteFilter, TestPredicate};
 use crate::failure::Failure;
 use crate::lab::{Lab, LabSettings};
+use crate::mutants::Catalog;
 use crate::project::Module;
 
 pub struct Suites<'a> {
@@ -27,6 +28,12 @@ impl<'a> Suites<'a> {
     }
 
     pub fn run(&self, targets: &Targets, later: &[&Module]) -> Result<(Lab, Baseline)> {
+        let lab = self.lab(targets.module, Arc::clone(&targets.catalog))?;
+        let baseline = self.baseline(&lab, later)?;
+        Ok((lab, baseline))
+    }
+
+    pub fn lab(&self, module: &Module, catalog: Arc<Catalog>) -> Result<Lab> {
         let Context {
             settings,
             project,
@@ -34,7 +41,7 @@ impl<'a> Suites<'a> {
             events,
             ..
         } = self.context;
-        let module = targets.module;
+
         if module.tests.classes.is_empty() {
             return Err(Failure::project(
                 format!("{} has no tests to start from", module.name),
@@ -58,14 +65,11 @@ impl<'a> Suites<'a> {
                     .to_owned()
             }),
         };
-        let catalog = Arc::clone(&targets.catalog);
-        let lab = Lab::start(&project.jdk, module, catalog, &lab_settings, events)?;
-        let baseline = self.baseline(&lab, later)?;
-        Ok((lab, baseline))
+        Lab::start(&project.jdk, module, catalog, &lab_settings, events)
     }
 
     /// A mistyped test name is the likelier cause of an empty suite, so it is reported first.
-    fn baseline(&self, lab: &Lab, later: &[&Module]) -> Result<Baseline> {
+    pub fn baseline(&self, lab: &Lab, later: &[&Module]) -> Result<Baseline> {
         let scope = &self.context.settings.scope;
         let Context { stop, events, .. } = self.context;
         let measured = Baseline::measure(lab, &self.suite_filter(), stop, events);

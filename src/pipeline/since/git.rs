@@ -114,37 +114,79 @@ impl Repository {
             .collect())
     }
 
+    /// Writes a commit's files into `into`, and returns where `folder` of the working tree is there.
+    ///
+    /// It goes through an index of its own, so that the files get the line ends and filters of a
+    /// checkout while the user's index and worktrees stay as they are.
+    pub fn export(&self, commit: &str, folder: &Path, into: &Path) -> Result<PathBuf> {
+        let index = into.with_extension("index");
+        // Some builds read the name of their folder.
+        let top = into.join(self.top.file_name().unwrap_or("top".as_ref()));
+        let prefix = format!("--prefix={}/", top.display());
+        let alone = [
+            "core.splitIndex=false",
+            "core.sparseCheckout=false",
+            "core.fsmonitor=false",
+        ];
+        for words in [
+            &["read-tree", commit][..],
+            &["checkout-index", "--all", &prefix],
+        ] {
+            let mut command = git_in(&self.top);
+            command.env("GIT_INDEX_FILE", &index);
+            command
+                .args(alone.iter().flat_map(|it| ["-c", it]))
+                .args(words);
+            output_of(command)?.map_err(|why| failed(words[0], &why))?;
+        }
+        Ok(top
+            .join(folder.strip_prefix(&self.top)?)
+            .components()
+            .collect())
+    }
+
     pub fn content(&self, blob: &str) -> Result<Vec<u8>> {
         self.answer(&["cat-file", "blob", blob])
     }
 
     fn answer(&self, words: &[&str]) -> Result<Vec<u8>> {
-        git(&self.top, words)?.map_err(|why| {
-            Failure::usage(
-                format!("git {} failed: {why}", words[0]),
-                "Check the repository with `git status`.",
-            )
-        })
+        git(&self.top, words)?.map_err(|why| failed(words[0], &why))
     }
 }
 
-/// Its output, or the first line of its complaint.
+fn failed(command: &str, why: &str) -> anyhow::Error {
+    Failure::usage(
+        format!("git {command} failed: {why}"),
+        "Check the repository with `git status`.",
+    )
+}
+
 fn git(folder: &Path, words: &[&str]) -> Result<Result<Vec<u8>, String>> {
-    let output = Command::new("git")
-        .args(words)
+    let mut command = git_in(folder);
+    command.args(words);
+    output_of(command)
+}
+
+fn git_in(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    command
         .current_dir(folder)
         // A hook is given these, perhaps relative to a folder that we are not in.
         .env_remove("GIT_DIR")
         .env_remove("GIT_WORK_TREE")
         .env_remove("GIT_INDEX_FILE")
-        .stdin(Stdio::null())
-        .output()
-        .map_err(|error| {
-            Failure::usage(
-                format!("--since cannot start git: {error}"),
-                "Put git on the PATH.",
-            )
-        })?;
+        .stdin(Stdio::null());
+    command
+}
+
+/// Its output, or the first line of its complaint.
+fn output_of(mut git: Command) -> Result<Result<Vec<u8>, String>> {
+    let output = git.output().map_err(|error| {
+        Failure::usage(
+            format!("--since cannot start git: {error}"),
+            "Put git on the PATH.",
+        )
+    })?;
     Ok(match output.status.success() {
         true => Ok(output.stdout),
         false => Err(line(&output.stderr)),

@@ -12,12 +12,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 pub use changed_tests::ChangedTests;
+pub use git::Repository;
 
 use crate::bytecode::{ClassFile, Method};
 use crate::failure::Failure;
 use crate::mutants::{Catalog, Mutant, MutantNo, Sources};
 use crate::project::Module;
-use git::{Difference, Repository};
+use git::Difference;
 use lines::Edit;
 
 const MAX_SOURCE_BYTES: u64 = 16 << 20;
