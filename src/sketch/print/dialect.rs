@@ -189,9 +189,7 @@ impl<'a> Dialect<'a> {
             }
             Library::Mockito => MOCKITO,
             Library::TestNg => TESTNG,
-            Library::JUnit if usual_owner == JUPITER && self.framework != Framework::Junit4 => {
-                JUPITER
-            }
+            Library::JUnit if usual_owner == JUPITER => JUPITER,
             Library::JUnit if usual_owner == "org.testng.AssertJUnit" => usual_owner,
             Library::JUnit if self.framework == Framework::Jupiter => JUPITER,
             Library::JUnit => JUNIT4,

@@ -48,7 +48,8 @@ final class Drivers {
         for (VariableElement parameter : test.injected()) {
             String name = parameter.getSimpleName().toString();
             if (gainsField(name, symbols.text(parameter.asType()))) {
-                Tree declared = tree.getParameters().get(test.element.getParameters().indexOf(parameter));
+                Tree declared =
+                        tree.getParameters().get(test.element.getParameters().indexOf(parameter));
                 String text = symbols.source.substring(symbols.start(declared), symbols.end(declared));
                 declarations.put(name, text.replaceAll("\\s*\\R\\s*", " "));
                 parameters.add(text);

@@ -19,7 +19,8 @@ import javax.lang.model.element.TypeElement;
  * "#expected".
  */
 final class Habits extends TreeScanner<Void, Void> {
-    private static final Pattern ASSERTION = Pattern.compile(".*#(assert\\w*|expectThrows)|.*\\.BDDAssertions#then\\w*");
+    private static final Pattern ASSERTION =
+            Pattern.compile(".*#(assert\\w*|expectThrows)|.*\\.BDDAssertions#then\\w*");
     private static final Pattern OTHER_STATIC = Pattern.compile(
             ".*#fail|org\\.hamcrest\\.\\w*Matchers#.*|org\\.mockito\\.(Mockito|BDDMockito|ArgumentMatchers)#.*");
     private static final Pattern ON_AN_OBJECT = Pattern.compile(

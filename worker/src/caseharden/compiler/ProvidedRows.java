@@ -82,8 +82,8 @@ final class ProvidedRows {
 
     private void readParameterizedClass() {
         TypeElement type = (TypeElement) test.getEnclosingElement();
-        Predicate<Element> provides =
-                method -> method.getEnclosingElement() == type && Symbols.annotation(method, JUNIT4 + "Parameters") != null;
+        Predicate<Element> provides = method ->
+                method.getEnclosingElement() == type && Symbols.annotation(method, JUNIT4 + "Parameters") != null;
         if (type.getEnclosedElements().stream().anyMatch(provides)) {
             variables = fieldsOfRows(type);
             readMethods(provides);
@@ -145,7 +145,8 @@ final class ProvidedRows {
             Element method = symbols.element(call);
             String name = method == null ? "" : method.getSimpleName().toString();
             List<? extends ExpressionTree> arguments = call.getArguments();
-            if (method != null && symbols.binaryName(method.getEnclosingElement()).equals(JUPITER + "Arguments")) {
+            if (method != null
+                    && symbols.binaryName(method.getEnclosingElement()).equals(JUPITER + "Arguments")) {
                 add(name.equals("argumentSet") ? arguments.subList(1, arguments.size()) : arguments);
                 return null;
             }
@@ -178,7 +179,8 @@ final class ProvidedRows {
     }
 
     private boolean fits(ExpressionTree value, int position) {
-        return symbols.types.isAssignable(symbols.type(value), variables.get(position).asType());
+        return symbols.types.isAssignable(
+                symbols.type(value), variables.get(position).asType());
     }
 
     private void add(List<? extends ExpressionTree> values) {

@@ -150,7 +150,8 @@ final class TestMethod {
         if (framework == Framework.JUNIT3) {
             return "";
         }
-        String groups = tags().stream().map(symbols.elements::getConstantExpression).collect(Collectors.joining(", "));
+        String groups =
+                tags().stream().map(symbols.elements::getConstantExpression).collect(Collectors.joining(", "));
         return "@" + framework.annotation + (framework == Framework.TESTNG ? "(groups = {" + groups + "}) " : " ");
     }
 

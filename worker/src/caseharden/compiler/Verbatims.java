@@ -142,7 +142,9 @@ final class Verbatims {
     String declaration(Map.Entry<String, String> method) {
         int name = method.getKey().indexOf('%');
         String modifier = host.getKind().isInterface() ? "default " : "private ";
-        return modifier + method.getKey().substring(0, name) + method.getValue()
+        return modifier
+                + method.getKey().substring(0, name)
+                + method.getValue()
                 + method.getKey().substring(name + 1);
     }
 

@@ -183,7 +183,8 @@ final class PlainClass {
         }
         Collections.reverse(lifecycle.get(Phase.BEFORE_ALL));
         Collections.reverse(lifecycle.get(Phase.BEFORE_EACH));
-        return !methods.containsKey("suite") && Annotations.significant(constructor).isEmpty();
+        return !methods.containsKey("suite")
+                && Annotations.significant(constructor).isEmpty();
     }
 
     private boolean readLevel(Class<?> level) {
@@ -253,7 +254,8 @@ final class PlainClass {
         boolean visible = Modifier.isPublic(modifiers)
                 || Modifier.isProtected(modifiers)
                 || ProjectClasses.packageOf(lower.getDeclaringClass().getName())
-                        .equals(ProjectClasses.packageOf(upper.getDeclaringClass().getName()));
+                        .equals(ProjectClasses.packageOf(
+                                upper.getDeclaringClass().getName()));
         return visible
                 && !Modifier.isPrivate(modifiers)
                 && !Modifier.isStatic(modifiers)
@@ -267,7 +269,9 @@ final class PlainClass {
             Collections.addAll(elements, implemented.getDeclaredMethods());
             Collections.addAll(elements, implemented.getDeclaredFields());
             if (implemented.getName().startsWith("org.testng.")
-                    || elements.stream().anyMatch(element -> !Annotations.significant(element).isEmpty())
+                    || elements.stream()
+                            .anyMatch(
+                                    element -> !Annotations.significant(element).isEmpty())
                     || hasSignificantInterface(implemented)) {
                 return true;
             }

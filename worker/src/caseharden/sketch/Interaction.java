@@ -108,9 +108,13 @@ final class Interaction extends Access {
         return object(
                 "interaction",
                 object(
-                        "method", method == null ? null : method.getName(),
-                        "arguments", written,
-                        "answers", method != null && method.getReturnType() != void.class,
-                        "throws", method == null ? new ArrayList<Object>() : checkedExceptions(method)));
+                        "method",
+                        method == null ? null : method.getName(),
+                        "arguments",
+                        written,
+                        "answers",
+                        method != null && method.getReturnType() != void.class,
+                        "throws",
+                        method == null ? new ArrayList<Object>() : checkedExceptions(method)));
     }
 }

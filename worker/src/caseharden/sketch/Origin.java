@@ -25,7 +25,8 @@ final class Origin {
         inJdk = Observers.isJdk(thrower);
         site = Arrays.stream(frames)
                 .filter(it -> !Observers.isJdk(it.getClassName()))
-                .map(it -> it.getClassName() + "." + it.getMethodName() + "(" + it.getFileName() + ":" + it.getLineNumber() + ")")
+                .map(it -> it.getClassName() + "." + it.getMethodName() + "(" + it.getFileName() + ":"
+                        + it.getLineNumber() + ")")
                 .findFirst()
                 .orElse("");
         String message = thrown.getMessage();

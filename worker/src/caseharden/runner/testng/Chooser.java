@@ -56,8 +56,7 @@ final class Chooser implements IMethodInterceptor {
         if (selection.firstRowOnly && dependedOn.isEmpty() && !chosen.isEmpty()) {
             chosen.subList(1, chosen.size()).clear();
         }
-        Map<String, Long> namesakes =
-                all.stream().collect(Collectors.groupingBy(Chooser::key, Collectors.counting()));
+        Map<String, Long> namesakes = all.stream().collect(Collectors.groupingBy(Chooser::key, Collectors.counting()));
         for (IMethodInstance instance : chosen) {
             ITestNGMethod test = instance.getMethod();
             test.setThreadPoolSize(Math.min(test.getThreadPoolSize(), 1));
