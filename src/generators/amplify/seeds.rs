@@ -27,6 +27,8 @@ pub struct Seed {
 #[derive(Default)]
 pub struct Seeds {
     pub all: Vec<Seed>,
+    /// Whether a call that throws where its test expects no exception still makes a seed.
+    pub keeps_crashes: bool,
     /// By the class that runs and the class that declares.
     hosts: BTreeMap<(String, String), Option<Arc<Host>>>,
     /// The class that ran and the method, of each test that has been cut up.
@@ -81,7 +83,7 @@ impl Seeds {
             let mut fatal = BTreeSet::new();
             for sketch in *sketches {
                 if !fatal.contains(&sketch.parent) {
-                    match survey(&mut oracle, sketch)? {
+                    match survey(&mut oracle, sketch, self.keeps_crashes)? {
                         Ok(seed) => seeds.push(seed),
                         Err(Ending::Fatal) => _ = fatal.insert(&sketch.parent),
                         Err(Ending::HostFailed(failure)) => host_failure = Some(failure),
@@ -106,7 +108,11 @@ impl Seeds {
 }
 
 /// Runs a sketch, leaving out earlier statements that throw: the suite expected them to.
-fn survey(oracle: &mut Oracle, sketch: &Sketch) -> Result<Result<Seed, Ending>> {
+fn survey(
+    oracle: &mut Oracle,
+    sketch: &Sketch,
+    keeps_crashes: bool,
+) -> Result<Result<Seed, Ending>> {
     let mut sketch = sketch.clone();
     let mut probe = oracle.probe(&sketch, &[])?;
     for _ in 0..MOST_REPAIRS {
@@ -133,6 +139,7 @@ fn survey(oracle: &mut Oracle, sketch: &Sketch) -> Result<Result<Seed, Ending>> 
         Ending::Threw { class, .. } if sketch.last_step().guarded => {
             sketch.expected_exception = Some(class)
         }
+        Ending::Threw { .. } if keeps_crashes => {}
         Ending::Returned => {}
         other => return Ok(Err(other)),
     }

@@ -56,9 +56,16 @@ final class Members {
         for (int i = 0; i < names.length; i++) {
             parameters[i] = shape(names[i]).raw;
         }
-        return name.equals("<init>")
-                ? owner.getDeclaredConstructor(parameters)
-                : owner.getDeclaredMethod(name, parameters);
+        return name.equals("<init>") ? owner.getDeclaredConstructor(parameters) : method(owner, name, parameters);
+    }
+
+    /** In the other version of a comparison, the class may only inherit it. */
+    private static Method method(Class<?> owner, String name, Class<?>[] parameters) throws NoSuchMethodException {
+        try {
+            return owner.getDeclaredMethod(name, parameters);
+        } catch (NoSuchMethodException notDeclared) {
+            return owner.getMethod(name, parameters);
+        }
     }
 
     static <T extends AccessibleObject> T open(T member) {
