@@ -8,11 +8,14 @@ use clap::{Args, value_parser};
 
 use super::amplify_flags::AmplifyFlags;
 use super::flags::{Place, ProjectFlags};
-use crate::gate::Selector;
+use super::user_configuration::UserConfiguration;
+use crate::gate::{Comments, Selector, Writing};
 use crate::generators::amplify::Amplifying;
 use crate::mutants::{OperatorSet, SilenceRule};
 use crate::pipeline::{Patterns, Scope, Settings};
+use crate::project::FormatCommand;
 use crate::report::Decisions;
+use crate::syntax::Placement;
 
 const GENERATOR_TIME: Duration = Duration::from_secs(15 * 60);
 const MAX_DURATION: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -134,6 +137,7 @@ impl RunFlags {
             build_check: false,
             selector: Selector::default(),
             amplifying: Amplifying::default(),
+            writing: Writing::default(),
             decisions: Decisions::default(),
         })
     }
@@ -201,6 +205,25 @@ pub struct GeneratorFlags {
     /// Allow assertions on file paths, which often differ between machines
     #[arg(long, help_heading = "Writing")]
     assert_paths: bool,
+    /// Where new tests go
+    #[arg(
+        long,
+        value_name = "WHERE",
+        default_value = "beside",
+        help_heading = "Writing"
+    )]
+    placement: Placement,
+    /// What a comment above each new test says
+    #[arg(
+        long,
+        value_name = "WHAT",
+        default_value = "none",
+        help_heading = "Writing"
+    )]
+    comments: Comments,
+    /// A program that formats in place the files named after it [default: the build's formatter]
+    #[arg(long, value_name = "COMMAND", help_heading = "Writing")]
+    format_command: Option<String>,
     /// Write the proposals into the test sources
     #[arg(long, help_heading = "Writing")]
     pub apply: bool,
@@ -216,6 +239,9 @@ pub struct GeneratorFlags {
 
 impl GeneratorFlags {
     pub fn settings(&self, place: &Place) -> Result<Settings> {
+        let format_command =
+            (self.format_command.clone()).or(UserConfiguration::read()?.format_command);
+        let format_command = format_command.filter(|line| !line.trim().is_empty());
         Ok(Settings {
             time: Some(self.run.time.unwrap_or(GENERATOR_TIME)),
             effort: self.effort,
@@ -225,6 +251,14 @@ impl GeneratorFlags {
             build_check: !self.no_build_check,
             selector: self.selector.unwrap_or_default(),
             amplifying: self.amplify.settings()?,
+            writing: Writing {
+                placement: self.placement,
+                comments: self.comments,
+                format_command: format_command
+                    .as_deref()
+                    .map(FormatCommand::parse)
+                    .transpose()?,
+            },
             ..self.run.settings(place)?
         })
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 
 use super::Scope;
-use crate::gate::Selector;
+use crate::gate::{Selector, Writing};
 use crate::generators::amplify::Amplifying;
 use crate::mutants::{OperatorSet, SilenceRule};
 use crate::project::ProjectSettings;
@@ -41,6 +41,7 @@ pub struct Settings {
     pub build_check: bool,
     pub selector: Selector,
     pub amplifying: Amplifying,
+    pub writing: Writing,
     /// They are read once the project is found.
     pub decisions: Decisions,
 }
@@ -86,8 +87,8 @@ impl Settings {
             max_sketches: self.amplifying.max_sketches,
             keep_assertions: self.amplifying.keep_assertions,
             max_assertions: self.amplifying.max_assertions,
-            placement: "beside".to_owned(),
-            comments: "none".to_owned(),
+            placement: name_of(&self.writing.placement),
+            comments: name_of(&self.writing.comments),
         }
     }
 }

@@ -212,7 +212,9 @@ fn supertypes(class: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 
 /// Nothing extends the new class, so it cannot be abstract.
 fn cuts_in_heading(class: Node, leaves_supertypes: bool) -> Vec<(Range<usize>, &'static str)> {
-    let modifier = outline::modifiers(class).filter(|it| it.kind() == "abstract");
+    let modifier = outline::modifiers(class)
+        .flat_map(outline::leaves)
+        .filter(|it| it.kind() == "abstract");
     let with_space_after = modifier.map(|it| it.start_byte()..it.end_byte() + 1);
     let with_space_before = (supertypes(class).filter(|_| leaves_supertypes))
         .filter_map(|it| Some(it.prev_sibling()?.end_byte()..it.end_byte()));

@@ -1,6 +1,7 @@
 //! The tests that are too slow for every commit, or that need a second JDK.
 
 mod compilers;
+mod style_tools;
 // Being public, the helpers that only the other tests use do not count as dead here.
 #[path = "../support/mod.rs"]
 pub mod support;

@@ -68,6 +68,16 @@ impl<'a> Generation<'a> {
             state_dir: self.context.state_dir,
             stop: self.context.stop,
         };
+        let suspects = std::mem::take(&mut workshop.amplifier.suspects);
+        let suspects = timed(&mut report.timings, "finishing", || {
+            let (compiler, stop) = (&mut workshop.compiler, &workshop.gate_stop);
+            (workshop.gate).finish(suspects, &settings.writing, &build, compiler, stop)
+        })?;
+        let suspects = suspects
+            .into_iter()
+            .map(|it| self.suspect(it, workshop.lab));
+        report.suspects.extend(suspects);
+
         let build = settings.build_check.then_some(&build);
         let entrants = timed(&mut report.timings, "closing", || {
             let (compiler, stop) = (&mut workshop.compiler, &workshop.gate_stop);
