@@ -2,6 +2,7 @@
 
 mod compilers;
 mod style_tools;
+mod testng;
 // Being public, the helpers that only the other tests use do not count as dead here.
 #[path = "../support/mod.rs"]
 pub mod support;

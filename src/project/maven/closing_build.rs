@@ -176,6 +176,7 @@ impl Job<'_> {
         );
         let reports = scratch.path().join("reports");
         let log = scratch.path().join("log");
+        let tests = (self.module.map(|it| it.tests.clone())).unwrap_or_default();
         let launch = Launch {
             jdk: &project.jdk,
             dir: &copy.of(&project.root),
@@ -187,6 +188,9 @@ impl Job<'_> {
                 executions: leading_executions(&build, &chosen)?,
                 tests: self.tests,
                 waived_checks: self.waived_checks,
+                included_groups: &tests.include_tags,
+                excluded_groups: &tests.exclude_tags,
+                properties: &tests.properties,
             },
             scratch: scratch.path(),
             log: &log,

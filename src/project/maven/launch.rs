@@ -44,6 +44,10 @@ pub enum Request<'a> {
         tests: Option<String>,
         /// The style plugins that are not to run, by their artifact ids.
         waived_checks: &'a [String],
+        /// What the module's TestNG suite files say, which naming the tests sets aside.
+        included_groups: &'a [String],
+        excluded_groups: &'a [String],
+        properties: &'a BTreeMap<String, String>,
     },
     Format {
         /// The build may write only below this folder.

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.maven.MavenExecutionException;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.model.Build;
@@ -31,6 +32,9 @@ final class NarrowedBuild {
     private final String tests;
 
     private final List<?> waivedChecks;
+    private final List<?> includedGroups;
+    private final List<?> excludedGroups;
+    private final Map<?, ?> properties;
 
     NarrowedBuild(Map<?, ?> request) {
         scratch = Paths.get((String) request.get("scratch"));
@@ -38,6 +42,9 @@ final class NarrowedBuild {
         executions = (Map<?, ?>) request.get("executions");
         tests = (String) request.get("tests");
         waivedChecks = (List<?>) request.get("waived_checks");
+        includedGroups = (List<?>) request.get("included_groups");
+        excludedGroups = (List<?>) request.get("excluded_groups");
+        properties = (Map<?, ?>) request.get("properties");
     }
 
     void applyTo(MavenSession session) throws MavenExecutionException {
@@ -103,11 +110,36 @@ final class NarrowedBuild {
         if (tests == null) {
             set(configuration, "testClassesDirectory", scratch.resolve("no-tests").toString());
         }
+        if (configuration.getChild("suiteXmlFiles") != null) {
+            standInForSuiteFiles(configuration);
+        }
         // The first would hide the reports, the second would put display names in them.
         remove(configuration, "disableXmlReport");
         remove(configuration, "statelessTestsetReporter");
         remove(configuration, "skipAfterFailureCount");
         remove(configuration, "reportNameSuffix");
+    }
+
+    /** Surefire ignores TestNG's suite files once tests are named, and with them their groups and parameters. */
+    private void standInForSuiteFiles(Xpp3Dom configuration) {
+        setList(configuration, "groups", includedGroups);
+        setList(configuration, "excludedGroups", excludedGroups);
+        if (configuration.getChild("systemPropertyVariables") == null) {
+            configuration.addChild(new Xpp3Dom("systemPropertyVariables"));
+        }
+        Xpp3Dom variables = configuration.getChild("systemPropertyVariables");
+        properties.forEach((name, value) -> {
+            // The copy has a folder of its own.
+            if (!name.equals("basedir") && variables.getChild((String) name) == null) {
+                set(variables, (String) name, (String) value);
+            }
+        });
+    }
+
+    private static void setList(Xpp3Dom configuration, String name, List<?> items) {
+        if (!items.isEmpty()) {
+            set(configuration, name, items.stream().map(String::valueOf).collect(Collectors.joining(",")));
+        }
     }
 
     private void writeClassWithNoTests() throws MavenExecutionException {
