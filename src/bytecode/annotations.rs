@@ -31,6 +31,8 @@ pub struct Annotation {
     pub type_path: Option<Vec<[u8; 2]>>,
     /// Its string values, those in arrays included.
     pub strings: Vec<Arc<str>>,
+    /// Its other values, spelt out, and all those of the annotations in it.
+    pub other_values: Vec<String>,
     /// The annotations in its arrays, as a container of repeated ones has them.
     pub contained: Vec<Extent>,
     pub extent: Extent,
@@ -180,6 +182,7 @@ impl Parser<'_> {
             target: Target::Whole,
             type_path: None,
             strings: Vec::new(),
+            other_values: Vec::new(),
             contained: Vec::new(),
             extent: Extent {
                 descriptor,
@@ -213,6 +216,13 @@ impl Parser<'_> {
         match reader.u8()? {
             b'@' => {
                 let inner = self.annotation(reader, start, count_at.unwrap_or(0), depth)?;
+                owner.other_values.extend(
+                    inner
+                        .strings
+                        .iter()
+                        .map(|it| it.to_string())
+                        .chain(inner.other_values),
+                );
                 owner.contained.extend(count_at.map(|_| inner.extent));
             }
             b'[' => {
@@ -220,8 +230,16 @@ impl Parser<'_> {
                 reader.list(|r| self.value(r, owner, count_at, depth + 1))?;
             }
             b's' => owner.strings.push(self.pool.text(reader.u16()?)?.clone()),
-            b'e' => drop(reader.take(4)?),
-            _ => drop(reader.take(2)?),
+            b'e' => {
+                let (_type, name) = (reader.u16()?, reader.u16()?);
+                owner.other_values.push(self.pool.text(name)?.to_string());
+            }
+            b'c' => owner
+                .other_values
+                .push(self.pool.text(reader.u16()?)?.to_string()),
+            _ => owner
+                .other_values
+                .push(format!("{:?}", self.pool.literal(reader.u16()?))),
         }
         Ok(())
     }

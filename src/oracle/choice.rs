@@ -191,8 +191,12 @@ impl<'a> Choice<'a> {
             let is_result = |check: &Check| {
                 check.subject == last && is_exact(check) != self.returns_an_old_object()
             };
-            let (_, at) = best(&is_effect).or_else(|| best(&is_result))?;
-            self.chosen.push(at);
+            match best(&is_effect).or_else(|| best(&is_result)) {
+                Some((_, at)) => self.chosen.push(at),
+                // To leave a mock alone may be all that the call does.
+                None if self.chosen.iter().any(|at| self.check(*at).denies_a_call()) => {}
+                None => return None,
+            }
         }
         self.chosen.sort_unstable();
         self.chosen.dedup();
@@ -257,7 +261,7 @@ impl<'a> Choice<'a> {
                 .map(|it| it.len() / 8 + it.matches('\n').count() * 4)
                 .sum(),
         };
-        2 + of_subject + of_path.sum::<usize>() + of_value
+        2 + of_subject + of_path.sum::<usize>() + of_value + check.vagueness()
     }
 }
 

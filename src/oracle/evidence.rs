@@ -6,7 +6,7 @@ use super::OracleSettings;
 pub(super) use super::crash::ends_as_declared;
 use super::probe::{Doubt, Observation, Probe};
 use crate::mutants::MutantNo;
-use crate::sketch::{Check, Expected, Literal, Sketch};
+use crate::sketch::{Access, Check, Expected, Literal, Sketch};
 
 /// A longer expected text is more than a reviewer can check.
 const LONGEST_TEXT: usize = 240;
@@ -143,7 +143,8 @@ pub(super) fn is_steady(
     settings: &OracleSettings,
 ) -> bool {
     let is_excused = |doubt: &Doubt| *doubt == Doubt::Path && settings.assert_paths;
-    let texts = observation.expected.texts();
+    let mut texts = observation.expected.texts();
+    texts.extend(observation.access.iter().flat_map(Access::texts));
     let called = match &observation.access {
         Some(access) => access.name(),
         None if observation.subject == 0 => sketch.last_step().member().map_or("", |it| &it.name),

@@ -14,7 +14,7 @@ use std::ops::Range;
 use anyhow::Result;
 
 pub use self::choice::Proof;
-pub use self::contrast::Contrast;
+pub use self::contrast::{Contrast, Counterpart, Meeting, Symptom, is_linkage_failure};
 pub use self::cover::probes_of;
 pub use self::crash::Crash;
 use self::evidence::Evidence;

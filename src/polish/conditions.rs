@@ -1,112 +1,195 @@
 //! The part of a test's name that says what is special about its input.
 
+use super::Purpose;
+use super::gist::gist;
 use super::words::{self, action};
-use crate::sketch::{Literal, Op, Sketch, Step};
+use crate::sketch::{Literal, Op, Sketch, Step, is_query};
 
-const VAGUE_NOUNS: [&str; 7] = [
-    "value", "string", "str", "text", "source", "object", "elements",
+const VAGUE_NOUNS: [&str; 10] = [
+    "value",
+    "string",
+    "str",
+    "text",
+    "source",
+    "object",
+    "elements",
+    "val",
+    "new val",
+    "char sequence",
 ];
+const KEYS: [&str; 3] = ["key", "name", "id"];
 
 /// Phrases that set this input apart, the most telling first, and how many of them a name needs.
-pub fn conditions(sketch: &Sketch) -> (Vec<String>, usize) {
+pub fn conditions(sketch: &Sketch, purpose: &Purpose) -> (Vec<String>, usize) {
     let leaves = || (0..sketch.last()).rev();
-    let arguments = sketch.last_step().arguments();
+    let arguments = || sketch.last_step().arguments().iter().copied();
+    let phrases = |steps: &mut dyn Iterator<Item = usize>| -> Vec<String> {
+        steps.filter_map(|at| input(sketch, at)).collect()
+    };
     let is_special = |at: &usize| match &sketch.steps[*at].op {
         Op::Value { literal } => {
-            words::adjective(literal).is_some() || *literal == Literal::Boolean(true)
+            words::adjective(literal).is_some() && !is_first_index(sketch, *at)
         }
+        Op::Array { .. } => sketch.steps[*at].inputs.is_empty(),
         _ => false,
     };
-    let phrases = |steps: &mut dyn Iterator<Item = usize>| {
-        steps.filter_map(|at| input(sketch, at)).collect::<Vec<_>>()
+    let is_null = |at: &usize| sketch.steps[*at].literal() == Some(&Literal::Null);
+    // The plain values that an added call takes are there only because it must take some.
+    let is_edited = |at: &usize| {
+        let step = &sketch.steps[*at];
+        step.amplified
+            && !step.is_call()
+            && (step.replaced.is_some() || is_special(at) || !is_filler(step))
     };
 
-    let mut all = match equal_inputs(sketch) {
-        Some(phrase) => vec![phrase],
-        None => {
-            let amplified = || leaves().filter(|at| sketch.steps[*at].amplified);
-            let values = phrases(&mut amplified().filter(|at| sketch.steps[*at].inputs.is_empty()));
-            if values.is_empty() {
-                phrases(&mut amplified())
-            } else {
-                values
-            }
-        }
-    };
-    let is_null = |at: &usize| {
-        sketch.steps[*at].literal() == Some(&Literal::Null) && !sketch.steps[*at].amplified
-    };
-    all.splice(
-        ..0,
-        phrases(&mut arguments.iter().copied().filter(is_null).take(1)),
-    );
-    if all.is_empty() {
-        all.extend(
-            phrases(&mut leaves().filter(is_special))
-                .into_iter()
-                .take(1),
+    let mut all = phrases(&mut arguments().filter(is_null).take(1));
+    if let Some(phrase) = boundary(sketch, purpose)
+        .or_else(|| equal_inputs(sketch))
+        .or_else(|| missing_key(sketch))
+    {
+        all.push(phrase);
+    } else if all.is_empty() {
+        all = phrases(
+            &mut leaves()
+                .filter(is_edited)
+                .filter(|it| sketch.steps[*it].inputs.is_empty()),
         );
+        all.extend(phrases(&mut arguments().filter(is_special)));
     }
+    dedupe(&mut all);
+    all.truncate(2);
     let prepared = sketch
         .effects()
         .into_iter()
-        .rev()
-        .find(|at| sketch.steps[*at].is_call() && !sketch.steps[*at].is_mocking());
-    let needed = all.len().max(usize::from(prepared.is_some()));
-    all.extend(prepared.map(|at| format!("after {}", action(&sketch.steps[at]))));
-    let overloaded = sketch
+        .rfind(|at| sketch.steps[*at].calls_the_project());
+    let prepared = prepared.map(|at| format!("after {}", action(&sketch.steps[at])));
+    let is_overloaded = sketch
         .last_step()
         .member()
-        .filter(|it| it.is_overloaded && needed > 0);
-    let parameters = overloaded
-        .and_then(|it| it.parameters.as_ref())
-        .into_iter()
-        .flatten();
-    let types = parameters
-        .filter(|it| !it.ty.is("java.lang.String"))
-        .take(1);
-    all.extend(types.map(|it| format!("for {}", words::of_identifier(it.ty.simple_name()))));
-    all.extend(phrases(&mut arguments.iter().copied().chain(leaves())));
-    let mut distinct = Vec::new();
-    for phrase in all {
-        if !distinct.contains(&phrase) {
-            distinct.push(phrase);
-        }
+        .is_some_and(|it| it.is_overloaded);
+    let overload = overload(sketch);
+    let fallbacks = [
+        prepared.clone(),
+        overload.clone().filter(|_| is_overloaded),
+        phrases(&mut leaves().filter(is_special)).into_iter().next(),
+    ];
+    if all.is_empty() {
+        all.extend(fallbacks.into_iter().flatten().next());
     }
-    (distinct, needed)
+    let needed = all.len();
+    all.extend(prepared);
+    all.extend(overload.and_then(|it| Some(format!("for {}", it.strip_prefix("with ")?))));
+    all.extend(phrases(&mut arguments().chain(leaves())));
+    dedupe(&mut all);
+    (all, needed)
+}
+
+fn dedupe(phrases: &mut Vec<String>) {
+    let mut seen = Vec::new();
+    phrases.retain(|it| {
+        !seen.contains(it) && {
+            seen.push(it.clone());
+            true
+        }
+    });
+}
+
+fn is_filler(step: &Step) -> bool {
+    match step.literal() {
+        Some(Literal::String(text)) => text.len() == 1 && text.starts_with(char::is_alphabetic),
+        Some(Literal::Boolean(_)) => true,
+        Some(literal) => literal.integer() == Some(1) || literal.decimal() == Some(1.0),
+        None => step.is_constant(),
+    }
+}
+
+fn is_first_index(sketch: &Sketch, at: usize) -> bool {
+    sketch.steps[at].literal().and_then(Literal::integer) == Some(0)
+        && noun(sketch, at).ends_with("index")
+}
+
+/// `with amount equal to balance`, from the comparison whose boundary the test lies on.
+fn boundary(sketch: &Sketch, purpose: &Purpose) -> Option<String> {
+    let (left, right) = purpose.operands.as_ref()?;
+    let is_number = |it: &str| it.starts_with(|it: char| it.is_ascii_digit());
+    let (name, limit) = if is_number(left) {
+        (right, left)
+    } else {
+        (left, right)
+    };
+    let names_an_input = (0..sketch.last())
+        .any(|at| !noun(sketch, at).is_empty() && name.starts_with(&noun(sketch, at)));
+    let is_called = sketch
+        .last_step()
+        .member()
+        .is_some_and(|it| it.name == purpose.method);
+    (names_an_input || is_called).then(|| match limit.as_str() {
+        "0" if name.ends_with(" length") || name.ends_with(" size") => None,
+        "0" => Some(format!("with zero {name}")),
+        _ if is_number(limit) => Some(format!("with {name} {limit}")),
+        _ => Some(format!("with {name} equal to {limit}")),
+    })?
+}
+
+/// `with missing key`, where a call looks for a text that nothing put there.
+fn missing_key(sketch: &Sketch) -> Option<String> {
+    let last = sketch.last_step();
+    let name = &last.member()?.name;
+    let at = *last
+        .arguments()
+        .first()
+        .filter(|_| is_query(name) || name.starts_with("remove"))?;
+    let (key, noun) = (sketch.steps[at].text()?, noun(sketch, at));
+    let is_hidden = |it: &Step| matches!(it.op, Op::Read { .. } | Op::Verbatim(_) | Op::Host);
+    let is_known =
+        sketch.uses()[at] > 1 || sketch.texts().filter(|it| it.contains(key)).count() > 1;
+    let is_key = KEYS.iter().any(|it| noun.ends_with(it)) && last.receiver().is_some();
+    (is_key && !key.is_empty() && !is_known && !sketch.steps.iter().any(is_hidden))
+        .then(|| format!("with missing {noun}"))
+}
+
+/// `with index and boolean`: the last call's parameters, by type where another overload takes another.
+fn overload(sketch: &Sketch) -> Option<String> {
+    let parameters = sketch.last_step().member()?.parameters.as_ref()?;
+    let spelt = parameters.iter().map(|parameter| {
+        let name = parameter.telling_name().map(words::of_identifier);
+        let is_alone = parameter.rivals.iter().all(|it| *it == parameter.ty);
+        let array = if parameter.ty.is_array() {
+            " array"
+        } else {
+            ""
+        };
+        name.filter(|it| is_alone && !VAGUE_NOUNS.contains(&it.as_str()))
+            .unwrap_or_else(|| words::of_identifier(parameter.ty.simple_name()) + array)
+    });
+    let spelt: Vec<String> = spelt.collect();
+    let last_two = &spelt[spelt.len().saturating_sub(2)..];
+    (!spelt.is_empty()).then(|| format!("with {}", last_two.join(" and ")))
 }
 
 /// `with amount equal to balance`, where an amplifier made one input meet another.
 fn equal_inputs(sketch: &Sketch) -> Option<String> {
     let is_whole_input = |at: usize| {
-        let taker = sketch
+        sketch
             .user_of(at)
-            .and_then(|user| sketch.steps[user].member());
-        taker.is_some_and(|it| !it.owner.is_from_jdk())
+            .is_some_and(|it| sketch.steps[it].calls_the_project())
     };
     let number = |at: usize| {
-        sketch.steps[at]
-            .literal()?
-            .integer()
-            .filter(|it| it.abs_diff(0) > 1 && is_whole_input(at))
+        let number = sketch.steps[at].literal()?.integer();
+        number.filter(|it| it.abs_diff(0) > 1 && is_whole_input(at))
     };
     // Two inputs that both left the user's values may have met at one of the code's constants by chance.
     let is_users = |at: usize| {
         let step = &sketch.steps[at];
-        !step.amplified
-            || step
-                .replaced
-                .as_ref()
-                .is_some_and(|it| it.literal() == step.literal())
+        step.original()
+            .is_some_and(|it| it.literal() == step.literal())
     };
     let pairs = (0..sketch.last())
         .rev()
         .flat_map(|later| (0..later).map(move |earlier| (later, earlier)));
     let (later, earlier) = pairs
-        .filter(|(a, b)| is_users(*a) != is_users(*b))
-        .find(|(a, b)| {
-            number(*a).is_some() && number(*a) == number(*b) && noun(sketch, *a) != noun(sketch, *b)
-        })?;
+        .filter(|(a, b)| number(*a).is_some() && number(*a) == number(*b))
+        .find(|(a, b)| is_users(*a) != is_users(*b) && noun(sketch, *a) != noun(sketch, *b))?;
     Some(format!(
         "with {} equal to {}",
         noun(sketch, later),
@@ -117,39 +200,46 @@ fn equal_inputs(sketch: &Sketch) -> Option<String> {
 /// A phrase for one input: `with empty name`, `with amount 100`.
 fn input(sketch: &Sketch, at: usize) -> Option<String> {
     let step = &sketch.steps[at];
-    let taker = sketch
-        .user_of(at)
-        .and_then(|user| sketch.steps[user].member());
-    if taker.is_some_and(|it| it.owner.text().starts_with("java.time."))
+    let taker = &sketch.steps[sketch.user_of(at)?];
+    if taker
+        .member()
+        .is_some_and(|it| it.owner.text().starts_with("java.time."))
         && step.literal()?.integer().is_some()
     {
         // One field of a date says nothing of the date.
         return None;
     }
     let noun = noun(sketch, at);
+    let is_vague = VAGUE_NOUNS.contains(&noun.as_str());
+    let is_element = matches!(taker.op, Op::Array { .. });
     let phrase = match &step.op {
         Op::Read { member, .. } if step.is_constant() => words::of_identifier(&member.name),
-        Op::Array { .. } if step.inputs.is_empty() => format!("no {noun}"),
-        Op::Array { .. } if step.amplified && step.inputs.len() == 1 => {
-            format!("single {}", noun.trim_end_matches('s'))
-        }
-        Op::Array { .. } if step.amplified => format!("{} {noun}", step.inputs.len()),
+        Op::Array { .. } if step.inputs.is_empty() => format!("empty {noun}"),
         Op::Value {
-            literal: Literal::Boolean(false),
-        } => return Some(format!("without {noun}")).filter(|_| noun != "value"),
+            literal: Literal::Null,
+        } if is_element => "null element".to_owned(),
         Op::Value {
-            literal: Literal::Boolean(true),
-        } => Some(noun).filter(|it| it != "value")?,
-        Op::Value { literal } => match (words::adjective(literal), words::of_literal(literal)) {
-            (Some(adjective), _) => format!("{adjective} {noun}"),
-            (None, Some(value)) if matches!(literal, Literal::Class(_)) => value,
-            (None, Some(value))
-                if VAGUE_NOUNS.contains(&noun.as_str()) && literal.integer().is_none() =>
-            {
-                value
-            }
-            (None, Some(value)) => format!("{noun} {value}"),
-            (None, None) => gist(step)?,
+            literal: Literal::Boolean(value),
+        } => match is_vague {
+            true => value.to_string(),
+            false => format!("{noun} {value}"),
+        },
+        Op::Value { literal } => match (
+            words::adjective(literal),
+            words::of_literal(literal),
+            literal,
+        ) {
+            (Some(adjective), ..) => format!("{adjective} {noun}"),
+            (_, Some(value), Literal::String(text)) if text.parse::<f64>().is_err() => value,
+            (_, Some(value), Literal::Class(_)) => value,
+            (_, value, Literal::String(text)) => gist(
+                text,
+                step.own_text(),
+                if is_vague { "input" } else { &noun },
+            )
+            .or(value)?,
+            (_, Some(value), _) if is_vague && literal.integer().is_none() => value,
+            (_, value, _) => format!("{noun} {}", value?),
         },
         _ => return None,
     };
@@ -157,7 +247,7 @@ fn input(sketch: &Sketch, at: usize) -> Option<String> {
 }
 
 /// What an input is to the call that takes it.
-fn noun(sketch: &Sketch, at: usize) -> String {
+pub fn noun(sketch: &Sketch, at: usize) -> String {
     let step = &sketch.steps[at];
     let Some(user) = sketch.user_of(at) else {
         return String::new();
@@ -166,76 +256,19 @@ fn noun(sketch: &Sketch, at: usize) -> String {
     // An array, a cast or a conversion such as `new BigDecimal("1")` only carries the input further.
     let carries = user != sketch.last()
         && !taker.ty.is_void()
+        && sketch.user_of(user).is_some()
         && (!taker.is_call() || taker.ty.is_from_jdk());
     let in_project = taker.member().is_some_and(|it| !it.owner.is_from_jdk());
-    match taker.parameter_for(at).and_then(|it| it.telling_name()) {
+    let name = taker.parameter_for(at).and_then(|it| it.telling_name());
+    match name.map(words::of_identifier) {
         _ if carries => noun(sketch, user),
-        Some(name) if in_project => words::of_identifier(name),
+        Some(name) if in_project && !(name.contains("val") && name.len() < 8) => name,
+        // A setter's one argument is what it sets.
+        _ if taker.arguments() == [at] && action(taker).starts_with("set ") => {
+            action(taker)["set ".len()..].to_owned()
+        }
         _ if step.ty.is_array() => "elements".to_owned(),
         _ if step.ty.primitive().is_some() => "value".to_owned(),
         _ => words::of_identifier(step.ty.simple_name()),
-    }
-}
-
-/// What stands out in a text that is too long or too odd to spell: the words that an amplifier
-/// brought in, else the character that it did, else its longest word, else a symbol in it.
-fn gist(step: &Step) -> Option<String> {
-    let Literal::String(text) = step.literal()? else {
-        return None;
-    };
-    let own = match step.replaced.as_ref().and_then(|it| it.literal()) {
-        Some(Literal::String(own)) => own.as_str(),
-        _ => text,
-    };
-    let mut words: Vec<&str> = text
-        .split(|it: char| !it.is_ascii_alphanumeric())
-        .filter(|it| (2..=12).contains(&it.len()))
-        .collect();
-    words.sort_by_key(|word| (own.contains(word), usize::MAX - word.len(), *word));
-    words.dedup();
-    let is_new = words.first().is_some_and(|word| !own.contains(word));
-    let spelt = words.first().map(|word| words::of_identifier(word));
-    let symbols = || {
-        let mut symbols: Vec<String> = text
-            .chars()
-            .filter(|it| !it.is_alphanumeric())
-            .map(words::of_character)
-            .collect();
-        symbols.dedup();
-        Some(symbols.get(symbols.len() / 2)?.clone())
-    };
-    spelt
-        .clone()
-        .filter(|_| is_new)
-        .or_else(|| difference(step))
-        .or(spelt)
-        .or_else(symbols)
-}
-
-/// The character that sets an amplified string apart from the user's.
-fn difference(step: &Step) -> Option<String> {
-    let (Literal::String(new), Literal::String(old)) =
-        (step.literal()?, step.replaced.as_ref()?.literal()?)
-    else {
-        return None;
-    };
-    let odd = |letter: &char| !letter.is_ascii_alphanumeric();
-    let added = new
-        .chars()
-        .filter(odd)
-        .find(|it| new.matches(*it).count() > old.matches(*it).count());
-    let trailing = new
-        .chars()
-        .last()
-        .filter(|it| odd(it) && !old.ends_with(*it));
-    match (added, trailing) {
-        (Some(letter), _) if new.ends_with(letter) && !new.starts_with(letter) => {
-            Some(format!("trailing {}", words::of_character(letter)))
-        }
-        (Some(letter), _) if new.starts_with(letter) => {
-            Some(format!("leading {}", words::of_character(letter)))
-        }
-        (Some(letter), _) => Some(words::of_character(letter)),
-        (None, letter) => Some(format!("trailing {}", words::of_character(letter?))),
     }
 }

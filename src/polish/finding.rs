@@ -37,7 +37,11 @@ impl Finding {
     /// Where the fault lies in a getter that a check calls, the sketch that ends in that call.
     pub fn with_observer_as_call(&self, method: &str, index: &Index) -> Option<Sketch> {
         let (check, links) = self.proof.checks.iter().find_map(|check| {
-            let at = check.path.iter().position(|it| it.name() == method)?;
+            let at = check
+                .path
+                .iter()
+                .position(|it| it.name() == method)
+                .filter(|_| check.interaction().is_none())?;
             Some((check, &check.path[..=at]))
         })?;
         let mut steps = self.sketch.steps.clone();

@@ -104,7 +104,7 @@ pub fn adjective(literal: &Literal) -> Option<&'static str> {
     Some(match literal {
         Literal::Null => "null",
         Literal::String(text) if text.is_empty() => "empty",
-        Literal::String(text) if text.trim().is_empty() => "blank",
+        Literal::String(text) if text.trim_ascii().is_empty() => "blank",
         Literal::Int(i32::MAX) | Literal::Long(i64::MAX) => "max",
         Literal::Int(i32::MIN) | Literal::Long(i64::MIN) => "min",
         _ if number?.is_nan() => "nan",

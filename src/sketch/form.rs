@@ -129,7 +129,14 @@ impl Sketch {
         for step in &self.steps {
             step.inputs.hash(&mut hasher);
             match step.member() {
-                Some(member) => member.key().hash(&mut hasher),
+                Some(member) => {
+                    (&member.owner, &member.name).hash(&mut hasher);
+                    member
+                        .parameters
+                        .iter()
+                        .flatten()
+                        .for_each(|it| it.ty.hash(&mut hasher));
+                }
                 None => step.op.hash(&mut hasher),
             }
         }

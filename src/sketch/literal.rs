@@ -24,6 +24,34 @@ pub enum Literal {
 }
 
 impl Literal {
+    /// From its plainest spellings in source. None for any other.
+    pub fn parse(source: &str) -> Option<Self> {
+        let bare = source.replace('_', "");
+        let is_octal = bare
+            .trim_start_matches('-')
+            .strip_prefix('0')
+            .is_some_and(|it| it.starts_with(|it: char| it.is_ascii_digit()));
+        if let Some(letter) = source
+            .strip_prefix('\'')
+            .and_then(|it| it.strip_suffix('\''))
+        {
+            let text: String = serde_json::from_str(&format!("\"{letter}\"")).ok()?;
+            return text.encode_utf16().next().map(Self::Char);
+        }
+        match bare.chars().last()? {
+            '"' => serde_json::from_str(source).ok().map(Self::String),
+            'e' => source.parse().ok().map(Self::Boolean),
+            _ if is_octal => None,
+            'L' | 'l' => bare[..bare.len() - 1].parse().ok().map(Self::Long),
+            'F' | 'f' => {
+                Self::Float(String::new()).with_decimal(bare[..bare.len() - 1].parse().ok()?)
+            }
+            _ if bare.contains(['.', 'd', 'D']) => Self::Double(String::new())
+                .with_decimal(bare.trim_end_matches(['d', 'D']).parse().ok()?),
+            _ => bare.parse().ok().map(Self::Int),
+        }
+    }
+
     pub fn integer(&self) -> Option<i64> {
         match *self {
             Self::Byte(value) => Some(value.into()),
@@ -153,6 +181,14 @@ mod tests {
             let written = source(Literal::String(text.clone()));
             prop_assert!(written.bytes().all(|byte| (b' '..=b'~').contains(&byte)));
             prop_assert_eq!(serde_json::from_str::<String>(&written).unwrap(), text);
+        }
+
+        #[test]
+        fn a_written_number_is_read_back(int in -99_999..99_999, long: i32, decimal in -1e6..1e6) {
+            let double = Literal::Double(String::new()).with_decimal(decimal).unwrap();
+            for literal in [Literal::Int(int), Literal::Long(long.into()), double] {
+                prop_assert_eq!(Literal::parse(&source(literal.clone())), Some(literal));
+            }
         }
     }
 }

@@ -21,15 +21,7 @@ fn sketch_of(shape: Vec<Vec<Index>>) -> Sketch {
     };
     let declaring = HostClass {
         class: "T".to_owned(),
-        source: 0,
-        framework: Framework::Jupiter,
-        driver: String::new(),
-        has_assert_throws: true,
-        habits: BTreeMap::new(),
-        fixtures: Vec::new(),
-        constants: Vec::new(),
-        verbatims: Vec::new(),
-        scripts: Vec::new(),
+        ..HostClass::default()
     };
     let host = Host {
         runs_in: "T".to_owned(),

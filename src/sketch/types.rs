@@ -42,7 +42,11 @@ impl Type {
 
     /// The class or primitive type alone, without type arguments or brackets.
     pub fn class(&self) -> &str {
-        self.0.split(['<', '[', '@']).next().unwrap_or_default()
+        let end = self
+            .0
+            .bytes()
+            .position(|it| matches!(it, b'<' | b'[' | b'@'));
+        &self.0[..end.unwrap_or(self.0.len())]
     }
 
     pub fn simple_name(&self) -> &str {
@@ -105,7 +109,7 @@ impl Type {
     }
 
     pub fn is(&self, name: &str) -> bool {
-        !self.is_array() && self.class() == name
+        self.0.starts_with(name) && !self.is_array() && self.class() == name
     }
 
     pub fn is_array(&self) -> bool {
@@ -117,14 +121,14 @@ impl Type {
     }
 
     pub fn is_boxed(&self) -> bool {
-        PRIMITIVES.iter().any(|(_, name)| self.is(name))
+        PRIMITIVES.iter().any(|(_, name)| *self.0 == **name)
     }
 
     /// The primitive type that this is, or boxes.
     pub fn primitive(&self) -> Option<&'static str> {
         PRIMITIVES
             .iter()
-            .find(|(name, boxed)| self.is(name) || self.is(boxed))
+            .find(|(name, boxed)| *self.0 == **name || *self.0 == **boxed)
             .map(|(name, _)| *name)
     }
 

@@ -109,10 +109,10 @@ impl Index {
             None => wanted == given,
         };
         [value].into_iter().chain(supertypes).any(|view| {
-            let (wanted_arguments, given) = (wanted.arguments(), view.arguments());
-            view.erased() == wanted.erased()
-                && wanted_arguments.len() <= given.len()
-                && wanted_arguments.iter().zip(&given).all(takes)
+            view.class() == wanted.class() && view.erased() == wanted.erased() && {
+                let (wanted, given) = (wanted.arguments(), view.arguments());
+                wanted.len() <= given.len() && wanted.iter().zip(&given).all(takes)
+            }
         })
     }
 

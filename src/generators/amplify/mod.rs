@@ -2,6 +2,7 @@
 
 mod aim;
 mod amplifiers;
+mod copies;
 mod distributors;
 mod doors;
 mod gap;
@@ -12,6 +13,7 @@ mod pursuit;
 mod search;
 mod seeds;
 mod settings;
+mod siblings;
 mod unit;
 mod write;
 
@@ -22,19 +24,21 @@ use anyhow::Result;
 
 use self::aim::{Aim, Callers};
 use self::hosts::Hosts;
-pub use self::pursuit::{AnyPursuit, CoveragePursuit, Pursuit, SpareRunners};
+pub use self::pursuit::{
+    AnyPursuit, ChangePursuit, CoveragePursuit, Place, Pursuit, SpareRunners, words_of,
+};
 use self::seeds::Seeds;
 pub use self::settings::{Amplifying, Distributor, Kind};
 use self::unit::{Context, Unit};
-use self::write::Writer;
+use self::write::{Suite, Writer};
 use crate::baseline::{Baseline, Test};
 use crate::events::Events;
 use crate::gate::{Candidate, Suspect, Tally};
 use crate::jvm::Compiler;
 use crate::lab::Lab;
-use crate::mutants::MutantNo;
+use crate::mutants::{Differ, MutantNo};
 use crate::oracle::{Crash, OracleSettings};
-use crate::polish::Finding;
+use crate::polish::{Finding, Purpose};
 use crate::sketch::Type;
 use crate::stop::Stop;
 use crate::values::Supplies;
@@ -126,7 +130,12 @@ impl<'a> Amplifier<'a> {
         on_gaps(annotations.len());
         let aims: Vec<_> = gaps
             .iter()
-            .map(|gap| self.callers.aim_at(*gap, catalog))
+            .map(|gap| {
+                let mut aim = self.callers.aim_at(*gap, catalog);
+                let behind = pursuit.iter().flat_map(|it| it.methods_behind(*gap));
+                aim.ways_in.splice(..0, behind.map(|it| (0, it.clone())));
+                aim
+            })
             .collect();
         let tests: Vec<&Test> = self
             .starting_tests
@@ -138,8 +147,15 @@ impl<'a> Amplifier<'a> {
         let nearest = hosts::nearest_tests(&tests, &aims, catalog);
         let started = Instant::now();
         self.hosts.read(&nearest, compiler)?;
+        if self.settings.amplifying.keep_assertions {
+            let context = self.context(pursuit, stop);
+            let copies = copies::find(&aims, &nearest, &context, self.lab, compiler)?;
+            on_gaps(aims.len());
+            return Ok(self.write_copies(&copies, aims.len(), baseline));
+        }
         let reading = started.elapsed().as_secs_f64();
         let known = self.seeds.all.len();
+        self.seeds.keeps_crashes = pursuit.is_some_and(|it| !it.more_tests().is_empty());
         self.seeds
             .gather(&nearest, &self.hosts, self.lab, &self.oracle, stop)?;
         self.stock_up(known, &aims, compiler)?;
@@ -151,16 +167,7 @@ impl<'a> Amplifier<'a> {
         self.events.detail(format!("Read tests in {reading:.1} s and ran their sketches in {seconds:.1} s; {seeds} seeds so far"));
 
         let units = Unit::divide(aims);
-        let context = Context {
-            seeds: &self.seeds,
-            hosts: &self.hosts,
-            supplies: &self.supplies,
-            catalog,
-            oracle: &self.oracle,
-            settings: &self.settings,
-            pursuit,
-            stop,
-        };
+        let context = self.context(pursuit, stop);
         let results = self.lab.run(&units, stop, |runner, unit| {
             let started = Instant::now();
             let searched = unit.search(runner, &context)?;
@@ -185,12 +192,80 @@ impl<'a> Amplifier<'a> {
                 .for_each(|reason| self.tally.fail(reason));
         }
         self.add_suspects(crashes, baseline);
+        Ok(self.write(findings, baseline))
+    }
+
+    fn context<'c>(&'c self, pursuit: Option<&'c dyn Pursuit>, stop: &'c Stop) -> Context<'c> {
+        Context {
+            seeds: &self.seeds,
+            hosts: &self.hosts,
+            supplies: &self.supplies,
+            catalog: self.lab.catalog(),
+            oracle: &self.oracle,
+            settings: &self.settings,
+            pursuit,
+            stop,
+        }
+    }
+
+    fn write(&mut self, mut findings: Vec<Finding>, baseline: &Baseline) -> Vec<Candidate> {
+        let (catalog, module) = (self.lab.catalog(), self.lab.module());
+        let mut differ = Differ::new(&module.sources, &module.encoding);
         findings.sort_by_key(|finding| finding.proof.kills.first().copied());
-        let written = findings.iter().filter_map(|finding| {
-            let aimed_at = finding.proof.kills.first().map(|no| catalog.get(*no));
-            self.writer.write(finding, aimed_at, &self.hosts, baseline)
+        let with_purpose = findings.into_iter().map(|finding| {
+            let purpose = finding.proof.kills.first().map(|no| {
+                let diff = differ.diff(catalog, *no);
+                Purpose::of(
+                    catalog.get(*no),
+                    diff.as_ref().map(|it| (&*it.before, &*it.after)),
+                )
+            });
+            (finding, purpose.unwrap_or_default())
         });
-        Ok(written.collect())
+        let findings: Vec<(Finding, Purpose)> = with_purpose.collect();
+        let suite = Suite {
+            hosts: &self.hosts,
+            baseline,
+        };
+        let mut candidates = Vec::new();
+        for group in siblings::groups(&findings, self.oracle.max_assertions) {
+            let all: Vec<&Finding> = group.iter().map(|at| &findings[*at].0).collect();
+            let together = (all.len() > 1).then(|| {
+                self.writer
+                    .write_together(&all, &findings[group[0]].1, suite)
+            });
+            match together.flatten() {
+                Some(candidate) => candidates.push(candidate),
+                None => {
+                    candidates.extend(group.iter().filter_map(|at| {
+                        self.writer.write(&findings[*at].0, &findings[*at].1, suite)
+                    }))
+                }
+            }
+        }
+        candidates
+    }
+
+    fn write_copies(
+        &mut self,
+        copies: &copies::Copies,
+        gaps: usize,
+        baseline: &Baseline,
+    ) -> Vec<Candidate> {
+        let caught: usize = copies.iter().map(|(.., kills)| kills.len()).sum();
+        self.tally.pass(caught);
+        for _ in caught..gaps {
+            self.tally
+                .fail("no input that was tried catches it with the old assertions");
+        }
+        let suite = Suite {
+            hosts: &self.hosts,
+            baseline,
+        };
+        let written = copies
+            .iter()
+            .filter_map(|(test, copy, _)| self.writer.write_copy(test, copy, suite));
+        written.collect()
     }
 
     /// Learns the objects and types of the seeds from `first_new` on, and the types on the way to the aims.
@@ -225,7 +300,14 @@ impl<'a> Amplifier<'a> {
                     self.suspects_without_null - 1
                 }
             };
-            let candidate = self.writer.write(&finding, None, &self.hosts, baseline);
+            let candidate = self.writer.write(
+                &finding,
+                &Purpose::default(),
+                Suite {
+                    hosts: &self.hosts,
+                    baseline,
+                },
+            );
             let suspect = candidate.map(|candidate| Suspect {
                 candidate,
                 exception: crash.exception.text().to_owned(),

@@ -6,13 +6,17 @@
 mod all;
 mod coverage;
 
+mod change;
+
 use anyhow::Result;
+
+pub use self::change::{ChangePursuit, Place, words_of};
 
 pub use self::all::AnyPursuit;
 pub use self::coverage::{CoveragePursuit, SpareRunners};
 use crate::baseline::Test;
 use crate::lab::Variant;
-use crate::mutants::Constant;
+use crate::mutants::{Constant, MethodRef, MutantNo};
 use crate::oracle::{Oracle, OracleSettings, Probe};
 use crate::polish::Finding;
 use crate::sketch::Sketch;
@@ -34,6 +38,11 @@ pub trait Pursuit: Sync {
         &[]
     }
 
+    /// Methods that a waypoint stands in for, since they have no mutant of their own.
+    fn methods_behind(&self, _waypoint: MutantNo) -> &[MethodRef] {
+        &[]
+    }
+
     /// Tests to start from that are not in the baseline.
     fn more_tests(&self) -> &[Test] {
         &[]
@@ -44,6 +53,11 @@ pub trait Pursuer {
     /// `probe` is the sketch's run on the schemata, in which its last step returned or threw.
     fn consider(&mut self, oracle: &mut Oracle, sketch: &Sketch, probe: &Probe)
     -> Result<Interest>;
+
+    /// Whether it has all that lay behind a waypoint, which then gets no more trials.
+    fn is_past(&self, _waypoint: MutantNo) -> bool {
+        false
+    }
 }
 
 pub enum Interest {

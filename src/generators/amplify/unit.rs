@@ -94,14 +94,18 @@ impl Unit {
             .map(|it| it.pursuer(&variant, context.oracle, context.stop))
             .transpose()?;
 
-        let mut seed = blake3::Hasher::new();
-        seed.update(&context.settings.seed.to_le_bytes())
-            .update(first.id.as_bytes());
-        let chance = Chance::from_seed(seed.finalize().into());
+        let chance = chance_for(context.settings.seed, &first.id);
         let oracle = Oracle::new(runner, context.oracle, self.aims[0].class.clone());
         let pursuer = pursuer.map(|it| it as Box<_>);
         Search::new(oracle, context, &self.aims, &sketches, chance, pursuer).run()
     }
+}
+
+/// The random choices of a piece of work follow from the run's seed and the work's own id alone.
+pub fn chance_for(seed: u64, id: &str) -> Chance {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(&seed.to_le_bytes()).update(id.as_bytes());
+    Chance::from_seed(hasher.finalize().into())
 }
 
 /// Lower is better: a short sketch, of a call on the class itself, in that class's own test class.

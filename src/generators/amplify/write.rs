@@ -1,15 +1,16 @@
-//! Turns a finding into a candidate: chooses its class, names it and has it printed.
+//! Turns findings into candidates: chooses their classes, names them and has them printed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use super::copies::Copy;
 use super::hosts::Hosts;
+use super::siblings;
 use crate::baseline::{Baseline, Test};
 use crate::gate::Candidate;
-use crate::mutants::Mutant;
-use crate::polish::{self, Finding};
+use crate::polish::{self, Finding, Purpose};
 use crate::sketch::{Op, Page, Step, Subject};
-use crate::syntax::{Addition, HouseStyle, Source};
+use crate::syntax::{Addition, HouseStyle, Naming, Source};
 
 const OBJECT_METHODS: [&str; 8] = [
     "clone",
@@ -21,6 +22,7 @@ const OBJECT_METHODS: [&str; 8] = [
     "toString",
     "wait",
 ];
+const GENERATOR: &str = "amplify";
 
 pub struct Writer {
     release: u32,
@@ -30,6 +32,15 @@ pub struct Writer {
     /// The names given so far, with each class that will run their tests.
     names: BTreeSet<(String, String)>,
 }
+
+/// The suite, as far as writing needs it.
+#[derive(Clone, Copy)]
+pub struct Suite<'a> {
+    pub hosts: &'a Hosts<'a>,
+    pub baseline: &'a Baseline,
+}
+
+type Namer<'a> = &'a dyn Fn(&Naming, &dyn Fn(&str) -> bool) -> String;
 
 impl Writer {
     pub fn new(release: u32, delta: f64) -> Self {
@@ -45,71 +56,140 @@ impl Writer {
     pub fn write(
         &mut self,
         finding: &Finding,
-        aimed_at: Option<&Mutant>,
-        hosts: &Hosts,
-        baseline: &Baseline,
+        purpose: &Purpose,
+        suite: Suite,
     ) -> Option<Candidate> {
-        let host = &finding.sketch.host;
-        let (_, declaring_file) = hosts.get(&host.declaring.class)?;
+        let namer: Namer = &|naming, is_free| polish::name(finding, purpose, naming, is_free);
+        self.write_as_one(&[finding], namer, suite)
+    }
+
+    /// One test for findings that are siblings, if each comes out as one statement.
+    pub fn write_together(
+        &mut self,
+        findings: &[&Finding],
+        purpose: &Purpose,
+        suite: Suite,
+    ) -> Option<Candidate> {
+        let namer: Namer =
+            &|naming, is_free| polish::name_for_boundaries(findings[0], purpose, naming, is_free);
+        self.write_as_one(findings, namer, suite)
+    }
+
+    fn write_as_one(
+        &mut self,
+        findings: &[&Finding],
+        namer: Namer,
+        suite: Suite,
+    ) -> Option<Candidate> {
+        let (first, hosts) = (findings[0], suite.hosts);
+        let host = &first.sketch.host;
         // An inherited test was observed in one subclass, and the others may rightly differ.
         let subclass = hosts
             .get(&host.runs_in)
-            .filter(|(_, file)| !needs_declaring_class(finding, &file.source));
+            .filter(|(_, file)| !needs_declaring_class(first, &file.source));
         let (target, file) = subclass.or(hosts.get(&host.declaring.class))?;
-        let style = self.styles.entry(target.class.clone()).or_insert_with(|| {
-            match target.scripts.is_empty() {
-                true => declaring_file.source.style(&host.declaring.class),
-                false => file.source.style(&target.class),
-            }
-        });
+        let model = if target.scripts.is_empty() {
+            &host.declaring
+        } else {
+            target
+        };
+        let name = self.name_in(&target.class, &model.class, namer, suite)?;
 
-        let own_methods = file.source.method_names(&target.class);
+        let (page, style) = (self.pages.get_mut(&file.path)?, &self.styles[&model.class]);
+        let printed = findings
+            .iter()
+            .map(|it| page.print(&it.sketch, &it.proof.checks, &name, target, style));
+        let (texts, imports): (Vec<_>, Vec<_>) = printed.map(|it| (it.text, it.imports)).unzip();
+        let imports: BTreeSet<_> = imports.into_iter().flatten().collect();
+        let parent = first.sketch.parent.to_string();
+        Some(Candidate {
+            file: file.path.clone(),
+            addition: Addition {
+                host: target.class.clone(),
+                name,
+                after: neighbour(first, &file.source.method_names(&target.class), style),
+                text: siblings::joined(texts)?,
+                imports: imports.into_iter().collect(),
+                ..Addition::default()
+            },
+            from: Some(parent),
+            generator: GENERATOR,
+            changes: findings.iter().flat_map(|it| it.changes()).collect(),
+            contrast: first.proof.contrast.clone(),
+        })
+    }
+
+    pub fn write_copy(&mut self, test: &Test, copy: &Copy, suite: Suite) -> Option<Candidate> {
+        let class = &test.declared_in;
+        let namer: Namer = &|naming, is_free| {
+            polish::name_for_a_copy(&test.method, copy.value.as_ref(), naming, is_free)
+        };
+        let name = self.name_in(class, class, namer, suite)?;
+        Some(Candidate {
+            file: suite.hosts.get(class)?.1.path.clone(),
+            addition: Addition {
+                host: class.clone(),
+                text: copy.named(&name)?,
+                name,
+                after: Some(test.method.clone()),
+                ..Addition::default()
+            },
+            from: Some(test.method.clone()),
+            generator: GENERATOR,
+            changes: copy.changes.clone(),
+            contrast: None,
+        })
+    }
+
+    /// Gives out a name for a test of `class`, in the habit of the class `model`.
+    fn name_in(
+        &mut self,
+        class: &String,
+        model: &str,
+        namer: Namer,
+        suite: Suite,
+    ) -> Option<String> {
+        let ((_, file), (_, model_file)) = (suite.hosts.get(class)?, suite.hosts.get(model)?);
+        let style = self.styles.entry(model.to_owned());
+        let style = style.or_insert_with(|| model_file.source.style(model));
         let page = self.pages.entry(file.path.clone());
         let page = page.or_insert_with(|| Page::new(&file.source, self.release, self.delta));
         // The classes that will run the new test. Any test of theirs could override it, or it them.
-        let inherits = |test: &&Test| test.declared_in == target.class;
-        let heirs = baseline
-            .tests()
+        let tests = suite.baseline.tests();
+        let heirs = tests
             .iter()
-            .filter(inherits)
+            .filter(|test| test.declared_in == *class)
             .map(|test| &test.class);
-        let family: BTreeSet<&String> = heirs.chain([&target.class]).collect();
+        let family: BTreeSet<&String> = heirs.chain([class]).collect();
         let is_free = |name: &str| {
             let is_given =
                 |class: &&String| self.names.contains(&(class.to_string(), name.to_owned()));
             !OBJECT_METHODS.contains(&name)
                 && !page.uses(name)
                 && !family.iter().any(is_given)
-                && !baseline
-                    .tests()
+                && !tests
                     .iter()
                     .any(|test| test.method == name && family.contains(&test.class))
         };
-        let name = polish::name(finding, aimed_at, &style.naming, is_free);
+        let name = namer(&style.naming, &is_free);
         self.names.extend(
             family
                 .into_iter()
                 .map(|class| (class.clone(), name.clone())),
         );
-
-        let printed = page.print(&finding.sketch, &finding.proof.checks, &name, target, style);
-        let parent = finding.sketch.parent.to_string();
-        Some(Candidate {
-            file: file.path.clone(),
-            addition: Addition {
-                host: target.class.clone(),
-                name,
-                after: own_methods.contains(&parent).then(|| parent.clone()),
-                text: printed.text,
-                imports: printed.imports,
-                ..Addition::default()
-            },
-            from: Some(parent),
-            generator: "amplify",
-            changes: finding.changes(),
-            contrast: finding.proof.contrast.clone(),
-        })
+        Some(name)
     }
+}
+
+/// The test to follow: the one that it came from, or else the last that is named after its call.
+fn neighbour(finding: &Finding, methods: &[String], style: &HouseStyle) -> Option<String> {
+    let parent = methods.iter().find(|it| **it == *finding.sketch.parent);
+    let called = finding.sketch.last_step().member()?.name.to_lowercase();
+    let is_about_it =
+        |name: &&String| methods.contains(name) && name.to_lowercase().contains(&called);
+    parent
+        .or_else(|| style.test_names.iter().rfind(is_about_it))
+        .cloned()
 }
 
 /// Whether the test uses something that only the declaring class's own file can name.

@@ -1,11 +1,26 @@
 //! Which steps get a local variable, and what it is called. The others are written in place.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::sketch::{Check, Expected, Literal, Op, Sketch, Step, Subject};
+use crate::sketch::{Check, Expected, Literal, Op, Sketch, Step};
 
 /// A longer string reads better on a line of its own.
 const LONGEST_INLINE_TEXT: usize = 48;
+
+/// An argument or receiver of about three calls reads better in a variable.
+const HEAVIEST_INLINE_VALUE: usize = 12;
+/// An argument of one call needs no variable, whatever the user's test did.
+const HEAVIEST_NEEDLESS_LOCAL: usize = 6;
+const NEUTRAL_NAMES: [&str; 8] = [
+    "test",
+    "underTest",
+    "sut",
+    "subject",
+    "instance",
+    "args",
+    "sb",
+    "cmd",
+];
 
 const KEYWORDS: &str = "abstract assert boolean break byte case catch char class const continue default do \
     double else enum extends false final finally float for goto if implements import instanceof int interface \
@@ -105,11 +120,7 @@ fn needed(sketch: &Sketch, checks: &[Check], uses: &[usize]) -> Vec<bool> {
     let throws = checks
         .iter()
         .any(|it| matches!(it.expected, Expected::Thrown(_)));
-    let is_checked = |at: usize| {
-        checks
-            .iter()
-            .any(|it| it.subject == Subject::Step(at) || it.expected == Expected::Same(at))
-    };
+    let is_checked = |at: usize| checks.iter().any(|it| it.mentions(at));
     let is_captured = |at: usize| {
         let captures = |step: &Step| matches!(&step.op, Op::Verbatim(it) if it.captures);
         sketch
@@ -145,7 +156,24 @@ fn needed(sketch: &Sketch, checks: &[Check], uses: &[usize]) -> Vec<bool> {
             let declared_wider = sketch
                 .user_of(at)
                 .is_some_and(|it| sketch.steps[it].op == Op::Cast { implicit: true });
-            let named = step.name.is_some() && !declared_wider;
+            let taker = sketch.user_of(at).map(|user| &sketch.steps[user]);
+            let is_argument = taker.is_some_and(|it| it.is_call() && it.receiver() != Some(at));
+            let weight = sketch.keeping([at]).weight();
+            let is_needless = is_argument
+                && step.is_call()
+                && weight <= HEAVIEST_NEEDLESS_LOCAL
+                && !step.ty.text().contains('<');
+            let is_link = taker.is_some_and(|it| it.receiver() == Some(at))
+                && !sketch.last_step().inputs.contains(&at);
+            let is_long = weight > HEAVIEST_INLINE_VALUE
+                && !is_link
+                && step.is_call()
+                && !step.is_mocking()
+                && !taker.is_some_and(Step::is_mocking);
+            let is_made_to_be_called =
+                matches!(step.op, Op::New { .. }) && sketch.last_step().receiver() == Some(at);
+            let named = (step.name.is_some() && !is_needless || is_long || is_made_to_be_called)
+                && !declared_wider;
             uses[at] > 1 || named || is_checked(at) || is_captured(at) || hoisted
         }
     };
@@ -178,24 +206,71 @@ pub fn wishes(sketch: &Sketch, at: usize) -> Vec<String> {
         .and_then(|user| sketch.steps[user].parameter_for(at));
     let from_parameter = parameter
         .and_then(|it| it.telling_name())
-        .map(str::to_owned);
+        .filter(|it| is_readable(it));
     // The user's name told of the user's value: `expectedArray`, `nullText`.
+    let is_changed = |it: &Step| it.amplified && it.replaced.is_some();
+    let has_a_twin = sketch
+        .steps
+        .iter()
+        .filter(|it| it.name.is_some() && it.ty == step.ty)
+        .count()
+        > 1;
     let still_true = |name: &&str| {
-        name.len() > 1
-            && !name.starts_with("expected")
-            && (!step.amplified || !step.inputs.is_empty())
+        let is_telling = is_readable(name)
+            && !is_changed(step)
+            && !step.inputs.iter().any(|it| is_changed(&sketch.steps[*it]));
+        !name.starts_with("expected")
+            && (is_neutral(name, step) || is_telling || (has_a_twin && name.len() > 1))
     };
-    let own = step.name.as_deref().filter(still_true).map(str::to_owned);
+    let own = step.name.as_deref().filter(still_true);
     let from_type = match step.ty.simple_name() {
         _ if step.ty.is_array() => "values".to_owned(),
         "String" => "text".to_owned(),
         _ if step.ty.primitive().is_some() => "value".to_owned(),
         name => decapitalised(name),
     };
-    own.into_iter()
-        .chain(from_parameter)
-        .chain([from_type])
-        .collect()
+    let habit = habitual_name(sketch, step);
+    let for_its_use = from_parameter.filter(|_| step.ty.is_from_jdk() || step.ty.is_array());
+    let names = [own, habit, for_its_use, Some(&from_type), from_parameter];
+    names.into_iter().flatten().map(str::to_owned).collect()
+}
+
+/// What the test class most often calls a value of this type, if that says nothing of the value.
+fn habitual_name<'a>(sketch: &'a Sketch, step: &Step) -> Option<&'a str> {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    let alike = sketch
+        .host
+        .steps()
+        .filter(|it| it.ty == step.ty && !it.ty.has_literals());
+    for name in alike.filter_map(|it| it.name.as_deref()) {
+        *counts.entry(name).or_default() += 1;
+    }
+    let neutral = counts
+        .into_iter()
+        .filter(|(name, count)| *count > 1 && is_neutral(name, step));
+    neutral
+        .max_by_key(|(_, count)| *count)
+        .map(|(name, _)| name)
+}
+
+/// Whether a name only repeats its type, or stands for whatever is being tested.
+fn is_neutral(name: &str, step: &Step) -> bool {
+    let ty = step.ty.simple_name().to_lowercase();
+    NEUTRAL_NAMES.contains(&name) || (name.len() > 2 && ty.contains(&name.to_lowercase()))
+}
+
+/// Whether it is made of words, with no numbers or initials.
+fn is_readable(name: &str) -> bool {
+    let mut words = name
+        .as_bytes()
+        .chunk_by(|_, next| !next.is_ascii_uppercase());
+    let is_word = |word: &[u8]| {
+        word.len() > 2
+            && word.iter().all(u8::is_ascii_alphabetic)
+            && word.iter().any(|it| b"aeiouyAEIOU".contains(it))
+    };
+    name.len() > 3 && words.all(is_word)
+        || ["key", "map", "set", "xml", "out", "row"].contains(&name)
 }
 
 pub fn capitalised(word: &str) -> String {

@@ -19,7 +19,9 @@ impl Search<'_, '_> {
         let mut any = true;
         while std::mem::take(&mut any) && self.goes_on() {
             for gap in 0..self.gaps.len() {
-                if self.gaps[gap].deserves_a_trial(self.context.settings.effort) {
+                let waypoint = self.gaps[gap].aim.gap;
+                let is_past = self.pursuer.as_ref().is_some_and(|it| it.is_past(waypoint));
+                if !is_past && self.gaps[gap].deserves_a_trial(self.context.settings.effort) {
                     any = true;
                     let cost =
                         match (0..ATTEMPTS_AT_A_NEW_SKETCH).find_map(|_| self.new_sketch(gap)) {

@@ -5,6 +5,7 @@
 
 mod aimed;
 mod rounds;
+mod suggested;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -143,7 +144,7 @@ impl<'a, 'r> Search<'a, 'r> {
         let settings = &self.context.settings;
         match settings.amplifying.distributor {
             _ if settings.amplifying.amplifiers.is_empty() || settings.effort == Some(0) => Ok(()),
-            Distributor::Aim => self.aim(),
+            Distributor::Aim => self.try_suggestions().and_then(|()| self.aim()),
             _ => self.go_round(),
         }
     }

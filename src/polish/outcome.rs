@@ -1,0 +1,172 @@
+//! The part of a test's name that says what comes of its call.
+
+use super::conditions::noun;
+use super::{Finding, words};
+use crate::sketch::{Check, Expected, Literal, Sketch, Subject, Type};
+
+const MOST_WORDS_OF_A_MESSAGE: usize = 4;
+const SINKS: [&str; 4] = ["Writer", "StringBuilder", "StringBuffer", "Stream"];
+
+/// It starts with a verb in the third person, or is empty where no few words would say it.
+pub fn outcome(finding: &Finding) -> String {
+    let (sketch, checks) = (&finding.sketch, &finding.proof.checks);
+    let is_result = |check: &Check| check.subject == Subject::Step(sketch.last());
+    if let Some(class) = finding.thrown() {
+        let complaint = complaint(checks).filter(|_| !sketch.passes_null());
+        return complaint
+            .unwrap_or_else(|| format!("throws {}", words::of_identifier(class.simple_name())));
+    }
+    let whole = checks.iter().find(|it| is_result(it) && it.path.is_empty());
+    match (whole, checks.first()) {
+        (Some(check), _) => {
+            returns(sketch, &check.expected).map_or_else(String::new, |it| format!("returns {it}"))
+        }
+        (_, Some(check)) if check.interaction().is_some() => verified(sketch, check),
+        (_, Some(check)) => property(sketch, check, is_result(check)),
+        _ => String::new(),
+    }
+}
+
+fn returns(sketch: &Sketch, expected: &Expected) -> Option<String> {
+    let last = sketch.last_step();
+    let is_given = |at: &&usize| match expected {
+        Expected::Same(step) => step == *at,
+        _ => sketch.steps[**at]
+            .literal()
+            .is_some_and(|it| Some(it) == expected.literal()),
+    };
+    let given = last
+        .arguments()
+        .iter()
+        .find(is_given)
+        .map(|at| noun(sketch, *at));
+    match (expected, given) {
+        (_, Some(noun)) if noun.contains("default") || noun.contains("fallback") => {
+            Some("default".to_owned())
+        }
+        (Expected::Same(_), Some(noun)) => Some(format!("given {noun}")),
+        (Expected::Same(_), None) => Some("same instance".to_owned()),
+        (Expected::Literal(Literal::String(text)), Some(_)) if !text.is_empty() => {
+            Some("input unchanged".to_owned())
+        }
+        // A word that the test put in says nothing of what the call does.
+        (Expected::Literal(Literal::String(text)), _)
+            if !text.is_empty() && sketch.texts().any(|it| it.contains(text.as_str())) =>
+        {
+            None
+        }
+        _ => words::of_expected(expected),
+    }
+}
+
+/// What a check says of one property of the result, or of what the call changed.
+fn property(sketch: &Sketch, check: &Check, is_result: bool) -> String {
+    let is_generic = |name: &&str| {
+        [
+            "get",
+            "size",
+            "length",
+            "contains",
+            "build",
+            "isPresent",
+            "",
+        ]
+        .contains(name)
+            || words::of_identifier(name).starts_with("to ")
+    };
+    let name = check
+        .path
+        .iter()
+        .rev()
+        .map(|it| it.name())
+        .find(|it| !is_generic(it));
+    let noun = name.map(words::of_property);
+    let literal = check.expected.literal();
+    let is_given = literal.is_some() && sketch.steps.iter().any(|it| it.literal() == literal);
+    let value = words::of_expected(&check.expected);
+    let (has, sets) = if is_result {
+        ("has", "keeps")
+    } else {
+        ("leaves", "sets")
+    };
+    match (check.last_name(), noun, literal) {
+        ("size" | "length", noun, _) => {
+            let (noun, count) = (
+                noun.unwrap_or("elements".to_owned()),
+                value.unwrap_or_default(),
+            );
+            match count.as_str() {
+                "zero" => format!("{has} no {noun}"),
+                "one" => format!("{has} one {}", noun.trim_end_matches('s')),
+                _ => format!("{has} {count} {noun}"),
+            }
+        }
+        ("isPresent", None, Some(Literal::Boolean(false))) => "returns empty".to_owned(),
+        (_, None, _) if is_result => String::new(),
+        (_, None, _) => {
+            let ty = type_of_subject(sketch, check);
+            match SINKS.iter().any(|it| ty.simple_name().ends_with(it)) {
+                true => "writes output".to_owned(),
+                false => format!("updates {}", words::of_identifier(ty.simple_name())),
+            }
+        }
+        (last, Some(noun), Some(Literal::Boolean(holds))) if Some(last) == name => {
+            match (last.starts_with("has"), is_result, holds) {
+                (true, _, true) => format!("{has} {noun}"),
+                (true, _, false) => format!("{has} no {noun}"),
+                (false, true, true) => format!("is {noun}"),
+                (false, true, false) => format!("is not {noun}"),
+                (false, false, true) => format!("sets {noun}"),
+                (false, false, false) => format!("clears {noun}"),
+            }
+        }
+        (_, Some(noun), Some(Literal::Null)) => format!("{has} no {noun}"),
+        (_, Some(noun), _) if is_given || matches!(check.expected, Expected::Same(_)) => {
+            format!("{sets} {noun}")
+        }
+        (last, Some(noun), _) => match value
+            .filter(|it| Some(last) == name && !it.contains("minus"))
+        {
+            Some(value) if value == "zero" || value == "empty" => format!("{has} {value} {noun}"),
+            Some(value) => format!("{has} {noun} {value}"),
+            None => format!("sets {noun}"),
+        },
+    }
+}
+
+fn type_of_subject<'a>(sketch: &'a Sketch, check: &'a Check) -> &'a Type {
+    match &check.subject {
+        Subject::Step(at) => &sketch.steps[*at].ty,
+        Subject::Fixture(fixture) => &fixture.ty,
+    }
+}
+
+/// What a call did with a mock: `calls save twice`, `skips send`, `leaves mailer alone`.
+fn verified(sketch: &Sketch, check: &Check) -> String {
+    let method = words::of_identifier(check.last_name());
+    let mock = words::of_identifier(type_of_subject(sketch, check).simple_name());
+    match check.interaction().map_or(0, |(_, times)| times) {
+        0 if method.is_empty() => format!("leaves {mock} alone"),
+        0 => format!("skips {method}"),
+        1 => format!("calls {method}"),
+        2 => format!("calls {method} twice"),
+        times => format!("calls {method} {times} times"),
+    }
+}
+
+/// `reports unterminated string`, where an exception's message opens with a short whole phrase.
+fn complaint(checks: &[Check]) -> Option<String> {
+    let message = checks.iter().flat_map(|it| it.expected.texts()).next()?;
+    let phrase = message
+        .split([':', '.', ',', '(', '\'', '"'])
+        .next()?
+        .split(" at ")
+        .next()?;
+    let words: Vec<&str> = phrase.split_whitespace().collect();
+    let is_plain = words
+        .iter()
+        .all(|word| word.chars().all(|it| it.is_ascii_alphabetic()));
+    let is_short = (2..=MOST_WORDS_OF_A_MESSAGE).contains(&words.len());
+    (is_plain && is_short && words.last()?.len() > 2)
+        .then(|| format!("reports {}", words::of_identifier(phrase)))
+}
