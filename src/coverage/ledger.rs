@@ -31,15 +31,27 @@ pub struct Ledger<'a> {
     records: Vec<Arc<[u32]>>,
 }
 
+/// One line of one method, by its class's position and its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Place {
+    class: usize,
+    line: usize,
+}
+
+pub struct Missed<'a> {
+    pub place: Place,
+    pub class: &'a Class,
+    pub line: &'a Line,
+}
+
 /// The instructions that a test covers and a ledger does not.
 #[derive(Clone, Default)]
 pub struct Gain(Vec<Share>);
 
-/// The part of a gain that lies on one line of one method.
+/// The part of a gain that lies in one place.
 #[derive(Clone, Copy)]
 struct Share {
-    class: usize,
-    line: usize,
+    place: Place,
     instructions: u32,
     /// Whether it is a reason to keep the test, and not only something that comes with it.
     counts: bool,
@@ -82,15 +94,27 @@ impl<'a> Ledger<'a> {
         &self.probes
     }
 
-    /// The wanted lines that have instructions left to cover, each with how many.
-    pub fn missed(&self) -> impl Iterator<Item = (&'a Class, &'a Line, u32)> {
-        let classes = self.jacoco.classes().iter().zip(&self.covered);
-        classes
-            .flat_map(|(class, covered)| {
-                let lines = class.lines.iter().zip(covered.iter());
-                lines.map(move |(line, covered)| (class, line, line.instructions - covered))
+    /// The wanted lines that have instructions left to cover.
+    pub fn missed(&self) -> impl Iterator<Item = Missed<'a>> {
+        let classes = self.jacoco.classes().iter().enumerate();
+        let lines = classes.flat_map(|(class_at, class)| {
+            let lines = class.lines.iter().enumerate();
+            lines.map(move |(line_at, line)| Missed {
+                place: Place {
+                    class: class_at,
+                    line: line_at,
+                },
+                class,
+                line,
             })
-            .filter(|(class, line, missed)| *missed > 0 && (self.is_wanted)(class, line))
+        });
+        lines.filter(|it| {
+            self.instructions_missed_at(it.place) > 0 && (self.is_wanted)(it.class, it.line)
+        })
+    }
+
+    pub fn instructions_missed_at(&self, Place { class, line }: Place) -> u32 {
+        self.jacoco.classes()[class].lines[line].instructions - self.covered[class][line]
     }
 
     pub fn gain(&self, test: &Probes) -> Result<Gain> {
@@ -105,8 +129,7 @@ impl<'a> Ledger<'a> {
             for line in (0..after.len()).filter(|line| after[*line] > before[*line]) {
                 let sets_a_record = |alone: &Arc<[u32]>| alone[line] > self.records[class][line];
                 shares.push(Share {
-                    class,
-                    line,
+                    place: Place { class, line },
                     instructions: after[line] - before[line],
                     counts: (self.is_wanted)(about, &about.lines[line])
                         && alone.as_ref().is_none_or(sets_a_record),
@@ -135,12 +158,12 @@ impl<'a> Ledger<'a> {
     /// Those that the test is kept for come first. Ask before entering the test.
     pub fn added_lines(&self, gain: &Gain) -> Vec<AddedLine> {
         let classes = self.jacoco.classes();
-        let number = |share: &Share| classes[share.class].lines[share.line].number;
+        let number = |share: &Share| classes[share.place.class].lines[share.place.line].number;
         let mut shares = gain.0.clone();
-        shares.sort_by_key(|share| (!share.counts, share.class, number(share)));
+        shares.sort_by_key(|share| (!share.counts, share.place.class, number(share)));
         let mut lines: Vec<(&Class, AddedLine)> = Vec::new();
         for share in &shares {
-            let (class, number) = (&classes[share.class], number(share));
+            let (class, number) = (&classes[share.place.class], number(share));
             let same = lines
                 .iter_mut()
                 .find(|(other, it)| it.number == number && other.shares_its_file_with(class));
@@ -184,7 +207,7 @@ impl Gain {
         let mut wanted = other.0.iter().filter(|share| share.counts);
         wanted.all(|wanted| {
             self.0.iter().any(|share| {
-                (share.class, share.line) == (wanted.class, wanted.line)
+                share.place == wanted.place
                     && share.counts
                     && share.instructions >= wanted.instructions
             })

@@ -9,6 +9,6 @@ mod probes;
 mod suite;
 
 pub use jacoco::{Class, Counters, Jacoco, Line};
-pub use ledger::{AddedLine, Gain, Ledger, Measure};
+pub use ledger::{AddedLine, Gain, Ledger, Measure, Missed, Place};
 pub use probes::{Probe, Probes};
 pub use suite::{TestClass, probes_of_suite};

@@ -53,22 +53,45 @@ impl<'a> NewCoverage<'a> {
 
 impl Rule for NewCoverage<'_> {
     fn check(&mut self, lab: &Lab, entrants: &mut [Entrant], stop: &Stop) -> Result<Objections> {
-        let mut mishaps = vec![None; entrants.len()];
-        for (at, result) in lab.run(entrants, stop, measure)?.into_iter().enumerate() {
-            match result {
-                Some(Ok(probes)) => entrants[at].probes = probes,
-                Some(Err(reason)) => mishaps[at] = Some(reason),
-                None => mishaps[at] = Some(CUT_SHORT.to_owned()),
-            }
-        }
+        let mishaps = measure_each(lab, entrants, stop, |_, measured| measured)?;
         let objections = mishaps.into_iter().zip(self.choose(entrants)?);
         Ok(objections.map(|(mishap, other)| mishap.or(other)).collect())
+    }
+
+    /// An entrant may have been moved or formatted since. One that has joined a test is credited
+    /// with no more than it covered alone, since others may have joined that test too.
+    fn confirm(&mut self, lab: &Lab, entrants: &mut [Entrant], stop: &Stop) -> Result<Objections> {
+        measure_each(lab, entrants, stop, |earlier, measured| {
+            earlier.shared_with(&measured)
+        })
     }
 
     fn reconsider(&mut self, entrants: &mut [Entrant]) -> Result<Objections> {
         self.ledger = self.suite.clone();
         self.choose(entrants)
     }
+}
+
+/// Gives each entrant what `credit` makes of the probes that it had and those that it sets now.
+fn measure_each(
+    lab: &Lab,
+    entrants: &mut [Entrant],
+    stop: &Stop,
+    credit: impl Fn(&Probes, Probes) -> Probes,
+) -> Result<Objections> {
+    let results = lab.run(entrants, stop, measure)?;
+    let judged = entrants
+        .iter_mut()
+        .zip(results)
+        .map(|(entrant, result)| match result {
+            Some(Ok(probes)) => {
+                entrant.probes = credit(&entrant.probes, probes);
+                None
+            }
+            Some(Err(reason)) => Some(reason),
+            None => Some(CUT_SHORT.to_owned()),
+        });
+    Ok(judged.collect())
 }
 
 /// The probes that an entrant sets in both of two fresh loaders, or why it does not pass there.

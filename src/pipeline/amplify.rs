@@ -1,23 +1,35 @@
 //! `amplify` and `improve`: new tests for each module, under the selector that the user chose.
 
+mod all;
+mod coverage;
 mod generation;
 mod kills;
 mod waves;
 mod workshop;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 pub(super) use self::generation::Generation;
 pub(super) use self::workshop::{Errand, Workshop};
 use super::Context;
 use super::session::each_session;
+use crate::coverage::Measure;
+use crate::gate::Selector;
 use crate::report::Report;
 
 pub fn amplify(context: Context) -> Result<Report> {
     let mut generation = Generation::begin(context)?;
     let mut report = Report::default();
     each_session(context, &mut report, |session, report| {
-        kills::amplify(context, &mut generation, session, report)
+        let generation = &mut generation;
+        let mut cover = |measure| coverage::amplify(context, measure, generation, session, report);
+        match context.settings.selector {
+            Selector::Coverage => cover(Measure::Instructions),
+            Selector::Lines => cover(Measure::Lines),
+            Selector::All => all::amplify(context, generation, session, report),
+            Selector::Kills => kills::amplify(context, generation, session, report),
+            Selector::Change => bail!("a run on two versions is for `compare` to make"),
+        }
     })?;
     generation.finish(&mut report);
     Ok(report)

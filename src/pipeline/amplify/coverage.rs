@@ -6,11 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use super::waves::{class_names, waves};
-use super::waypoints::waypoints;
 use super::workshop::timed;
 use super::{Errand, Generation, Workshop};
 use crate::baseline::Baseline;
-use crate::coverage::{Class, Jacoco, Ledger, Line, Measure, TestClass, probes_of_suite};
+use crate::coverage::{Class, Jacoco, Ledger, Line, Measure, Missed, TestClass, probes_of_suite};
 use crate::gate::{NewCoverage, Tally};
 use crate::generators::amplify::{CoveragePursuit, SpareRunners};
 use crate::pipeline::Context;
@@ -48,21 +47,18 @@ pub fn amplify(
     let suite = Ledger::new(&jacoco, measure, &is_wanted, suite)?;
     let mut rule = NewCoverage::new(suite.clone());
 
-    let (all_waypoints, spares) = (waypoints(&suite, catalog), SpareRunners::default());
-    let progress = Progress::of_search(all_waypoints.len(), events);
-    for mut wave in waves(&all_waypoints, catalog, baseline) {
+    let spares = SpareRunners::default();
+    let waypoints = CoveragePursuit::new(lab, suite.clone(), &spares).waypoints();
+    let progress = Progress::of_search(waypoints.len(), events);
+    for mut wave in waves(&waypoints, catalog, baseline) {
+        let pursuit = CoveragePursuit::new(lab, rule.ledger().clone(), &spares);
         // Tests for earlier classes may have covered some of these in passing.
-        let (planned, left) = (wave.len(), waypoints(rule.ledger(), catalog));
+        let (planned, left) = (wave.len(), pursuit.waypoints());
         wave.retain(|no| left.binary_search(no).is_ok());
         progress.searched(planned - wave.len());
         if !wave.is_empty() {
             let names = class_names(&wave, catalog);
             events.phase(format!("Amplifying the tests of {names}"));
-            let pursuit = CoveragePursuit {
-                lab,
-                ledger: rule.ledger().clone(),
-                spares: &spares,
-            };
             let errand = Errand {
                 gaps: &wave,
                 pursuit: Some(&pursuit),
@@ -116,16 +112,11 @@ fn wanted_lines(context: Context, session: &Session) -> impl Fn(&Class, &Line) -
 
 /// The lines with instructions that the suite misses, and how many of them a test was found for.
 fn aims(suite: &Ledger, with_candidates: &Ledger) -> Tally {
-    let key = |(class, line, missed): (&Class, &Line, u32)| {
-        let place = [&class.name, &line.method, &line.descriptor].map(String::clone);
-        (place, line.number, missed)
-    };
-    let left: BTreeSet<_> = with_candidates.missed().map(key).collect();
     let mut tally = Tally::default();
-    for line in suite.missed() {
-        match left.contains(&key(line)) {
-            true => tally.fail("no test that was tried runs more of it and can assert something"),
-            false => tally.pass(1),
+    for Missed { place, .. } in suite.missed() {
+        match with_candidates.instructions_missed_at(place) < suite.instructions_missed_at(place) {
+            true => tally.pass(1),
+            false => tally.fail("no test that is fit to offer was found to run more of it"),
         }
     }
     tally

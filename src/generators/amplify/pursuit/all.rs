@@ -7,12 +7,13 @@ use anyhow::Result;
 use super::{Interest, Pursuer, Pursuit};
 use crate::lab::Variant;
 use crate::oracle::{Oracle, OracleSettings, Probe, Proof};
-use crate::polish::{Finding, smallest};
+use crate::polish::{Finding, TOO_FLAWED, smallest};
 use crate::sketch::{Access, Expected, Sketch};
 use crate::stop::Stop;
 
 /// A call on numbers has as many outcomes as there are trials.
 const MOST_TESTS_PER_CALL: usize = 5;
+const MOST_ATTEMPTS_PER_CALL: usize = 15;
 
 pub struct AnyPursuit;
 
@@ -41,12 +42,14 @@ struct Call {
     /// The suite's own, and those of the findings.
     claims: Vec<Claim>,
     findings: usize,
+    /// How many sketches were polished.
+    attempts: usize,
 }
 
 impl Pursuer for AnyPursuer {
     fn consider(&mut self, oracle: &mut Oracle, sketch: &Sketch, _: &Probe) -> Result<Interest> {
         let call = self.calls.entry(last_call(sketch)).or_default();
-        if call.findings >= MOST_TESTS_PER_CALL {
+        if call.findings >= MOST_TESTS_PER_CALL || call.attempts >= MOST_ATTEMPTS_PER_CALL {
             return Ok(Interest::None);
         }
         let is_new = |proof: &Proof| !call.claims.contains(&claim(proof));
@@ -62,7 +65,7 @@ impl Pursuer for AnyPursuer {
         if is_checked_by_the_suite(sketch) {
             return Ok(Interest::None);
         }
-        call.findings += 1;
+        call.attempts += 1;
         let finding = Finding {
             sketch: sketch.clone(),
             proof,
@@ -73,6 +76,10 @@ impl Pursuer for AnyPursuer {
             }
             Ok(oracle.describe(smaller)?.filter(|it| claim(it) == claimed))
         })?;
+        if finding.flaws() >= TOO_FLAWED {
+            return Ok(Interest::None);
+        }
+        call.findings += 1;
         Ok(Interest::Found(Box::new(finding)))
     }
 }
@@ -92,5 +99,5 @@ fn claim(proof: &Proof) -> Claim {
 /// A seed whose last call the suite makes and never looks at is worth a test as it stands.
 fn is_checked_by_the_suite(sketch: &Sketch) -> bool {
     let last = sketch.last_step();
-    (last.checked || last.guarded) && !sketch.steps.iter().any(|step| step.amplified)
+    (last.checked || last.guarded) && sketch.edits == 0
 }
