@@ -7,6 +7,7 @@
 
 mod adds;
 mod builds;
+mod change;
 mod coverage;
 mod distinct;
 mod finish;
@@ -29,6 +30,7 @@ use anyhow::Result;
 
 pub use self::adds::Rule;
 use self::builds::{Built, Files};
+pub use self::change::{CompiledTest, FailsOnOpposite, Shown, tell_apart};
 pub use self::coverage::NewCoverage;
 pub use self::distinct::Distinct;
 pub use self::funnel::{Funnel, Stage, Tally};

@@ -10,7 +10,7 @@ mod workshop;
 use anyhow::{Result, bail};
 
 pub(super) use self::generation::Generation;
-pub(super) use self::workshop::{Errand, Workshop};
+pub(super) use self::workshop::{Errand, Workshop, timed};
 use super::Context;
 use super::session::each_session;
 use crate::coverage::Measure;
