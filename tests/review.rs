@@ -250,7 +250,7 @@ fn the_commands_that_improve_offers_work_and_agree_with_its_patch() {
 #[test]
 fn a_run_applies_its_own_proposals_on_request_and_then_explains_an_empty_result() {
     let project = Fixture::new("ledger", &[Library::Junit4]);
-    let words = ["amplify", "--class=Fees", "--apply"];
+    let words = ["amplify", "--class=Fees#forTransfer", "--apply"];
     project
         .run(&words)
         .succeeds()
@@ -258,7 +258,7 @@ fn a_run_applies_its_own_proposals_on_request_and_then_explains_an_empty_result(
     project.compile().succeeds();
 
     let again = project.run(&words).succeeds();
-    again.prints("No proposals. The missed faults are in code that no test reaches");
+    again.prints("No proposals. The suite already catches every fault");
     assert_eq!(project.read(".caseharden/latest/tests.patch"), "");
 }
 

@@ -121,7 +121,7 @@ impl Source {
 
     /// The row that the method goes before, and its indentation. Where code shares the last line
     /// of the method that it should follow, it takes the nearest free row between two members.
-    fn place(&self, addition: &Addition) -> Result<(usize, String)> {
+    pub(super) fn place(&self, addition: &Addition) -> Result<(usize, String)> {
         let text = self.text();
         let host = self.declaration(&addition.host).ok_or_else(|| {
             Failure::usage(
@@ -169,9 +169,10 @@ impl Source {
                     .filter(|it| it.is_named() && !it.is_extra()),
             )
             .find(|member| outline::starts_its_line(*member, text));
-        let indentation = match neighbour {
-            Some(member) => outline::indentation(member, text).to_owned(),
-            None => {
+        let indentation = match (neighbour, &addition.place) {
+            (Some(member), _) => outline::indentation(member, text).to_owned(),
+            (None, Place::NewClass { indentation, .. }) => indentation.clone(),
+            (None, _) => {
                 outline::indentation(host, text).to_owned() + &self.style(&addition.host).indent
             }
         };

@@ -1,5 +1,7 @@
 //! Makes a new class's file from a template, or gives it the members that it lacks.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use tree_sitter::Node;
 
@@ -10,10 +12,14 @@ impl Source {
     /// The file with all that the additions' templates hold. `None` if they have none.
     pub(super) fn furnished(&self, additions: &[&Addition]) -> Result<Option<Self>> {
         let mut furnished: Option<Self> = None;
+        let mut seen = BTreeSet::new();
         for addition in additions {
-            let Place::NewClass { template } = &addition.place else {
+            let Place::NewClass { template, .. } = &addition.place else {
                 continue;
             };
+            if !seen.insert(template) {
+                continue;
+            }
             let template = self.in_this_encoding(self.charset.encode(template))?;
             let current = furnished.as_ref().unwrap_or(self);
             furnished = Some(match current.bytes.is_empty() {

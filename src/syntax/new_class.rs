@@ -98,6 +98,7 @@ impl Source {
             import_groups: imports::groups(&with_imports),
             place: Place::NewClass {
                 template: template.replace('\n', self.line_end()),
+                indentation: host.place(addition)?.1,
             },
         };
         // An earlier run may have given the name to another test.

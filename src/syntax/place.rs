@@ -26,6 +26,8 @@ pub enum Place {
         /// That file without imports or tests, but with the members that this test needs. A file
         /// that exists gains those of them that it lacks.
         template: String,
+        /// What the method is indented by, which a template with no members does not show.
+        indentation: String,
     },
     /// Statements inside a test that exists.
     InTest {

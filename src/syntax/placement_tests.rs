@@ -211,6 +211,13 @@ fn a_new_class_keeps_the_nesting_and_the_line_ends_and_can_leave_its_supertypes(
 }
 
 #[test]
+fn a_new_class_with_nothing_to_carry_is_indented_as_its_host() {
+    let host = "package p;\n\nclass CartTest {\n\t@Test\n\tvoid old() {}\n}\n";
+    let made = with("", &[&moved(host, &test("a", "x();"), &source(""))]);
+    assert!(made.contains("\n\t@Test\n\tvoid a() {"), "{made}");
+}
+
+#[test]
 fn new_classes_are_named_so_that_the_usual_patterns_find_them() {
     assert_eq!(new_class_names("CartTests")[0], "CartAmplifiedTests");
     assert_eq!(new_class_names("TestCart")[0], "TestCartAmplified");
