@@ -99,6 +99,18 @@ fn by_id(review: &Review, prefixes: &[String]) -> Result<Vec<Proposal>> {
     let mut chosen: Vec<Proposal> = Vec::new();
     for prefix in prefixes {
         let test = review.with_offer(prefix, |offer| {
+            if offer.test().fails_here() {
+                return Err(Failure::usage(
+                    format!(
+                        "{} fails on this version, and would break the build",
+                        offer.id()
+                    ),
+                    format!(
+                        "`{}` prints it, to copy while you mend the code.",
+                        review.next.with(&format!("show {}", offer.id()))
+                    ),
+                ));
+            }
             let State::Rejected { reason } = state::of_one(&review.root, offer)?.state else {
                 return Ok(offer.test());
             };

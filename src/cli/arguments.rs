@@ -7,6 +7,7 @@ use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::apply::ApplyFlags;
+use super::compare::CompareFlags;
 use super::configuration;
 use super::flags::{OutputFlags, Place, ProjectFlags};
 use super::list::ListFlags;
@@ -18,7 +19,7 @@ use super::show::ShowFlags;
 /// The headings of `--help`. clap itself would list all commands under one.
 const GROUPS: [(&str, &[&str]); 3] = [
     ("Every day", &["improve", "mutate", "apply", "doctor"]),
-    ("One generator", &["amplify"]),
+    ("One generator", &["amplify", "compare"]),
     ("Review", &["list", "show", "reject", "report"]),
 ];
 
@@ -47,6 +48,8 @@ pub enum Command {
     Doctor(ProjectFlags),
     /// Propose tests made from the suite's own, with new inputs and assertions
     Amplify(GeneratorFlags),
+    /// Propose tests that tell this version apart from a commit or a second folder
+    Compare(CompareFlags),
     /// List a run's proposals, suspects, mutants or methods
     List(ListFlags),
     /// Show one proposal with its proof, one suspect or one mutant
@@ -84,6 +87,7 @@ impl Arguments {
             Command::Improve(flags) | Command::Amplify(flags) => {
                 flags.run.project.settings(&self.place)
             }
+            Command::Compare(flags) => flags.generator.run.project.settings(&self.place),
             Command::Mutate(flags) => flags.run.project.settings(&self.place),
             Command::Doctor(flags) => flags.settings(&self.place),
             Command::Apply(_)

@@ -75,7 +75,7 @@ pub fn run(flags: &ListFlags, place: &Place, terminal: &Terminal) -> Result<Stat
             "found no suspects",
         ),
         _ => (
-            state::of(&review.root, Offer::proposals(&report))?,
+            state::of(&review.root, Offer::new_tests(&report))?,
             "made no proposals",
         ),
     };
@@ -104,6 +104,7 @@ fn offer_lines(offers: &[Reviewed]) -> Screen {
 
 fn proposal_line(screen: &mut Screen, proposal: &Proposal) {
     let catches = match (proposal.kills.len(), proposal.covers.len()) {
+        _ if proposal.fails_here() => "fails".to_owned(),
         (0, 0) => String::new(),
         (0, lines) => count(lines, "line"),
         (faults, _) => count(faults, "fault"),

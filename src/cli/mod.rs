@@ -3,6 +3,8 @@
 mod amplify_flags;
 mod apply;
 mod arguments;
+mod compare;
+mod compare_summary;
 mod configuration;
 mod coverage_views;
 mod doctor;
@@ -48,6 +50,7 @@ fn execute(words: Vec<OsString>) -> Result<Status> {
     match &arguments.command {
         Command::Improve(flags) => run::run(Job::Generate("improve", flags), place, &terminal),
         Command::Amplify(flags) => run::run(Job::Generate("amplify", flags), place, &terminal),
+        Command::Compare(flags) => run::run(Job::Compare(flags), place, &terminal),
         Command::Mutate(flags) => run::run(Job::Mutate(flags), place, &terminal),
         Command::Apply(flags) => apply::run(flags, place, &terminal),
         Command::List(flags) => list::run(flags, place, &terminal),

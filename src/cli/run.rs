@@ -1,10 +1,11 @@
-//! `improve`, `amplify` and `mutate`: run the pipeline, keep its files, and sum it up.
+//! `improve`, `amplify`, `compare` and `mutate`: run the pipeline, keep its files, and sum it up.
 
 use std::path::Path;
 use std::time::{Instant, SystemTime};
 
 use anyhow::Result;
 
+use super::compare::CompareFlags;
 use super::exit::{self, Status};
 use super::flags::Place;
 use super::list;
@@ -15,10 +16,10 @@ use super::summary::{self, Delivery};
 use super::terminal::Terminal;
 use super::views::NextCommand;
 use crate::events::Events;
-use crate::pipeline::{self, Change, Context, PitBaseline, Settings};
+use crate::pipeline::{self, Change, Context, OtherVersion, PitBaseline, Settings};
 use crate::report::{
     Changes, Decisions, Dropped, Ending, PATCH_FILE, PIT_XML_FILE, REACH_FILE, REPORT_FILE, Report,
-    Run, SCHEMA_VERSION,
+    Run, SCHEMA_VERSION, TESTS_OF_CHANGE_FILE,
 };
 use crate::stop::Stop;
 use crate::store::{self, NewRun, RunFile, Store};
@@ -29,15 +30,27 @@ pub enum Job<'a> {
     Mutate(&'a MutateFlags),
     /// With the name that the command was called by.
     Generate(&'static str, &'a GeneratorFlags),
+    Compare(&'a CompareFlags),
+}
+
+impl<'a> Job<'a> {
+    fn generator(self) -> Option<&'a GeneratorFlags> {
+        match self {
+            Self::Mutate(_) => None,
+            Self::Generate(_, flags) => Some(flags),
+            Self::Compare(flags) => Some(&flags.generator),
+        }
+    }
 }
 
 pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
     let (started, started_at) = (Instant::now(), SystemTime::UNIX_EPOCH.elapsed()?.as_secs());
     let (command, flags, mut settings) = match job {
         Job::Mutate(flags) => ("mutate", &flags.run, flags.settings(place)?),
+        Job::Compare(flags) => ("compare", &flags.generator.run, flags.settings(place)?),
         Job::Generate(command, flags) => (command, &flags.run, flags.settings(place)?),
     };
-    let is_generator = matches!(job, Job::Generate(..));
+    let is_generator = job.generator().is_some();
     let events = terminal.events();
     let stop = exit::stop_on_interrupt(settings.time, events.clone())?;
     let root = project::find_root(&settings.project)?;
@@ -86,7 +99,7 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
         store::write_files(out, &kept.map_or_else(|| files(&report, patch), Ok)?)?;
     }
     let status = Status::after(&stop).with_bars(&report.bars);
-    let applied = matches!(job, Job::Generate(_, flags) if flags.apply) && status == Status::Done;
+    let applied = job.generator().is_some_and(|it| it.apply) && status != Status::Interrupted;
     if applied {
         changes.write()?;
     }
@@ -118,11 +131,12 @@ fn investigate(
 ) -> Result<Report> {
     let started = Instant::now();
     let state_dir = store.dir();
-    let is_generator = matches!(job, Job::Generate(..));
+    let is_generator = job.generator().is_some();
     let pit_baseline = (settings.baseline_report.as_ref())
         .map(|path| PitBaseline::read(path, is_generator))
         .transpose()?;
-    let change = (settings.since.as_ref())
+    let other = OtherVersion::named_by(settings, root)?;
+    let change = (settings.since.as_ref().filter(|_| other.is_none()))
         .map(|reference| Change::since(reference, root))
         .transpose()?;
     let merge_base = change.as_ref().map(|it| it.merge_base.clone());
@@ -155,13 +169,14 @@ fn investigate(
         stop,
         events,
     };
-    let mut report = match job {
+    let mut report = match (job, &other) {
+        (_, Some(other)) => pipeline::compare(context, other)?,
         _ if flags.dry_run => pipeline::dry_run(is_generator, context)?,
-        Job::Mutate(flags) if flags.list => pipeline::list_mutants(context)?,
-        Job::Mutate(_) => pipeline::mutate(context)?,
-        Job::Generate(..) => pipeline::amplify(context)?,
+        (Job::Mutate(flags), _) if flags.list => pipeline::list_mutants(context)?,
+        (Job::Mutate(_), _) => pipeline::mutate(context)?,
+        _ => pipeline::amplify(context)?,
     };
-    report.merge_base = merge_base;
+    report.merge_base = merge_base.or_else(|| other?.merge_base());
     report.timings.add("project", loading);
     Ok(report)
 }
@@ -202,9 +217,9 @@ fn files(report: &Report, changes: Option<&Changes>) -> Result<Vec<RunFile>> {
         Some(changes) => file(PATCH_FILE, changes.to_patch()?),
         None => file(PIT_XML_FILE, report.to_pit_xml()),
     };
-    Ok(vec![
-        result,
-        file(REACH_FILE, report.reach.to_json()?),
-        file(REPORT_FILE, report.to_json()?),
-    ])
+    let mut files = vec![result, file(REACH_FILE, report.reach.to_json()?)];
+    let comparison = report.comparison.as_ref();
+    files.extend(comparison.map(|it| file(TESTS_OF_CHANGE_FILE, it.tests_as_csv())));
+    files.push(file(REPORT_FILE, report.to_json()?));
+    Ok(files)
 }

@@ -12,7 +12,7 @@ use super::user_configuration::UserConfiguration;
 use crate::gate::{Comments, Selector, Writing};
 use crate::generators::amplify::Amplifying;
 use crate::mutants::{OperatorSet, SilenceRule};
-use crate::pipeline::{Patterns, Scope, Settings};
+use crate::pipeline::{Comparing, Patterns, Scope, Settings};
 use crate::project::FormatCommand;
 use crate::report::Decisions;
 use crate::syntax::Placement;
@@ -138,6 +138,10 @@ impl RunFlags {
             selector: Selector::default(),
             amplifying: Amplifying::default(),
             writing: Writing::default(),
+            comparing: Comparing {
+                only_list: self.dry_run,
+                ..Comparing::default()
+            },
             decisions: Decisions::default(),
         })
     }

@@ -104,6 +104,7 @@ fn offer_in_full(screen: &mut Screen, report: &Report, reviewed: &Reviewed, next
     };
     let id = reviewed.offer.id();
     match &reviewed.state {
+        State::Open if reviewed.offer.test().fails_here() => {}
         State::Open => {
             let (apply, reject) = (format!("apply {id}"), format!("reject {id}"));
             next.offer(

@@ -25,8 +25,14 @@ impl<'a> Offer<'a> {
         report.suspects.iter().map(Self::Suspect)
     }
 
+    /// With the tests that pass only on the version that the run compared this one with.
+    pub fn new_tests(report: &'a Report) -> impl Iterator<Item = Self> {
+        let failing_here = report.comparison.iter().flat_map(|it| &it.failing_here);
+        Self::proposals(report).chain(failing_here.map(Self::Proposal))
+    }
+
     pub fn all(report: &'a Report) -> impl Iterator<Item = Self> {
-        Self::proposals(report).chain(Self::suspects(report))
+        Self::new_tests(report).chain(Self::suspects(report))
     }
 
     pub fn id(self) -> &'a str {

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use super::screen::{BOLD, CAUTION, DIM, PLAIN, Screen};
 
 use super::views::{self, NextCommand, count, duration};
-use super::{coverage_views, mutate_summary, suspect_views};
+use super::{compare_summary, coverage_views, mutate_summary, suspect_views};
 use crate::report::{
     Changes, DECISIONS_FILE, Ending, Estimate, MutantEntry, PATCH_FILE, REPORT_FILE, Report, Stage,
     simple_name,
 };
 
-const PROPOSALS_SHOWN: usize = 5;
+pub const PROPOSALS_SHOWN: usize = 5;
 const FAULTS_SHOWN_PER_PROPOSAL: usize = 2;
 const NAMES_SHOWN: usize = 10;
 const MAX_REASON_WIDTH: usize = 160;
@@ -29,6 +29,9 @@ pub fn of(report: &Report, is_generator: bool, delivery: &Delivery) -> Screen {
     let mut screen = Screen::default();
     match report.estimate {
         Some(estimate) => dry_run(&mut screen, report, is_generator, estimate),
+        None if report.settings.selector == "change" => {
+            compare_summary::whole_run(&mut screen, report, delivery)
+        }
         None if is_generator => generator(&mut screen, report, delivery),
         None if !report.settings.mutant.is_empty() => mutate_summary::reruns(&mut screen, report),
         None => mutate_summary::whole_run(&mut screen, report, delivery),
@@ -78,6 +81,47 @@ fn generator(screen: &mut Screen, report: &Report, delivery: &Delivery) {
         screen.end();
     }
     figures(screen, report);
+    gate(screen, report, delivery);
+    files(screen, report, PATCH_FILE, delivery);
+    cut_short(screen, report);
+
+    let suspects =
+        (!report.suspects.is_empty()).then_some(("list suspects", "inputs that crash the code"));
+    let Some(best) = proposals.first() else {
+        screen
+            .end()
+            .line(PLAIN, format!("No proposals. {}", why_no_proposals(report)));
+        let has_gaps = report.mutants.items.iter().any(MutantEntry::is_gap);
+        let gaps = has_gaps.then_some(("list mutants", "the faults that the suite still misses"));
+        let commands = Vec::from_iter(gaps.into_iter().chain(suspects));
+        if !commands.is_empty() {
+            delivery.next.offer(screen, &commands);
+        }
+        return;
+    };
+    screen.end().line(
+        PLAIN,
+        "A proposal records what the code does today: check its expected values.",
+    );
+    let show = format!("show {}", best.id);
+    let commands = [
+        (show.as_str(), "read one, with its proof"),
+        ("list", "all of them"),
+        ("apply", "step through them"),
+        ("apply --all", "write them into the test sources"),
+    ];
+    let offered = if delivery.applied.is_some() {
+        2
+    } else {
+        commands.len()
+    };
+    let commands = commands.into_iter().take(offered).chain(suspects);
+    delivery.next.offer(screen, &commands.collect::<Vec<_>>());
+}
+
+/// The rows on what went into the gate and what came out.
+pub fn gate(screen: &mut Screen, report: &Report, delivery: &Delivery) {
+    let proposals = &report.proposals;
     funnel(screen, report);
     let dropped = report.dropped.iter().map(|test| {
         let name = format!("{}.{}", simple_name(&test.host), test.name);
@@ -130,41 +174,6 @@ fn generator(screen: &mut Screen, report: &Report, delivery: &Delivery) {
             format!("{} to {}", count(tests, "test"), count(files, "file")),
         );
     }
-    files(screen, report, PATCH_FILE, delivery);
-    cut_short(screen, report);
-
-    let suspects =
-        (!report.suspects.is_empty()).then_some(("list suspects", "inputs that crash the code"));
-    let Some(best) = proposals.first() else {
-        screen
-            .end()
-            .line(PLAIN, format!("No proposals. {}", why_no_proposals(report)));
-        let has_gaps = report.mutants.items.iter().any(MutantEntry::is_gap);
-        let gaps = has_gaps.then_some(("list mutants", "the faults that the suite still misses"));
-        let commands = Vec::from_iter(gaps.into_iter().chain(suspects));
-        if !commands.is_empty() {
-            delivery.next.offer(screen, &commands);
-        }
-        return;
-    };
-    screen.end().line(
-        PLAIN,
-        "A proposal records what the code does today: check its expected values.",
-    );
-    let show = format!("show {}", best.id);
-    let commands = [
-        (show.as_str(), "read one, with its proof"),
-        ("list", "all of them"),
-        ("apply", "step through them"),
-        ("apply --all", "write them into the test sources"),
-    ];
-    let offered = if delivery.applied.is_some() {
-        2
-    } else {
-        commands.len()
-    };
-    let commands = commands.into_iter().take(offered).chain(suspects);
-    delivery.next.offer(screen, &commands.collect::<Vec<_>>());
 }
 
 fn rejected(screen: &mut Screen, report: &Report) {

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::coverage_views;
 use super::flags::Place;
 use super::screen::{BAD, BOLD, DIM, GOOD, ID, PLAIN, Screen};
+use super::{compare_summary, coverage_views};
 use crate::bytecode::descriptor;
 use crate::mutants::OperatorSet;
 use crate::report::{MutantEntry, MutantVerdict, Proposal, ReachTest, Report, simple_name};
@@ -232,6 +232,9 @@ pub fn proposal_in_full(screen: &mut Screen, report: &Report, proposal: &Proposa
     proposal_heading(screen, proposal);
     test_text(screen, proposal);
     proof(screen, report, proposal, usize::MAX);
+    if let Some(difference) = &proposal.difference {
+        compare_summary::difference_in_full(screen, difference);
+    }
 }
 
 /// With its file, and with the statement before it if it joins a test.

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod amplify;
+mod compare;
 mod context;
 mod dry_run;
 mod filters;
@@ -18,6 +19,7 @@ mod targets;
 
 pub use adopt::PitBaseline;
 pub use amplify::amplify;
+pub use compare::{Comparing, OtherVersion, compare};
 pub use context::Context;
 pub use dry_run::dry_run;
 pub use mutate::{list_mutants, mutate};

@@ -8,6 +8,7 @@ use std::thread;
 use super::session::Session;
 use super::targets::Targets;
 use crate::baseline::{Baseline, Test, Verdict};
+use crate::lab::Lab;
 use crate::mutants::{Differ, MutantNo};
 use crate::report::{
     Diff, Killer, KillerFailure, ModuleReach, MutantEntry, MutantVerdict, PitIdentity, ReachTest,
@@ -20,16 +21,7 @@ const MAX_MESSAGE_CHARACTERS: usize = 400;
 /// Records a module whose suite has run.
 pub fn session(session: &Session, root: &Path, report: &mut Report) {
     let baseline = &session.baseline;
-    report.confinement = session.lab.protection().describe();
-    report.mutants.reused += baseline.reused();
-    report.tests.found += baseline.found();
-    report.tests.ran += baseline.tests().len();
-    let set_aside = baseline.set_aside().iter().map(|test| SetAsideTest {
-        class: test.class.clone(),
-        method: test.method.clone(),
-        reason: test.reason.clone(),
-    });
-    report.tests.set_aside.extend(set_aside);
+    suite(&session.lab, baseline, report);
 
     let adopted = &session.adoptions.verdicts;
     report.mutants.matched += session.adoptions.matched;
@@ -56,6 +48,19 @@ pub fn session(session: &Session, root: &Path, report: &mut Report) {
     report.reach.modules.push(reach);
     let entries = entries.into_iter().map(|(_, entry)| entry);
     report.mutants.items.extend(entries);
+}
+
+pub fn suite(lab: &Lab, baseline: &Baseline, report: &mut Report) {
+    report.confinement = lab.protection().describe();
+    report.mutants.reused += baseline.reused();
+    report.tests.found += baseline.found();
+    report.tests.ran += baseline.tests().len();
+    let set_aside = baseline.set_aside().iter().map(|test| SetAsideTest {
+        class: test.class.clone(),
+        method: test.method.clone(),
+        reason: test.reason.clone(),
+    });
+    report.tests.set_aside.extend(set_aside);
 }
 
 /// Records the mutants of a module whose suite has not run.

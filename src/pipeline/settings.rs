@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 
-use super::Scope;
+use super::{Comparing, Scope};
 use crate::gate::{Selector, Writing};
 use crate::generators::amplify::Amplifying;
 use crate::mutants::{OperatorSet, SilenceRule};
@@ -42,6 +42,7 @@ pub struct Settings {
     pub selector: Selector,
     pub amplifying: Amplifying,
     pub writing: Writing,
+    pub comparing: Comparing,
     /// They are read once the project is found.
     pub decisions: Decisions,
 }
@@ -69,6 +70,7 @@ impl Settings {
             silence: self.silence.iter().map(|it| it.text().to_owned()).collect(),
             min_score: self.min_score,
             max_survivors: self.max_survivors,
+            fail_on_change: self.comparing.fail_on_change,
             no_cache: self.no_cache,
 
             effort: self.effort,

@@ -17,7 +17,7 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use example::unpack_example;
-pub use files::{files_below, has_extension, slashed};
+pub use files::{decode_leniently, existing_folder, files_below, has_extension, slashed};
 pub use libraries::{TestLibrary, test_libraries};
 pub use maven::{
     BuildOrder, CopyBuild, FormatCommand, Formatter, Maven, Refusal, TestClassFilter, TestFailure,

@@ -27,6 +27,7 @@ impl Report {
         let bars = [
             least.map(|least| bar("min-score", least, score >= least)),
             most.map(|most| bar("max-survivors", most as f64, missed <= most)),
+            self.bar_on_change(),
         ];
         self.bars = bars.into_iter().flatten().collect();
     }

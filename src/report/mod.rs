@@ -2,6 +2,7 @@
 
 mod bars;
 mod changes;
+mod comparison;
 mod coverage;
 mod decisions;
 mod decisions_file;
@@ -19,6 +20,7 @@ mod stryker;
 mod suspects;
 
 pub use changes::Changes;
+pub use comparison::*;
 pub use coverage::{Coverage, CoverageCounter, CoveredLine, covered_lines};
 pub use decisions::{Decisions, Rejection};
 pub use decisions_file::{DECISIONS_FILE, DecisionsFile};

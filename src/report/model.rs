@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Coverage, CoveredLine, MethodEntry, MutantEntry, Reach, SuspectEntry};
+use super::{
+    Comparison, Coverage, CoveredLine, Difference, MethodEntry, MutantEntry, Reach, SuspectEntry,
+};
 use crate::stop::StopReason;
 use crate::syntax::Addition;
 
@@ -57,6 +59,9 @@ pub struct Report {
     pub rejected: Rejected,
     /// What the run would cost. Only a dry run has it.
     pub estimate: Option<Estimate>,
+    /// Only a run that compares two versions has it.
+    #[serde(default)]
+    pub comparison: Option<Comparison>,
     pub timings: Timings,
     /// The peak resident memory of caseharden's own process, where the system tells it.
     pub peak_memory_bytes: Option<u64>,
@@ -99,6 +104,7 @@ pub struct RunSettings {
     pub silence: Vec<String>,
     pub min_score: Option<f64>,
     pub max_survivors: Option<usize>,
+    pub fail_on_change: bool,
     pub no_cache: bool,
 
     pub effort: Option<u32>,
@@ -219,7 +225,7 @@ pub struct Score {
 /// A limit that the command line or the configuration set.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Bar {
-    /// The flag without its dashes: `min-score` or `max-survivors`.
+    /// The flag without its dashes: `min-score`, `max-survivors` or `fail-on`.
     pub name: String,
     pub limit: f64,
     pub outcome: BarOutcome,
@@ -264,6 +270,9 @@ pub struct Proposal {
     pub passed_project_build: bool,
     /// Its proof: the ids of the mutants that it kills and the suite does not.
     pub kills: Vec<String>,
+    /// Its proof in a run that compares two versions.
+    #[serde(default)]
+    pub difference: Option<Difference>,
     /// Its proof under the selectors `coverage` and `lines`.
     #[serde(default)]
     pub covers: Vec<CoveredLine>,

@@ -162,6 +162,7 @@ impl<'a> Generation<'a> {
             from: candidate.from,
             generator: candidate.generator.to_owned(),
             passed_project_build: entrant.passed_project_build,
+            difference: entrant.contrast.map(Into::into),
             covers: covered_lines(&entrant.covers, module, &self.context.project.root),
             kills: kills
                 .into_iter()
