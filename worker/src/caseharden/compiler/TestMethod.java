@@ -43,6 +43,7 @@ final class TestMethod {
 
     private static final String PARAMETERIZED = "org.junit.jupiter.params.ParameterizedTest";
     private static final String REPEATED = "org.junit.jupiter.api.RepeatedTest";
+    private static final String BRINGS_NO_EXTENSION = "java\\..*|org\\.junit\\.jupiter\\.(api\\.\\w+|params\\..*)";
 
     final ExecutableElement element;
     final Framework framework;
@@ -133,6 +134,10 @@ final class TestMethod {
     List<VariableElement> injected() {
         boolean hasRows = Symbols.annotation(element, PARAMETERIZED) != null;
         List<VariableElement> injected = new ArrayList<>();
+        // An extension of this test alone may be what fills them, and no other test would have it.
+        if (!element.getAnnotationMirrors().stream().allMatch(it -> nameOf(it).matches(BRINGS_NO_EXTENSION))) {
+            return injected;
+        }
         for (VariableElement parameter : element.getParameters()) {
             boolean isMarked = parameter.getAnnotationMirrors().stream()
                     .anyMatch(annotation -> nameOf(annotation).matches(".*\\.(TempDir|Mock|Captor|Autowired)"));
