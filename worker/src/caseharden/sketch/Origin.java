@@ -25,6 +25,8 @@ final class Origin {
         inJdk = Observers.isJdk(thrower);
         site = Arrays.stream(frames)
                 .filter(it -> !Observers.isJdk(it.getClassName()))
+                // The schemata leave each division to the runtime.
+                .filter(it -> !it.getClassName().startsWith("caseharden.runtime."))
                 .map(it -> it.getClassName() + "." + it.getMethodName() + "(" + it.getFileName() + ":"
                         + it.getLineNumber() + ")")
                 .findFirst()
