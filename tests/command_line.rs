@@ -187,3 +187,24 @@ fn a_closed_pipe_is_quiet() {
     command.args(["mutate", "-q"]).stdout(Stdio::from(writer));
     assert_eq!(run(&mut command).succeeds().stderr, "");
 }
+
+#[test]
+fn a_list_of_tests_binds_each_method_to_its_class() {
+    let project = ledger();
+    let words = ["mutate", "--tests-from", "my tests.csv", "--json"];
+    project.write("my tests.csv", "\u{feff}bank.FeesTest;transferHasFee;\r\n");
+    let report = project.run(&words).succeeds().json();
+    let mutants = crate::support::mutants(&report);
+    assert!(!mutants.is_empty() && mutants.iter().all(|it| it["method"] == "forTransfer"));
+
+    project.write(
+        "my tests.csv",
+        "bank.FeesTest;withdrawRefusesTooMuch\nbank.AccountTest\n",
+    );
+    project
+        .run(&words)
+        .exits(2)
+        .says("--tests-from bank.FeesTest#withdrawRefusesTooMuch matches no test");
+    project.write("my tests.csv", "");
+    project.run(&words).exits(2).says("names no test");
+}

@@ -8,6 +8,7 @@ mod compare_summary;
 mod configuration;
 mod coverage_views;
 mod doctor;
+mod empty_result;
 mod exit;
 mod flags;
 mod list;

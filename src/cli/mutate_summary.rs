@@ -1,5 +1,6 @@
 //! What `mutate` prints when it ends: the worst gaps, the score and the bars.
 
+use super::empty_result::why_no_gaps;
 use super::screen::{BAD, BOLD, CAUTION, DIM, GOOD, ID, PLAIN, Screen};
 use super::summary::{self, Delivery, row, start_row};
 use super::views::{self, count};
@@ -25,7 +26,7 @@ pub fn whole_run(screen: &mut Screen, report: &Report, delivery: &Delivery) {
     summary::cut_short(screen, report);
     let Some(worst) = gaps.first() else {
         if report.complete {
-            screen.end().line(PLAIN, summary::why_no_gaps(report));
+            screen.end().line(PLAIN, why_no_gaps(report));
         }
         return;
     };

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::empty_result::why_no_proposals;
 use super::screen::{BOLD, CAUTION, DIM, PLAIN, Screen};
-
 use super::views::{self, NextCommand, count, duration};
 use super::{compare_summary, coverage_views, mutate_summary, suspect_views};
 use crate::report::{
-    Changes, DECISIONS_FILE, Ending, Estimate, MutantEntry, PATCH_FILE, REPORT_FILE, Report, Stage,
+    Changes, DECISIONS_FILE, Ending, Estimate, MutantEntry, PATCH_FILE, REPORT_FILE, Report,
     simple_name,
 };
 
@@ -192,56 +192,6 @@ fn rejected(screen: &mut Screen, report: &Report) {
     }
 }
 
-pub fn why_no_gaps(report: &Report) -> &'static str {
-    match (report.mutants.total, report.mutants.killed_before) {
-        (0, _) if report.merge_base.is_some() => "The changes select no mutant.",
-        (0, _) => "The code in scope has no place for a fault, or the chosen tests reach none.",
-        (total, _) if total == report.mutants.silenced => "Every mutant in scope is silenced.",
-        (_, 0) => "Only tests that were set aside reach the code in scope: mend those first.",
-        _ => "The suite already catches every fault that could be judged.",
-    }
-}
-
-fn why_no_proposals(report: &Report) -> String {
-    let mutants = &report.mutants;
-    if !report.complete {
-        return "The run ended before a test had passed the gate.".to_owned();
-    }
-    let gaps = mutants.survived + mutants.uncovered;
-    if report.rejected.tests > 0 || (gaps > 0 && gaps == report.rejected.mutants) {
-        return format!("What there is to offer has been rejected in {DECISIONS_FILE}.");
-    }
-    if report.runs_no_mutant() && mutants.total > 0 {
-        let candidates = report.funnel.get(1..).unwrap_or_default();
-        return the_wall(candidates)
-            .unwrap_or_else(|| coverage_views::why_no_candidates(report).to_owned());
-    }
-    if gaps == 0 {
-        return why_no_gaps(report).to_owned();
-    }
-    if mutants.survived == 0 {
-        return "The missed faults are in code that no test reaches, so there was none to start from."
-                .to_owned();
-    }
-    if let Some(aims) = report.funnel.first().filter(|it| it.passed == 0) {
-        let reason = aims.commonest_reason.as_deref().unwrap_or_default();
-        return format!("No test was found for a missed fault, most often because {reason}.");
-    }
-    the_wall(&report.funnel)
-        .unwrap_or_else(|| "No variation of the suite's tests caught a missed fault.".to_owned())
-}
-
-/// Names the stage that nothing passed, if there is one.
-fn the_wall(stages: &[Stage]) -> Option<String> {
-    let stage = stages.iter().find(|it| it.entered > 0 && it.passed == 0)?;
-    let reason = stage.commonest_reason.as_deref();
-    let reason = reason.map_or(String::new(), |it| format!(", most often: {}", brief(it)));
-    Some(format!(
-        "Nothing passed the stage \"{}\"{reason}.",
-        stage.stage
-    ))
-}
-
 pub fn figures(screen: &mut Screen, report: &Report) {
     tests(screen, report);
     let mutants = &report.mutants;
@@ -390,7 +340,7 @@ pub fn cut_short(screen: &mut Screen, report: &Report) {
     screen.end().line(CAUTION, notice);
 }
 
-fn brief(reason: &str) -> String {
+pub fn brief(reason: &str) -> String {
     let first_line = reason.lines().next().unwrap_or_default();
     match first_line.char_indices().nth(MAX_REASON_WIDTH) {
         Some((end, _)) => format!("{}…", &first_line[..end]),

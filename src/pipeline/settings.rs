@@ -72,7 +72,6 @@ impl Settings {
             max_survivors: self.max_survivors,
             fail_on_change: self.comparing.fail_on_change,
             no_cache: self.no_cache,
-
             effort: self.effort,
             time_seconds: self.time.map(|time| time.as_secs_f64()),
             max_proposals: self.max_proposals,

@@ -106,7 +106,6 @@ pub struct RunSettings {
     pub max_survivors: Option<usize>,
     pub fail_on_change: bool,
     pub no_cache: bool,
-
     pub effort: Option<u32>,
     pub time_seconds: Option<f64>,
     /// Null means all.

@@ -79,11 +79,7 @@ mod tests {
                 }],
                 ..Addition::default()
             },
-            from: None,
-            generator: String::new(),
-            passed_project_build: true,
-            kills: Vec::new(),
-            covers: Vec::new(),
+            ..Proposal::default()
         }
     }
 
