@@ -62,7 +62,7 @@ fn testng_classes_gain_testng_tests() {
             "assertEquals(parcel.girth(30, 12), 42);",
             "expectThrows(IllegalArgumentException.class, () -> parcel.insure(",
             "@Test(expectedExceptions = UnsupportedOperationException.class)",
-            "\n    Assert.assertEquals(Parcel.zone(70), 7);\n  }",
+            "\n    Assert.assertEquals(Zone.of(70), 7);\n  }",
         ],
     );
     assert_lacks(&added, &["junit"]);

@@ -85,10 +85,12 @@ pub struct Host {
 }
 
 impl Sketch {
-    /// None if it came from no test that its host declares.
+    /// That of its parent or, if it has moved to another class, of that class's least tagged test.
     pub fn setting(&self) -> Option<&Setting> {
-        let mut scripts = self.host.declaring.scripts.iter();
-        Some(&scripts.find(|it| *it.test == *self.parent)?.setting)
+        let scripts = || self.host.declaring.scripts.iter();
+        let parent = scripts().find(|it| *it.test == *self.parent);
+        let model = parent.or_else(|| scripts().min_by_key(|it| it.setting.tags.len()));
+        model.map(|it| &it.setting)
     }
 
     pub fn framework(&self) -> Framework {
