@@ -47,6 +47,8 @@ pub(super) struct Request<'a> {
     pub elsewhere: bool,
     /// The host may be left out, where its framework would cost more than the sketch.
     pub bare: bool,
+    /// Sum the observations up in one number.
+    pub fingerprint: bool,
 }
 
 #[derive(Serialize)]
@@ -85,6 +87,7 @@ impl<'a> Request<'a> {
             without_last: false,
             elsewhere: false,
             bare: false,
+            fingerprint: false,
         }
     }
 
@@ -172,6 +175,8 @@ pub struct Probe {
     pub fuel: u64,
     /// A class failed to initialise, and is of no more use in this loader.
     spoiled: bool,
+    /// If it was asked for. Two runs that observed the same have the same.
+    pub(super) fingerprint: Option<i64>,
     pub(super) observations: Vec<Observation>,
     pub(super) differences: Vec<Difference>,
 }

@@ -98,8 +98,23 @@ final class Probe {
                 "fuel",
                 used);
         fuel = used * MUTANT_FUEL_FACTOR + MUTANT_FUEL_FLOOR;
+        if (asked("fingerprint")) {
+            answer.put("fingerprint", fingerprint());
+        }
         compare(reach.infected, answer);
         return answer;
+    }
+
+    /** FNV-1a over all that was observed. */
+    private long fingerprint() {
+        long hash = 0xcbf29ce484222325L;
+        for (Observation observation : survey.observations) {
+            String text = String.valueOf(expected(observation));
+            for (int i = 0; i < text.length(); i++) {
+                hash = (hash ^ text.charAt(i)) * 0x100000001b3L;
+            }
+        }
+        return hash;
     }
 
     private void close(Sketch.Run run) {
