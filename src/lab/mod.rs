@@ -1,11 +1,13 @@
 //! The one door through which the project's code is run: variants, trials and their scheduling.
 
 mod runner;
+mod spares;
 mod supply;
 mod trial;
 mod variant;
 
 pub use runner::Runner;
+pub use spares::{Loan, SpareRunners};
 pub use trial::Outcome;
 pub use variant::{Base, Variant};
 

@@ -6,14 +6,14 @@
 mod waypoints;
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 
 use self::waypoints::{Waypoint, waypoints};
 use super::{Interest, Pursuer, Pursuit};
 use crate::coverage::{self, Gain, Ledger, Probes};
-use crate::lab::{Base, Lab, Runner, Variant};
+pub use crate::lab::SpareRunners;
+use crate::lab::{Base, Lab, Loan, Variant};
 use crate::mutants::{MethodRef, MutantNo};
 use crate::oracle::{Oracle, OracleSettings, Probe, probes_of};
 use crate::polish::{Finding, TOO_FLAWED, smallest};
@@ -25,10 +25,6 @@ use crate::stop::Stop;
 const MOST_SETBACKS: u32 = 32;
 /// A sketch that was polished in vain counts as this many.
 const SETBACKS_OF_A_FLAWED_TEST: u32 = 6;
-
-/// The second runners, which stay warm from unit to unit.
-#[derive(Default)]
-pub struct SpareRunners(Mutex<Vec<Runner>>);
 
 pub struct CoveragePursuit<'a> {
     lab: &'a Lab,
@@ -61,8 +57,8 @@ impl Pursuit for CoveragePursuit<'_> {
         _oracle: &'a OracleSettings,
         stop: &Stop,
     ) -> Result<Box<dyn Pursuer + 'a>> {
-        let mut loan = Loan::from(self.spares, self.lab, stop);
-        loan.runner().load(&Variant {
+        let mut loan = self.spares.lend(self.lab, stop);
+        loan.as_mut().load(&Variant {
             base: Base::Jacoco,
             replacements: hosts.replacements.clone(),
         })?;
@@ -76,32 +72,6 @@ impl Pursuit for CoveragePursuit<'_> {
 
     fn methods_behind(&self, waypoint: MutantNo) -> &[MethodRef] {
         self.waypoints.get(&waypoint).map_or(&[], |it| &it.methods)
-    }
-}
-
-/// A spare runner, which goes back when its unit ends.
-struct Loan<'a> {
-    /// Exactly one, until it is dropped.
-    runners: Vec<Runner>,
-    spares: &'a SpareRunners,
-}
-
-impl<'a> Loan<'a> {
-    fn from(spares: &'a SpareRunners, lab: &Lab, stop: &Stop) -> Self {
-        let spare = (spares.0.lock().unwrap_or_else(PoisonError::into_inner)).pop();
-        let runners = vec![spare.unwrap_or_else(|| lab.extra_runner(stop))];
-        Self { runners, spares }
-    }
-
-    fn runner(&mut self) -> &mut Runner {
-        &mut self.runners[0]
-    }
-}
-
-impl Drop for Loan<'_> {
-    fn drop(&mut self) {
-        let mut spares = self.spares.0.lock().unwrap_or_else(PoisonError::into_inner);
-        spares.append(&mut self.runners);
     }
 }
 
@@ -129,7 +99,7 @@ impl Pursuer for CoveragePursuer<'_> {
             && let Some(finding) = self.polish(oracle, sketch, &gain)?
         {
             if finding.flaws() < TOO_FLAWED && !self.is_padded(oracle, &finding.sketch)? {
-                let probes = probes_of(&finding.sketch, self.loan.runner())?;
+                let probes = probes_of(&finding.sketch, self.loan.as_mut())?;
                 self.ledger.enter(&probes)?;
                 return Ok(Interest::Found(Box::new(finding)));
             }
@@ -159,7 +129,7 @@ impl Pursuer for CoveragePursuer<'_> {
 impl CoveragePursuer<'_> {
     /// The probes that a sketch sets, if one of them is new and has not been given up.
     fn promising(&mut self, sketch: &Sketch) -> Result<Option<Probes>> {
-        let probes = probes_of(sketch, self.loan.runner())?;
+        let probes = probes_of(sketch, self.loan.as_mut())?;
         let is_open = |probe| (self.setbacks.get(&probe)).is_none_or(|it| *it < MOST_SETBACKS);
         let has_promise = probes.beyond(self.ledger.probes()).iter().any(is_open);
         Ok(has_promise.then_some(probes))
@@ -185,7 +155,7 @@ impl CoveragePursuer<'_> {
     }
 
     fn gain_of(&mut self, sketch: &Sketch) -> Result<Gain> {
-        self.ledger.gain(&probes_of(sketch, self.loan.runner())?)
+        self.ledger.gain(&probes_of(sketch, self.loan.as_mut())?)
     }
 
     /// None if the sketch crashes the code, or shows nothing that can be asserted.
