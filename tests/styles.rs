@@ -60,7 +60,7 @@ fn testng_classes_gain_testng_tests() {
             "assertEquals(parcel.postage(2.5), 10.0, 1e-9);",
             "assertEquals(parcel.halves(12), new int[] {6, 12});",
             "assertEquals(parcel.girth(30, 12), 42);",
-            "expectThrows(IllegalArgumentException.class, () -> parcel.insure(",
+            "exception = expectThrows(IllegalArgumentException.class,",
             "@Test(expectedExceptions = UnsupportedOperationException.class)",
             "\n    Assert.assertEquals(Zone.of(70), 7);\n  }",
         ],
