@@ -136,5 +136,19 @@ fn fingerprint(method: Node, text: &str) -> String {
         let local = locals.get(word).filter(|_| outline::is_variable(token));
         local.map_or(word, String::as_str)
     });
-    words.collect::<Vec<_>>().join(" ")
+    let expected = expected_exceptions(method, text).map(|it| outline::text_of(it, text));
+    expected.chain(words).collect::<Vec<_>>().join(" ")
+}
+
+/// The tokens by which an annotation expects an exception, which are as good as an assertion.
+fn expected_exceptions<'tree>(
+    method: Node<'tree>,
+    text: &str,
+) -> impl Iterator<Item = Node<'tree>> {
+    let expects = move |node: &Node| {
+        let key = node.child_by_field_name("key");
+        key.is_some_and(|key| outline::text_of(key, text).starts_with("expected"))
+    };
+    let attributes = outline::modifiers(method).flat_map(outline::descendants);
+    attributes.filter(expects).flat_map(outline::leaves)
 }

@@ -73,7 +73,7 @@ fn is_java_name(name: &str) -> bool {
     name.starts_with(|it: char| !it.is_numeric())
         && name
             .chars()
-            .all(|it| it.is_alphanumeric() || matches!(it, '_' | '$'))
+            .all(|it| it.is_ascii_alphanumeric() || matches!(it, '_' | '$') || !it.is_ascii())
 }
 
 #[cfg(test)]
