@@ -164,7 +164,7 @@ fn conclusion(report: &Report, comparison: &Comparison) -> String {
             (comparison.existing.len(), "in the suite"),
         ];
         return format!(
-            "The versions differ. Tests that show it, {}.",
+            "The versions differ. The tests that show it are {}.",
             summary::breakdown(&parts)
         );
     }

@@ -1,6 +1,7 @@
 //! The rule of the selector `change`: a test that passes on one version fails on the other, and
 //! shows a difference that no simpler test does.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
@@ -13,18 +14,28 @@ use crate::stop::Stop;
 const FRESH_RUNS: usize = 3;
 /// The gate may refuse the simplest test of a difference, so it is offered some more.
 const CANDIDATES_PER_DIFFERENCE: usize = 3;
+/// Differences that come to no place of the change cannot be told apart, and are mostly one.
+const MOST_STRAYS: usize = 2;
 
 /// The differences that some test shows.
 #[derive(Clone, Default)]
-pub struct Shown(BTreeSet<(Symptom, String)>);
+pub struct Shown {
+    at_places: BTreeSet<(Symptom, String)>,
+    /// For those with no place, the methods that show them.
+    strays: BTreeSet<String>,
+}
 
 impl Shown {
     /// Returns whether the contrast involves a place that has not shown its symptom before.
     fn add(&mut self, contrast: &Contrast) -> bool {
-        let before = self.0.len();
+        if contrast.places.is_empty() {
+            return self.strays.len() < MOST_STRAYS && self.strays.insert(contrast.source.clone());
+        }
+        let before = self.at_places.len();
         let places = contrast.places.iter().cloned();
-        self.0.extend(places.map(|place| (contrast.symptom, place)));
-        self.0.len() > before
+        self.at_places
+            .extend(places.map(|place| (contrast.symptom, place)));
+        self.at_places.len() > before
     }
 
     /// Takes note of what the suite shows, and returns the candidates that are worth the gate's
@@ -48,12 +59,18 @@ impl Shown {
     }
 }
 
-/// A test that runs less of the change says better where a difference comes from.
-fn rank(candidate: &Candidate) -> (bool, usize, usize) {
-    let contrast = candidate.contrast.as_ref();
+/// A test that names more of a changed line, or runs less of the change, says better where a difference comes from.
+fn rank(candidate: &Candidate) -> impl Ord + use<> {
+    let pointedness = |it: &Contrast| {
+        (
+            !it.passes_here,
+            it.places.is_empty(),
+            Reverse(it.mentions),
+            it.places.len(),
+        )
+    };
     (
-        contrast.is_none_or(|it| !it.passes_here),
-        contrast.map_or(usize::MAX, |it| it.places.len()),
+        candidate.contrast.as_ref().map(pointedness),
         candidate.addition.text.len(),
     )
 }

@@ -46,8 +46,12 @@ pub struct Contrast {
     /// Whether the test expects this version's value, and not the other's.
     pub passes_here: bool,
     pub symptom: Symptom,
+    /// The name of the project's method that gives the value.
+    pub source: String,
     /// The places of the change that the test runs or names. The pursuer fills them in.
     pub places: BTreeSet<String>,
+    /// How many words of a changed resource's lines the test's inputs and values hold.
+    pub mentions: usize,
     /// A test of the suite asserts it already.
     pub is_in_suite: bool,
     /// How the final text fails on the version that it does not expect. The gate fills it in.
@@ -66,7 +70,7 @@ pub enum Symptom {
 
 /// The other version, on a runner that has its schemata and the hosts' copies loaded.
 pub struct Counterpart<'a> {
-    runner: Runner,
+    runner: Box<dyn AsMut<Runner> + 'a>,
     settings: &'a OracleSettings,
     warm_hosts: BTreeSet<(String, bool)>,
 }
@@ -80,9 +84,9 @@ pub struct Meeting {
 }
 
 impl<'a> Counterpart<'a> {
-    pub fn new(runner: Runner, settings: &'a OracleSettings) -> Self {
+    pub fn new(runner: impl AsMut<Runner> + 'a, settings: &'a OracleSettings) -> Self {
         Self {
-            runner,
+            runner: Box::new(runner),
             settings,
             warm_hosts: BTreeSet::new(),
         }
@@ -91,6 +95,21 @@ impl<'a> Counterpart<'a> {
     /// The quick look of a search. Its proof may lack checks.
     pub fn glance(&mut self, oracle: &mut Oracle, sketch: &Sketch) -> Result<Meeting> {
         let bare = !sketch.uses_its_host();
+        // Most sketches show nothing, and a fingerprint says so at a fraction of a report's cost.
+        let summary = |oracle: &mut Oracle| {
+            oracle.look(sketch, |it| {
+                (it.bare, it.report, it.fingerprint) = (bare, false, true)
+            })
+        };
+        let (here, there) = (summary(oracle)?, self.with_oracle(oracle, summary)?);
+        let is_same = ending(&here) == ending(&there) && here.fingerprint == there.fingerprint;
+        if is_same || !there.ending.is_observed() {
+            return Ok(Meeting {
+                here,
+                there,
+                proof: None,
+            });
+        }
         self.meet(oracle, sketch, |it| it.look(sketch, |it| it.bare = bare))
     }
 
@@ -126,7 +145,7 @@ impl<'a> Counterpart<'a> {
         oracle.warm_hosts.clear();
         self.warm_hosts.clear();
         oracle.runner.reload()?;
-        self.runner.reload()
+        (*self.runner).as_mut().reload()
     }
 
     fn meet(
@@ -145,7 +164,7 @@ impl<'a> Counterpart<'a> {
     }
 
     fn with_oracle<R>(&mut self, ours: &Oracle, work: impl FnOnce(&mut Oracle) -> R) -> R {
-        let mut oracle = Oracle::new(&mut self.runner, self.settings, 0..0);
+        let mut oracle = Oracle::new((*self.runner).as_mut(), self.settings, 0..0);
         oracle.disturbing.clone_from(&ours.disturbing);
         mem::swap(&mut oracle.warm_hosts, &mut self.warm_hosts);
         let result = work(&mut oracle);
@@ -178,7 +197,9 @@ fn tell_apart(
         there: their_end.clone(),
         passes_here,
         symptom,
+        source: sighting::source(sketch, &Subject::Step(sketch.last()), &[]),
         places: BTreeSet::new(),
+        mentions: 0,
         is_in_suite: false,
         failure: String::new(),
     };
@@ -216,12 +237,13 @@ fn tell_apart(
         values.reverse();
     }
     let [here, there] = values;
-    let symptom = match both_throw {
+    let symptom = match both_throw && mismatch.check.subject == Subject::Step(sketch.last()) {
         true => Symptom::OtherException,
         false => Symptom::OtherValue,
     };
     let contrast = Contrast {
         observed: sighting::label(sketch, &mismatch.check),
+        source: sighting::source(sketch, &mismatch.check.subject, &mismatch.check.path),
         here,
         there,
         ..of_endings(symptom, passes_here)

@@ -159,6 +159,21 @@ pub fn result_of(check: &Check) -> String {
     }
 }
 
+/// The last of the project's own methods on the way to a value.
+pub fn source(sketch: &Sketch, subject: &Subject, path: &[Access]) -> String {
+    let getter = path.iter().rfind(|it| it.observer().is_some());
+    let steps = match subject {
+        Subject::Step(at) => &sketch.steps[..=*at],
+        _ => &sketch.steps[..],
+    };
+    let call = steps
+        .iter()
+        .rfind(|it| it.calls_the_project())
+        .and_then(|it| it.member());
+    let name = getter.map(Access::name).or(call.map(|it| it.name.as_str()));
+    name.unwrap_or_default().to_owned()
+}
+
 pub fn label(sketch: &Sketch, check: &Check) -> String {
     subject_label(sketch, &check.subject) + &path_label(check)
 }

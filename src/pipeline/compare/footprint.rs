@@ -12,9 +12,8 @@ use crate::mutants::{Catalog, MethodRef, Mutant, MutantNo};
 use crate::report::simple_name;
 
 const MOST_WAYPOINTS_PER_EDIT: usize = 24;
-/// For a change that shows only in other methods: in how many it is looked for, and where in each.
+/// For a change that shows only in other methods: in how many it is looked for.
 const MOST_METHODS_DOWNSTREAM: usize = 24;
-const WAYPOINTS_PER_METHOD_DOWNSTREAM: usize = 2;
 
 #[derive(Default)]
 pub struct Footprint {
@@ -211,12 +210,9 @@ impl<'a> Surveyor<'a> {
             _ => methods.len().div_ceil(MOST_METHODS_DOWNSTREAM),
         };
         for method in methods.iter().step_by(stride).take(MOST_METHODS_DOWNSTREAM) {
-            let sites = self
-                .here
-                .within(method)
-                .iter()
-                .take(WAYPOINTS_PER_METHOD_DOWNSTREAM);
-            self.footprint.waypoints.extend(sites.map(|it| it.no));
+            self.footprint
+                .waypoints
+                .extend(self.here.within(method).first().map(|it| it.no));
         }
         self.footprint.acts_at_a_distance = true;
         let sites = methods.iter().flat_map(|it| self.here.within(it));

@@ -9,6 +9,7 @@ use crate::baseline::{Baseline, Test};
 use crate::gate::{Candidate, FailsOnOpposite, Shown};
 use crate::generators::amplify::ChangePursuit;
 use crate::jvm::Compiler;
+use crate::lab::SpareRunners;
 use crate::mutants::{Constant, MutantNo};
 use crate::pipeline::amplify::{Generation, Workshop, timed};
 use crate::pipeline::progress::Progress;
@@ -94,6 +95,7 @@ impl Search<'_> {
         let telling = self.differing.iter().filter(|it| it.passes_here);
         let pursuit = ChangePursuit {
             other: &self.suites.there.lab,
+            spares: SpareRunners::default(),
             places: &self.footprint.places,
             changed_code: self.footprint.changed_code(),
             suggestions: self.suggestions,

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Interest, Pursuer, Pursuit};
 use crate::baseline::Test;
-use crate::lab::{Lab, Variant};
+use crate::lab::{Lab, SpareRunners, Variant};
 use crate::mutants::{Constant, MutantNo};
 use crate::oracle::{
     Contrast, Counterpart, Ending, Meeting, Oracle, OracleSettings, Probe, Symptom,
@@ -16,8 +16,10 @@ use crate::sketch::{Literal, Sketch};
 use crate::stop::Stop;
 
 /// Once a difference is there, most sketches show it. So few of a kind are worth minimising.
-const ATTEMPTS_PER_KIND: usize = 2;
-const MOST_ATTEMPTS: usize = 40;
+const ATTEMPTS_PER_KIND: usize = 3;
+const MOST_ATTEMPTS: usize = 30;
+/// Of those, for differences that come to no place of the change.
+const MOST_STRAY_ATTEMPTS: usize = 6;
 
 /// One stretch of changed code, or of a changed resource.
 #[derive(Clone, Debug, Default)]
@@ -33,6 +35,7 @@ pub struct Place {
 
 pub struct ChangePursuit<'a> {
     pub other: &'a Lab,
+    pub spares: SpareRunners,
     pub places: &'a [Place],
     /// The mutants of the changed methods. None where a change can act without leaving such a trace.
     pub changed_code: Option<&'a BTreeSet<MutantNo>>,
@@ -50,8 +53,8 @@ impl Pursuit for ChangePursuit<'_> {
         oracle: &'a OracleSettings,
         stop: &Stop,
     ) -> Result<Box<dyn Pursuer + 'a>> {
-        let mut runner = self.other.extra_runner(stop);
-        runner.load(hosts)?;
+        let mut runner = self.spares.lend(self.other, stop);
+        runner.as_mut().load(hosts)?;
         Ok(Box::new(ChangePursuer {
             pursuit: self,
             counterpart: Counterpart::new(runner, oracle),
@@ -72,7 +75,14 @@ impl Pursuit for ChangePursuit<'_> {
 }
 
 /// What makes one difference another.
-type Kind = (Symptom, BTreeSet<String>);
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Kind {
+    symptom: Symptom,
+    places: BTreeSet<String>,
+    mentions: usize,
+    /// Only for a difference with no place.
+    source: Option<String>,
+}
 
 struct ChangePursuer<'a> {
     pursuit: &'a ChangePursuit<'a>,
@@ -80,7 +90,7 @@ struct ChangePursuer<'a> {
     reached_there: BTreeSet<MutantNo>,
     /// The changed inputs of sketches that hung or ended the other version's JVM.
     hazards: BTreeSet<Literal>,
-    attempts: BTreeMap<(Kind, String), usize>,
+    attempts: BTreeMap<Kind, usize>,
     found: BTreeSet<Kind>,
 }
 
@@ -141,15 +151,21 @@ impl ChangePursuer<'_> {
         let Some(kind) = kind_of(glimpse) else {
             return false;
         };
-        let is_news = !self.found.contains(&kind) || self.pursuit.is_in_suite(&glimpse.sketch);
-        if !is_news || self.attempts.values().sum::<usize>() >= MOST_ATTEMPTS {
-            return false;
+        let spent = |is_counted: &dyn Fn(&Kind) -> bool| -> usize {
+            self.attempts
+                .iter()
+                .filter(|(it, _)| is_counted(it))
+                .map(|(_, count)| count)
+                .sum()
+        };
+        let deserves = (!self.found.contains(&kind) || self.pursuit.is_in_suite(&glimpse.sketch))
+            && spent(&|it| *it == kind) < ATTEMPTS_PER_KIND
+            && spent(&|_| true) < MOST_ATTEMPTS
+            && (kind.source.is_none() || spent(&|it| it.source.is_some()) < MOST_STRAY_ATTEMPTS);
+        if deserves {
+            *self.attempts.entry(kind).or_default() += 1;
         }
-        let attempts = self.attempts.entry((kind, last_call(&glimpse.sketch)));
-        let attempts = attempts.or_default();
-        let has_room = *attempts < ATTEMPTS_PER_KIND;
-        *attempts += usize::from(has_room);
-        has_room
+        deserves
     }
 
     /// Confirms a difference and minimises its sketch. None if it then proves to be a known one.
@@ -190,16 +206,18 @@ impl ChangePursuit<'_> {
         let reaches = |probe: &Probe, sites: &BTreeSet<MutantNo>| {
             probe.reached.iter().any(|no| sites.contains(no))
         };
-        let involved = self.places.iter().filter(|it| match it.words.is_empty() {
-            true => reaches(&meeting.here, &it.here) || reaches(&meeting.there, &it.there),
-            false => !it.words.is_disjoint(&words),
-        });
-        contrast.places = involved.map(|it| it.name.clone()).collect();
-        if contrast.places.is_empty() {
-            contrast
-                .places
-                .insert(format!("behind {}", last_call(sketch)));
-        }
+        let in_code = self.places.iter().filter(|it| it.words.is_empty());
+        let reached = in_code
+            .filter(|it| reaches(&meeting.here, &it.here) || reaches(&meeting.there, &it.there));
+        let mentions = |place: &&Place| place.words.intersection(&words).count();
+        let named = self
+            .places
+            .iter()
+            .rev()
+            .filter(|it| mentions(it) > 0)
+            .max_by_key(mentions);
+        contrast.mentions = named.as_ref().map_or(0, mentions);
+        contrast.places = reached.chain(named).map(|it| it.name.clone()).collect();
         let sketch = sketch.clone();
         Some(Finding { sketch, proof })
     }
@@ -212,13 +230,11 @@ impl ChangePursuit<'_> {
 
 fn kind_of(finding: &Finding) -> Option<Kind> {
     let contrast = finding.proof.contrast.as_ref()?;
-    Some((contrast.symptom, contrast.places.clone()))
-}
-
-fn last_call(sketch: &Sketch) -> String {
-    let last = sketch.steps.iter().rev().find_map(|step| step.member());
-    last.map_or_else(String::new, |it| {
-        format!("{}.{}", it.owner.simple_name(), it.name)
+    Some(Kind {
+        symptom: contrast.symptom,
+        places: contrast.places.clone(),
+        mentions: contrast.mentions,
+        source: contrast.places.is_empty().then(|| contrast.source.clone()),
     })
 }
 
