@@ -73,6 +73,8 @@ pub struct Counterpart<'a> {
     runner: Box<dyn AsMut<Runner> + 'a>,
     settings: &'a OracleSettings,
     warm_hosts: BTreeSet<(String, bool)>,
+    /// The first sketch that ran to its end on it.
+    warm_up: Option<Sketch>,
 }
 
 /// One sketch's run on both versions.
@@ -89,6 +91,7 @@ impl<'a> Counterpart<'a> {
             runner: Box::new(runner),
             settings,
             warm_hosts: BTreeSet::new(),
+            warm_up: None,
         }
     }
 
@@ -101,7 +104,17 @@ impl<'a> Counterpart<'a> {
                 (it.bare, it.report, it.fingerprint) = (bare, false, true)
             })
         };
+        let warm = self.warm_hosts.clone();
         let (here, there) = (summary(oracle)?, self.with_oracle(oracle, summary)?);
+        if there.ending.is_observed() {
+            self.warm_up.get_or_insert_with(|| sketch.clone());
+        } else if there.ending == Ending::Fatal
+            && let Some(harmless) = self.warm_up.clone()
+        {
+            // A cold JVM is waited for much longer, and inputs that hang tend to come in a row.
+            self.with_oracle(oracle, |it| it.look(&harmless, |_| {}))?;
+            self.warm_hosts = warm;
+        }
         let is_same = ending(&here) == ending(&there) && here.fingerprint == there.fingerprint;
         if is_same || !there.ending.is_observed() {
             return Ok(Meeting {

@@ -9,6 +9,8 @@ use super::{Bar, BarOutcome, Proposal, Report};
 use crate::oracle::Contrast;
 
 pub const TESTS_OF_CHANGE_FILE: &str = "testsThatExecuteTheChange.csv";
+const LONGEST_VALUE: usize = 160;
+const CONTEXT_BEFORE_DIFFERENCE: usize = 40;
 
 /// How this version and another differ. The new tests that pass here are the run's `proposals`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -53,15 +55,34 @@ pub struct Difference {
 
 impl From<Contrast> for Difference {
     fn from(contrast: Contrast) -> Self {
+        let [here, there] = excerpts([&contrast.here, &contrast.there]);
         Self {
             observed: contrast.observed,
-            here: contrast.here,
-            there: contrast.there,
+            here,
+            there,
             passes_here: contrast.passes_here,
             failure: contrast.failure,
             places: contrast.places.into_iter().collect(),
         }
     }
+}
+
+/// Cuts long values, and keeps in view the place where they part.
+fn excerpts(values: [&str; 2]) -> [String; 2] {
+    let pairs = values[0].chars().zip(values[1].chars());
+    let same = pairs.take_while(|(one, other)| one == other).count();
+    let start = match same + CONTEXT_BEFORE_DIFFERENCE > LONGEST_VALUE {
+        true => same - CONTEXT_BEFORE_DIFFERENCE,
+        false => 0,
+    };
+    values.map(|value| {
+        let (length, dots) = (value.chars().count(), if start > 0 { "…" } else { "" });
+        let part: String = value.chars().skip(start).take(LONGEST_VALUE).collect();
+        match length > start + LONGEST_VALUE {
+            true => format!("{dots}{part}… ({length} characters)"),
+            false => format!("{dots}{part}"),
+        }
+    })
 }
 
 impl Comparison {
@@ -115,5 +136,19 @@ impl Report {
             limit: 0.0,
             outcome,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_values_are_cut_around_the_place_where_they_part() {
+        let [one, other] = ["1", "2"].map(|it| format!("{0}{it}{0}", "é".repeat(500)));
+        let [one, other] = excerpts([&one, &other]);
+        assert!(one.contains("é1é") && other.contains("é2é"));
+        assert!(one.starts_with('…') && one.ends_with("(1001 characters)"));
+        assert_eq!(excerpts(["300", "900"]), ["300", "900"]);
     }
 }

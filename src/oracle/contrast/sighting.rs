@@ -8,7 +8,6 @@ use crate::sketch::{Access, Check, Expected, Literal, Op, Sketch, Subject};
 
 /// A long text is hard to check, yet it may be all that tells two versions apart.
 const LONGEST_TEXT: usize = 4000;
-const LONGEST_SHOWN: usize = 200;
 
 pub struct Sighting {
     seen: Vec<Seen>,
@@ -131,9 +130,9 @@ fn without_line_numbers(text: &str) -> String {
     Vec::from_iter(first.chain(rest)).join(".java:")
 }
 
-/// A value as Java would spell it, cut short if it is long.
+/// A value as Java would spell it.
 pub fn shown(expected: &Expected) -> String {
-    let whole = match expected {
+    match expected {
         Expected::Literal(literal) => literal.source(&mut |ty| ty.simple_name().to_owned()),
         Expected::Constant { ty, name } => format!("{}.{name}", ty.simple_name()),
         Expected::Number { ty, text } => format!("{} {text}", ty.simple_name()),
@@ -142,10 +141,6 @@ pub fn shown(expected: &Expected) -> String {
         }
         Expected::Thrown(ty) => format!("throws {}", ty.text()),
         _ => "an object".to_owned(),
-    };
-    match whole.char_indices().nth(LONGEST_SHOWN) {
-        Some((end, _)) => format!("{}… ({} characters)", &whole[..end], whole.chars().count()),
-        None => whole,
     }
 }
 

@@ -20,6 +20,9 @@ const ATTEMPTS_PER_KIND: usize = 3;
 const MOST_ATTEMPTS: usize = 30;
 /// Of those, for differences that come to no place of the change.
 const MOST_STRAY_ATTEMPTS: usize = 6;
+/// A change that mends a hang leaves the other version with any number of inputs that hang it.
+const MOST_HANGS: usize = 6;
+const DIGITS_OF_A_HUGE_NUMBER: usize = 6;
 
 /// One stretch of changed code, or of a changed resource.
 #[derive(Clone, Debug, Default)]
@@ -60,6 +63,8 @@ impl Pursuit for ChangePursuit<'_> {
             counterpart: Counterpart::new(runner, oracle),
             reached_there: BTreeSet::new(),
             hazards: BTreeSet::new(),
+            hangs: 0,
+            hangs_on_huge_numbers: false,
             attempts: BTreeMap::new(),
             found: BTreeSet::new(),
         }))
@@ -90,6 +95,8 @@ struct ChangePursuer<'a> {
     reached_there: BTreeSet<MutantNo>,
     /// The changed inputs of sketches that hung or ended the other version's JVM.
     hazards: BTreeSet<Literal>,
+    hangs: usize,
+    hangs_on_huge_numbers: bool,
     attempts: BTreeMap<Kind, usize>,
     found: BTreeSet<Kind>,
 }
@@ -105,7 +112,7 @@ impl Pursuer for ChangePursuer<'_> {
         let may_differ = probe.ending != Ending::Returned
             || (self.pursuit.changed_code)
                 .is_none_or(|changed| probe.reached.iter().any(|no| changed.contains(no)));
-        if !may_differ || changed_inputs(sketch).any(|it| self.hazards.contains(it)) {
+        if !may_differ || self.may_hang(sketch) {
             return Ok(Interest::None);
         }
         let mut meeting = self.counterpart.glance(oracle, sketch)?;
@@ -113,6 +120,8 @@ impl Pursuer for ChangePursuer<'_> {
         match meeting.there.ending {
             Ending::Fatal if meeting.here.ending.is_observed() => {
                 self.hazards.extend(changed_inputs(&sketch).cloned());
+                self.hangs += 1;
+                self.hangs_on_huge_numbers |= holds_a_huge_number(&sketch);
             }
             Ending::BrokeAt(at) if sketch.steps[at].is_call() => {
                 sketch = sketch.ending_at(at);
@@ -137,6 +146,13 @@ impl Pursuer for ChangePursuer<'_> {
 }
 
 impl ChangePursuer<'_> {
+    fn may_hang(&self, sketch: &Sketch) -> bool {
+        sketch.edits > 0
+            && (self.hangs >= MOST_HANGS
+                || (self.hangs_on_huge_numbers && holds_a_huge_number(sketch))
+                || changed_inputs(sketch).any(|it| self.hazards.contains(it)))
+    }
+
     /// The search steers by this version alone, and knows nothing of code that has been removed.
     fn comes_further_there(&mut self, probe: &Probe) -> bool {
         let places = self.pursuit.places;
@@ -243,16 +259,26 @@ fn changed_inputs(sketch: &Sketch) -> impl Iterator<Item = &Literal> {
     changed.filter_map(|step| step.literal())
 }
 
-/// The words of the sketch's inputs and of both values.
-fn words_in(sketch: &Sketch, contrast: &Contrast) -> BTreeSet<String> {
-    let inputs = sketch
+fn holds_a_huge_number(sketch: &Sketch) -> bool {
+    inputs_as_text(sketch).any(|text| {
+        text.split(|c: char| !c.is_ascii_digit())
+            .any(|digits| digits.len() >= DIGITS_OF_A_HUGE_NUMBER)
+    })
+}
+
+fn inputs_as_text(sketch: &Sketch) -> impl Iterator<Item = String> {
+    sketch
         .steps
         .iter()
         .filter_map(|step| match step.literal()? {
             Literal::String(text) => Some(text.clone()),
             other => other.integer().map(|it| it.to_string()),
-        });
-    let texts = inputs.chain([contrast.here.clone(), contrast.there.clone()]);
+        })
+}
+
+/// The words of the sketch's inputs and of both values.
+fn words_in(sketch: &Sketch, contrast: &Contrast) -> BTreeSet<String> {
+    let texts = inputs_as_text(sketch).chain([contrast.here.clone(), contrast.there.clone()]);
     texts
         .flat_map(|text| Vec::from_iter(words_of(&text).map(str::to_owned)))
         .collect()
