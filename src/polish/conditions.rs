@@ -149,7 +149,7 @@ fn missing_key(sketch: &Sketch) -> Option<String> {
 }
 
 /// `with index and boolean`: the last call's parameters, by type where another overload takes another.
-fn overload(sketch: &Sketch) -> Option<String> {
+pub fn overload(sketch: &Sketch) -> Option<String> {
     let parameters = sketch.last_step().member()?.parameters.as_ref()?;
     let spelt = parameters.iter().map(|parameter| {
         let name = parameter.telling_name().map(words::of_identifier);

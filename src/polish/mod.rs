@@ -16,5 +16,5 @@ mod words;
 pub use finding::Finding;
 pub use flaws::TOO_FLAWED;
 pub use minimise::{minimise, minimise_crash, smallest};
-pub use name::{name, name_for_a_copy, name_for_boundaries};
+pub use name::{name, name_for_a_copy, name_for_siblings};
 pub use purpose::Purpose;

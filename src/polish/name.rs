@@ -1,6 +1,6 @@
 //! Names a test by its call, what is special about its input, and its outcome.
 
-use super::conditions::conditions;
+use super::conditions::{conditions, overload};
 use super::outcome::outcome;
 use super::{Finding, Purpose, words};
 use crate::sketch::Literal;
@@ -39,22 +39,17 @@ pub fn name(
     )
 }
 
-/// For one test that holds the like assertions of several findings, all on boundaries in one method.
-pub fn name_for_boundaries(
-    finding: &Finding,
-    purpose: &Purpose,
-    naming: &Naming,
-    is_free: impl Fn(&str) -> bool,
-) -> String {
-    let (action, method) = (
-        words::action(finding.sketch.last_step()),
-        words::of_identifier(&purpose.method),
-    );
-    let condition = match action == method {
-        true => "at boundaries".to_owned(),
-        false => format!("at boundaries of {method}"),
+/// For one test that holds the like assertions of several findings, on boundaries or on nulls.
+pub fn name_for_siblings(finding: &Finding, purpose: &Purpose, naming: &Naming, is_free: impl Fn(&str) -> bool) -> String {
+    let (action, method) = (words::action(finding.sketch.last_step()), words::of_identifier(&purpose.method));
+    let (condition, outcome) = match finding.thrown() {
+        Some(_) => (String::new(), "rejects null arguments"),
+        None if action == method => ("at boundaries".to_owned(), ""),
+        None => (format!("at boundaries of {method}"), ""),
     };
-    first_free(vec![spell(&action, &condition, "", naming)], is_free)
+    let overload = overload(&finding.sketch).map(|it| format!("{it} {condition}"));
+    let conditions = [condition].into_iter().chain(overload);
+    first_free(conditions.map(|it| spell(&action, &it, outcome, naming)).collect(), is_free)
 }
 
 /// For a copy of the test `parent` in which `value` is new.

@@ -1,4 +1,5 @@
-//! Findings that differ only in a value, on the boundaries of one method, make one test.
+//! Findings that say one thing together make one test: the boundaries of a method, or the nulls that
+//! a call refuses.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +7,7 @@ use crate::polish::{Finding, Purpose};
 use crate::sketch::Op;
 use crate::syntax::MethodText;
 
-const MOST_SIBLINGS: usize = 6;
+const MOST_SIBLINGS: usize = 5;
 
 /// The findings by position, in their order, each in a group with its siblings.
 pub fn groups(findings: &[(Finding, Purpose)], max_assertions: Option<usize>) -> Vec<Vec<usize>> {
@@ -21,12 +22,12 @@ pub fn groups(findings: &[(Finding, Purpose)], max_assertions: Option<usize>) ->
             && takes_only_values
             && finding.proof.checks.len() == 1
             && finding.thrown().is_none();
-        let call = sketch
-            .last_step()
-            .member()
-            .filter(|_| is_simple)
-            .map(|it| it.key());
-        let kin = call.map(|call| (&sketch.host.runs_in, call, &purpose.method));
+        let topic = match finding.thrown() {
+    Some(class) if sketch.passes_null() => Some(class.text()),
+    _ => is_simple.then_some(purpose.method.as_str()),
+};
+let call = sketch.last_step().member().map(|it| it.key());
+let kin = topic.map(|topic| (&sketch.host.runs_in, call, topic));
         let has_room =
             |group: &&usize| groups[**group].len() < max_assertions.unwrap_or(MOST_SIBLINGS);
         match kin

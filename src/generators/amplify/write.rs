@@ -71,7 +71,7 @@ impl Writer {
         suite: Suite,
     ) -> Option<Candidate> {
         let namer: Namer =
-            &|naming, is_free| polish::name_for_boundaries(findings[0], purpose, naming, is_free);
+            &|naming, is_free| polish::name_for_siblings(findings[0], purpose, naming, is_free);
         self.write_as_one(findings, namer, suite)
     }
 
