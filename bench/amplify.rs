@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::agreement::{Statuses, is_detected_by_pit};
-use crate::figures::share;
+use crate::figures::{Spread, share};
 use crate::pit::Pit;
 use crate::subject::{STATE, Setup, read_json};
 use crate::verdicts::{Identity, Mutant};
@@ -23,6 +23,9 @@ pub struct Options {
     /// Keep PIT's score and time from an earlier run in the same folder, if its operators and cores were the same.
     #[arg(long)]
     reuse_pit: bool,
+/// Also have PIT measure the gain on these operators, which amplify is not told of.
+#[arg(long, value_name = "LIST")]
+unaimed: Option<String>,
 }
 
 fn items(value: &Value) -> impl Iterator<Item = &Value> {
@@ -33,7 +36,9 @@ pub fn compare(options: &Options) -> Result<()> {
     let subject = &options.setup.prepare(&options.project)?;
     let pit = Pit::resolve(subject)?;
     let before = pit.score(subject, None, options.reuse_pit)?;
-    // With no stored model, the time includes asking Maven for one.
+    let unaimed = options.unaimed.as_deref();
+let unaimed_before = unaimed.map(|it| pit.score(subject, Some(it), options.reuse_pit)).transpose()?;
+// With no stored model, the time includes asking Maven for one.
     fs::remove_dir_all(subject.dir.join(STATE))?;
     let cost = subject.measure(
         subject
@@ -57,7 +62,13 @@ pub fn compare(options: &Options) -> Result<()> {
     ensure!(report["complete"] == true, "the run was cut short");
     ensure!(!proposals.is_empty(), "there is no patch to check");
 
-    let patch = subject.latest("tests.patch");
+    let median = |count: fn(&str) -> usize| {
+    let texts = proposals.iter().filter_map(|it| it["addition"]["text"].as_str());
+    Spread::of(texts.map(|it| count(it) as f64)).median
+};
+println!("The median proposal     {} statements, {} of them assertions", median(|it| statements(it).count()), median(assertions));
+
+let patch = subject.latest("tests.patch");
     let removes = |line: &&[u8]| line.starts_with(b"-") && !line.starts_with(b"--- ");
     ensure!(
         !fs::read(&patch)?
@@ -89,7 +100,7 @@ pub fn compare(options: &Options) -> Result<()> {
         .iter()
         .filter_map(|it| it["addition"]["name"].as_str())
         .collect();
-    let after = pit.referee(subject, &before.statuses, &claimed, &methods)?;
+    let after = pit.referee(subject, &before.statuses, &claimed, &methods, None)?;
 
     let status = |statuses: &Statuses, mutant: &Identity| {
         statuses.get(mutant).cloned().unwrap_or("absent".to_owned())
@@ -132,8 +143,26 @@ pub fn compare(options: &Options) -> Result<()> {
             "Not confirmed: {}: {} before, {} after",
             mutant.join(" "),
             status(&before.statuses, mutant),
-            status(&after, mutant)
-        );
-    }
-    Ok(())
+            status(&after, mutant) ); }
+if let Some(score) = unaimed_before {
+    let undetected = score.statuses.iter().filter(|(_, it)| is_detected_by_pit(it) == Some(false));
+    let undetected: Vec<Identity> = undetected.map(|(it, _)| it.clone()).collect();
+    let after = pit.referee(subject, &score.statuses, &undetected, &methods, unaimed)?;
+    let gain = |is_counted: &dyn Fn(&Identity) -> bool| {
+        let counted = undetected.iter().filter(|it| is_counted(it));
+        share(counted.clone().filter(|it| status(&after, it) == "KILLED").count(), counted.count())
+    };
+    println!("Of the unaimed set's undetected {}", gain(&|_| true));
+    println!("  not in the default set        {}", gain(&|it| !before.statuses.contains_key(it)));
+}
+Ok(()) }
+
+/// The printer ends each statement, and nothing else, with a semicolon and a line end.
+fn statements(test: &str) -> impl Iterator<Item = &str> {
+    test.split_inclusive(";\n").filter(|it| it.ends_with(";\n"))
+}
+
+fn assertions(test: &str) -> usize {
+    let checks = |it: &&str| ["assert", "verify", "fail("].iter().any(|word| it.contains(word));
+    statements(test).filter(checks).count()
 }

@@ -82,7 +82,7 @@ impl Pit {
 
     /// The whole suite against every class. With no `operators`, PIT takes its unconfigured set.
     pub fn score(&self, subject: &Subject, operators: Option<&str>, reuse: bool) -> Result<Score> {
-        let name = "pit-before";
+        let name = &operators.map_or("pit-before".to_owned(), |it| format!("pit-before-{it}"));
         let record_file = subject.work.join(name).join("record.json");
         let earlier = fs::read(&record_file).ok();
         let earlier = earlier.and_then(|it| serde_json::from_slice::<Record>(&it).ok());
@@ -126,8 +126,7 @@ impl Pit {
         subject: &Subject,
         before: &Statuses,
         mutants: &[Identity],
-        tests: &[&str],
-    ) -> Result<Statuses> {
+        tests: &[&str], operators: Option<&str>) -> Result<Statuses> {
         let classes: BTreeSet<String> = mutants.iter().map(|it| it[0].clone()).collect();
         let other_methods = before
             .keys()
@@ -135,7 +134,8 @@ impl Pit {
             .filter(|name| !mutants.iter().any(|it| it[1] == *name));
         let other_methods: Vec<&str> = other_methods.collect::<BTreeSet<_>>().into_iter().collect();
         let mut command = self.command(subject, "pit-after", &classes)?;
-        command.args(["--includedTestMethods", &tests.join(",")]);
+        command.args(operators.iter().flat_map(|it| ["--mutators", it]));
+command.args(["--includedTestMethods", &tests.join(",")]);
         if !other_methods.is_empty() {
             command.args(["--excludedMethods", &other_methods.join(",")]);
         }

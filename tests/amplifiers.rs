@@ -28,7 +28,10 @@ fn each_kind_of_value_has_its_amplifier() {
             ("char", "assertEquals(93, Tolls.byMark('%'));"),
             ("boolean", "assertEquals(94, Tolls.byNight(true));"),
             ("array", "assertEquals(95, Tolls.byLoads(new int[] {}));"),
-            ("constant", "assertEquals(96, Tolls.byAxles(Tolls.Axles.SIX));"),
+            (
+                "constant",
+                "assertEquals(96, Tolls.byAxles(Tolls.Axles.SIX));",
+            ),
             ("null", "assertEquals(98, Tolls.byOwner(null));"),
         ],
     );
@@ -36,7 +39,14 @@ fn each_kind_of_value_has_its_amplifier() {
 
 #[test]
 fn the_fast_amplifier_tries_only_neighbours() {
-    let added = amplify(&yard(), &["--class=Tolls", "--amplifier=fast-literal", "--iterations=1"]);
+    let added = amplify(
+        &yard(),
+        &[
+            "--class=Tolls",
+            "--amplifier=fast-literal",
+            "--iterations=1",
+        ],
+    );
     assert_has(&added, &["assertEquals(97, Tolls.byAge(40));"]);
     assert_lacks(&added, &["4711"]);
 }
@@ -55,17 +65,36 @@ fn calls_are_repeated_removed_and_made_on_results() {
 
 #[test]
 fn a_local_is_replaced_by_another_implementation() {
-    let added = amplify(&yard(), &["--class=Scales#ofLoad", "--amplifier=replace-local"]);
-    assert_has(&added, &["assertEquals(21, Scales.ofLoad(new Scales.Steel()));"]);
+    let added = amplify(
+        &yard(),
+        &["--class=Scales#ofLoad", "--amplifier=replace-local"],
+    );
+    assert_has(
+        &added,
+        &["assertEquals(21, Scales.ofLoad(new Scales.Steel()));"],
+    );
 }
 
 #[test]
 fn added_calls_get_records_factories_builders_and_the_suites_own_objects() {
     let fixture = yard();
-    let added = amplify(&fixture, &["--amplifier=add-call", "--class=Scales#of*", "--class=Gate#untested"]);
+    let added = amplify(
+        &fixture,
+        &[
+            "--amplifier=add-call",
+            "--class=Scales#of*",
+            "--class=Gate#untested",
+        ],
+    );
     assert_has(
         &added,
-        &["gate.untested(", "new Scales.Crate(", "Scales.Pallet.of(", "Scales.Truck.builder().wheels(", "Scales.ofPermit(new Scales.Permit(\"author\"))"],
+        &[
+            "gate.untested(",
+            "new Scales.Crate(",
+            "Scales.Pallet.of(",
+            "Scales.Truck.builder().wheels(",
+            "Scales.ofPermit(new Scales.Permit(\"author\"))",
+        ],
     );
     assert_claims_hold(&fixture);
 }
@@ -75,7 +104,14 @@ fn every_distributor_builds_on_its_last_round() {
     let fixture = yard();
     for distributor in ["aim", "random", "textual-distance", "fair-share"] {
         let after = |rounds| {
-            let flags = ["--class=Gate#patience", "--amplifier=duplicate-call", "--distributor", distributor, "--iterations", rounds];
+            let flags = [
+                "--class=Gate#patience",
+                "--amplifier=duplicate-call",
+                "--distributor",
+                distributor,
+                "--iterations",
+                rounds,
+            ];
             amplify(&fixture, &flags)
         };
         assert_eq!(after("1"), "", "{distributor}");
@@ -87,7 +123,16 @@ fn every_distributor_builds_on_its_last_round() {
 fn the_cap_limits_what_a_test_gives_in_a_round() {
     let fixture = yard();
     let proposals = |cap| {
-        amplify(&fixture, &["--class=Tolls", "--amplifier=boolean,null,constant", "--distributor=fair-share", "--max-sketches", cap]);
+        amplify(
+            &fixture,
+            &[
+                "--class=Tolls",
+                "--amplifier=boolean,null,constant",
+                "--distributor=fair-share",
+                "--max-sketches",
+                cap,
+            ],
+        );
         fixture.report()["proposals"].as_array().unwrap().len()
     };
     assert_eq!((proposals("1"), proposals("3")), (1, 3));
@@ -99,7 +144,9 @@ fn kept_assertions_stay_word_for_word() {
     let added = amplify(&fixture, &["--class=Sign#fits", "--keep-assertions"]);
     assert_has(
         &added,
-        &["void narrowSignFitsWith21() {\n        // Ten would fit twice.\n        assertTrue(Sign.fits(21), \"a narrow sign\");"],
+        &[
+            "void narrowSignFitsWith21() {\n        // Ten would fit twice.\n        assertTrue(Sign.fits(21), \"a narrow sign\");",
+        ],
     );
     assert_lacks(&added, &["assertFalse"]);
     assert_claims_hold(&fixture);
@@ -109,8 +156,14 @@ fn kept_assertions_stay_word_for_word() {
 fn assertions_can_be_limited_to_one() {
     let fixture = yard();
     let most_assertions = |flags: &[&str]| {
-        let added = amplify(&fixture, &[&["--class=Sign#<init>", "--amplifier=none"], flags].concat());
-        added.split("@Test").map(|it| it.matches("assertEquals(").count()).max()
+        let added = amplify(
+            &fixture,
+            &[&["--class=Sign#<init>", "--amplifier=none"], flags].concat(),
+        );
+        added
+            .split("@Test")
+            .map(|it| it.matches("assertEquals(").count())
+            .max()
     };
     assert_eq!(most_assertions(&[]), Some(2));
     assert_eq!(most_assertions(&["--max-assertions=1"]), Some(1));
@@ -123,5 +176,8 @@ fn a_crash_is_a_suspect_and_no_proposal() {
     let added = amplify(&fixture, &["--class=Sign#initial", "--amplifier=string"]);
     assert_lacks(&added, &["initial(\"\")"]);
     let suspects = fixture.report()["suspects"].to_string();
-    assert_has(&suspects, &["StringIndexOutOfBoundsException", "Sign.initial(\\\"\\\");"]);
+    assert_has(
+        &suspects,
+        &["StringIndexOutOfBoundsException", "Sign.initial(\\\"\\\");"],
+    );
 }

@@ -40,8 +40,16 @@ pub fn name(
 }
 
 /// For one test that holds the like assertions of several findings, on boundaries or on nulls.
-pub fn name_for_siblings(finding: &Finding, purpose: &Purpose, naming: &Naming, is_free: impl Fn(&str) -> bool) -> String {
-    let (action, method) = (words::action(finding.sketch.last_step()), words::of_identifier(&purpose.method));
+pub fn name_for_siblings(
+    finding: &Finding,
+    purpose: &Purpose,
+    naming: &Naming,
+    is_free: impl Fn(&str) -> bool,
+) -> String {
+    let (action, method) = (
+        words::action(finding.sketch.last_step()),
+        words::of_identifier(&purpose.method),
+    );
     let (condition, outcome) = match finding.thrown() {
         Some(_) => (String::new(), "rejects null arguments"),
         None if action == method => ("at boundaries".to_owned(), ""),
@@ -49,7 +57,12 @@ pub fn name_for_siblings(finding: &Finding, purpose: &Purpose, naming: &Naming, 
     };
     let overload = overload(&finding.sketch).map(|it| format!("{it} {condition}"));
     let conditions = [condition].into_iter().chain(overload);
-    first_free(conditions.map(|it| spell(&action, &it, outcome, naming)).collect(), is_free)
+    first_free(
+        conditions
+            .map(|it| spell(&action, &it, outcome, naming))
+            .collect(),
+        is_free,
+    )
 }
 
 /// For a copy of the test `parent` in which `value` is new.

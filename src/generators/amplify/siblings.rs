@@ -23,11 +23,11 @@ pub fn groups(findings: &[(Finding, Purpose)], max_assertions: Option<usize>) ->
             && finding.proof.checks.len() == 1
             && finding.thrown().is_none();
         let topic = match finding.thrown() {
-    Some(class) if sketch.passes_null() => Some(class.text()),
-    _ => is_simple.then_some(purpose.method.as_str()),
-};
-let call = sketch.last_step().member().map(|it| it.key());
-let kin = topic.map(|topic| (&sketch.host.runs_in, call, topic));
+            Some(class) if sketch.passes_null() => Some(class.text()),
+            _ => is_simple.then_some(purpose.method.as_str()),
+        };
+        let call = sketch.last_step().member().map(|it| it.key());
+        let kin = topic.map(|topic| (&sketch.host.runs_in, call, topic));
         let has_room =
             |group: &&usize| groups[**group].len() < max_assertions.unwrap_or(MOST_SIBLINGS);
         match kin
