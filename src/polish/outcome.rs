@@ -144,7 +144,12 @@ fn type_of_subject<'a>(sketch: &'a Sketch, check: &'a Check) -> &'a Type {
 /// What a call did with a mock: `calls save twice`, `skips send`, `leaves mailer alone`.
 fn verified(sketch: &Sketch, check: &Check) -> String {
     let method = words::of_identifier(check.last_name());
-    let mock = words::of_identifier(type_of_subject(sketch, check).simple_name());
+    let variable = match &check.subject {
+        Subject::Step(at) => sketch.steps[*at].name.as_deref(),
+        Subject::Fixture(fixture) => Some(fixture.member.name.as_str()),
+    };
+    let mock = variable.unwrap_or(type_of_subject(sketch, check).simple_name());
+    let mock = words::of_identifier(mock);
     match check.interaction().map_or(0, |(_, times)| times) {
         0 if method.is_empty() => format!("leaves {mock} alone"),
         0 => format!("skips {method}"),
