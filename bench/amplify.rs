@@ -23,9 +23,9 @@ pub struct Options {
     /// Keep PIT's score and time from an earlier run in the same folder, if its operators and cores were the same.
     #[arg(long)]
     reuse_pit: bool,
-/// Also have PIT measure the gain on these operators, which amplify is not told of.
-#[arg(long, value_name = "LIST")]
-unaimed: Option<String>,
+    /// Also have PIT measure the gain on these operators, which amplify is not told of.
+    #[arg(long, value_name = "LIST")]
+    unaimed: Option<String>,
 }
 
 fn items(value: &Value) -> impl Iterator<Item = &Value> {
@@ -37,8 +37,10 @@ pub fn compare(options: &Options) -> Result<()> {
     let pit = Pit::resolve(subject)?;
     let before = pit.score(subject, None, options.reuse_pit)?;
     let unaimed = options.unaimed.as_deref();
-let unaimed_before = unaimed.map(|it| pit.score(subject, Some(it), options.reuse_pit)).transpose()?;
-// With no stored model, the time includes asking Maven for one.
+    let unaimed_before = unaimed
+        .map(|it| pit.score(subject, Some(it), options.reuse_pit))
+        .transpose()?;
+    // With no stored model, the time includes asking Maven for one.
     fs::remove_dir_all(subject.dir.join(STATE))?;
     let cost = subject.measure(
         subject
@@ -63,12 +65,18 @@ let unaimed_before = unaimed.map(|it| pit.score(subject, Some(it), options.reuse
     ensure!(!proposals.is_empty(), "there is no patch to check");
 
     let median = |count: fn(&str) -> usize| {
-    let texts = proposals.iter().filter_map(|it| it["addition"]["text"].as_str());
-    Spread::of(texts.map(|it| count(it) as f64)).median
-};
-println!("The median proposal     {} statements, {} of them assertions", median(|it| statements(it).count()), median(assertions));
+        let texts = proposals
+            .iter()
+            .filter_map(|it| it["addition"]["text"].as_str());
+        Spread::of(texts.map(|it| count(it) as f64)).median
+    };
+    println!(
+        "The median proposal     {} statements, {} of them assertions",
+        median(|it| statements(it).count()),
+        median(assertions)
+    );
 
-let patch = subject.latest("tests.patch");
+    let patch = subject.latest("tests.patch");
     let removes = |line: &&[u8]| line.starts_with(b"-") && !line.starts_with(b"--- ");
     ensure!(
         !fs::read(&patch)?
@@ -143,19 +151,34 @@ let patch = subject.latest("tests.patch");
             "Not confirmed: {}: {} before, {} after",
             mutant.join(" "),
             status(&before.statuses, mutant),
-            status(&after, mutant) ); }
-if let Some(score) = unaimed_before {
-    let undetected = score.statuses.iter().filter(|(_, it)| is_detected_by_pit(it) == Some(false));
-    let undetected: Vec<Identity> = undetected.map(|(it, _)| it.clone()).collect();
-    let after = pit.referee(subject, &score.statuses, &undetected, &methods, unaimed)?;
-    let gain = |is_counted: &dyn Fn(&Identity) -> bool| {
-        let counted = undetected.iter().filter(|it| is_counted(it));
-        share(counted.clone().filter(|it| status(&after, it) == "KILLED").count(), counted.count())
-    };
-    println!("Of the unaimed set's undetected {}", gain(&|_| true));
-    println!("  not in the default set        {}", gain(&|it| !before.statuses.contains_key(it)));
+            status(&after, mutant)
+        );
+    }
+    if let Some(score) = unaimed_before {
+        let undetected = score
+            .statuses
+            .iter()
+            .filter(|(_, it)| is_detected_by_pit(it) == Some(false));
+        let undetected: Vec<Identity> = undetected.map(|(it, _)| it.clone()).collect();
+        let after = pit.referee(subject, &score.statuses, &undetected, &methods, unaimed)?;
+        let gain = |is_counted: &dyn Fn(&Identity) -> bool| {
+            let counted = undetected.iter().filter(|it| is_counted(it));
+            share(
+                counted
+                    .clone()
+                    .filter(|it| status(&after, it) == "KILLED")
+                    .count(),
+                counted.count(),
+            )
+        };
+        println!("Of the unaimed set's undetected {}", gain(&|_| true));
+        println!(
+            "  not in the default set        {}",
+            gain(&|it| !before.statuses.contains_key(it))
+        );
+    }
+    Ok(())
 }
-Ok(()) }
 
 /// The printer ends each statement, and nothing else, with a semicolon and a line end.
 fn statements(test: &str) -> impl Iterator<Item = &str> {
@@ -163,6 +186,10 @@ fn statements(test: &str) -> impl Iterator<Item = &str> {
 }
 
 fn assertions(test: &str) -> usize {
-    let checks = |it: &&str| ["assert", "verify", "fail("].iter().any(|word| it.contains(word));
+    let checks = |it: &&str| {
+        ["assert", "verify", "fail("]
+            .iter()
+            .any(|word| it.contains(word))
+    };
     statements(test).filter(checks).count()
 }

@@ -126,7 +126,9 @@ impl Pit {
         subject: &Subject,
         before: &Statuses,
         mutants: &[Identity],
-        tests: &[&str], operators: Option<&str>) -> Result<Statuses> {
+        tests: &[&str],
+        operators: Option<&str>,
+    ) -> Result<Statuses> {
         let classes: BTreeSet<String> = mutants.iter().map(|it| it[0].clone()).collect();
         let other_methods = before
             .keys()
@@ -135,7 +137,7 @@ impl Pit {
         let other_methods: Vec<&str> = other_methods.collect::<BTreeSet<_>>().into_iter().collect();
         let mut command = self.command(subject, "pit-after", &classes)?;
         command.args(operators.iter().flat_map(|it| ["--mutators", it]));
-command.args(["--includedTestMethods", &tests.join(",")]);
+        command.args(["--includedTestMethods", &tests.join(",")]);
         if !other_methods.is_empty() {
             command.args(["--excludedMethods", &other_methods.join(",")]);
         }

@@ -6,6 +6,7 @@ mod contrast;
 mod cover;
 mod crash;
 mod evidence;
+mod line_ends;
 mod probe;
 
 use std::collections::BTreeSet;
@@ -18,6 +19,7 @@ pub use self::contrast::{Contrast, Counterpart, Meeting, Symptom, is_linkage_fai
 pub use self::cover::probes_of;
 pub use self::crash::Crash;
 use self::evidence::Evidence;
+pub use self::line_ends::has_platform_line_ends;
 use self::probe::Request;
 pub use self::probe::{Ending, Probe};
 use crate::lab::Runner;

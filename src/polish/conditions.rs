@@ -70,7 +70,9 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose) -> (Vec<String>, usize) {
     let overload = overload(sketch);
     let fallbacks = [
         prepared.clone(),
-        overload.clone().filter(|_| is_overloaded),
+        overload
+            .clone()
+            .filter(|it| is_overloaded && it != "with string"),
         phrases(&mut leaves().filter(is_special)).into_iter().next(),
     ];
     if all.is_empty() {
@@ -78,7 +80,15 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose) -> (Vec<String>, usize) {
     }
     let needed = all.len();
     all.extend(prepared);
-    all.extend(overload.and_then(|it| Some(format!("for {}", it.strip_prefix("with ")?))));
+    let is_new = |at: usize| {
+        matches!(sketch.steps[at].op, Op::New { .. })
+            && sketch.steps[at].inputs.is_empty()
+            && sketch.uses()[at] == 1
+    };
+    let untouched = sketch.last_step().receiver().filter(|at| is_new(*at));
+    all.extend(untouched.map(|at| format!("on {}", action(&sketch.steps[at]))));
+    let types = overload.filter(|it| is_overloaded && !all.contains(it));
+    all.extend(types.map(|it| it.replacen("with", "for", 1)));
     all.extend(phrases(&mut arguments().chain(leaves())));
     dedupe(&mut all);
     (all, needed)
@@ -257,7 +267,8 @@ pub fn noun(sketch: &Sketch, at: usize) -> String {
     let carries = user != sketch.last()
         && !taker.ty.is_void()
         && sketch.user_of(user).is_some()
-        && (!taker.is_call() || taker.ty.is_from_jdk());
+        && (taker.member().is_none_or(|it| it.owner.is_from_jdk())
+            || taker.ty.text().starts_with("java.math."));
     let in_project = taker.member().is_some_and(|it| !it.owner.is_from_jdk());
     let name = taker.parameter_for(at).and_then(|it| it.telling_name());
     match name.map(words::of_identifier) {

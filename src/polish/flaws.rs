@@ -6,9 +6,9 @@ use crate::sketch::{Expected, Literal, Op, Sketch, Step, is_query};
 
 /// A test with this many flaws is not offered.
 pub const TOO_FLAWED: usize = 6;
-/// About seven calls with their arguments.
-const EASY_WEIGHT: usize = 36;
-const WEIGHT_PER_FLAW: usize = 5;
+/// About three calls with their arguments.
+const EASY_WEIGHT: usize = 17;
+const WEIGHT_PER_FLAW: usize = 7;
 const EASY_MADE_UP_VALUES: usize = 3;
 
 pub fn of(finding: &Finding) -> usize {
@@ -30,13 +30,43 @@ pub fn of(finding: &Finding) -> usize {
     let adds_deprecated =
         |it: &Step| it.amplified && it.member().is_some_and(|it| it.is_deprecated);
     of_inputs
-        + of_checks(finding)
+        + of_checks(finding) + of_calls(sketch, throws)
         + made_up().count().saturating_sub(EASY_MADE_UP_VALUES)
         + sketch.weight().saturating_sub(EASY_WEIGHT).div_ceil(WEIGHT_PER_FLAW)
         + 2 * sketch.effects().iter().filter(is_idle).count()
         // With two things wrong, nobody can tell which of them the exception is for.
         + 4 * usize::from(throws && sketch.passes_null() && has_other_than_null)
         + usize::from(sketch.steps.iter().any(adds_deprecated))
+}
+
+fn of_calls(sketch: &Sketch, throws: bool) -> usize {
+    let (last, name) = (sketch.last_step(), |step: &Step| {
+        step.member().map(|it| it.name.clone())
+    });
+    // The fault shows in the earlier call, of which the test would say nothing.
+    let hides_its_point = throws
+        && sketch
+            .effects()
+            .iter()
+            .any(|at| sketch.steps[*at].amplified && name(&sketch.steps[*at]) == name(last));
+    let is_comparison = name(last).is_some_and(|it| ["equals", "compareTo"].contains(&it.as_str()));
+    let source = |at: &usize| match sketch.steps[*at].op {
+        Op::Cast { .. } => sketch.steps[*at].inputs[0],
+        _ => *at,
+    };
+    let takes_itself = |step: &Step| {
+        step.receiver()
+            .is_some_and(|it| step.arguments().iter().map(source).any(|other| other == it))
+    };
+    let reads_a_document = |step: &Step| {
+        matches!(step.op, Op::Read { .. })
+            && step.ty.is("java.lang.String")
+            && step.text().is_none_or(|it| it.len() > 60)
+    };
+    4 * usize::from(hides_its_point)
+        + 4 * usize::from(!is_comparison && sketch.steps.iter().any(takes_itself))
+        + usize::from(sketch.steps.iter().any(reads_a_document))
+        + 2 * usize::from(sketch.host.has_rows)
 }
 
 fn of_input(step: &Step, sketch: &Sketch, throws: bool) -> usize {
@@ -82,15 +112,19 @@ fn of_text(text: &str, own: &str, sketch: &Sketch, throws: bool) -> usize {
 
 /// One of the user's words, cut or padded into none.
 fn has_a_mangled_word(text: &str, own: &str, known: &[&str]) -> bool {
-    words_of(text).filter(|it| it.len() > 2).any(|word| {
-        let is_near =
-            |other: &str| other.len() > 2 && (other.contains(word) || word.contains(other));
-        words_of(own).any(is_near)
-            && !known
-                .iter()
-                .chain([&own])
-                .any(|it| words_of(it).any(|it| it == word))
-    })
+    words_of(text)
+        .filter(|it| it.len() > 2 && it.contains(char::is_alphabetic))
+        .any(|word| {
+            let is_near =
+                |other: &str| other.len() > 2 && (other.contains(word) || word.contains(other));
+            words_of(own)
+                .filter(|it| it.contains(char::is_alphabetic))
+                .any(is_near)
+                && !known
+                    .iter()
+                    .chain([&own])
+                    .any(|it| words_of(it).any(|it| it == word))
+        })
 }
 
 /// Counts the runs of three characters, mostly symbols, whose like the test class has nowhere.

@@ -16,6 +16,11 @@ pub fn simpler_forms(sketch: &Sketch, index: &Index) -> Vec<Sketch> {
     let calls = earlier().filter(|(_, step)| step.calls_the_project());
     forms.extend(calls.map(|(at, _)| sketch.ending_at(at)));
     forms.extend(effects.iter().rev().filter_map(|at| sketch.without(*at)));
+    forms.extend(
+        effects
+            .iter()
+            .filter_map(|at| one_place_earlier(&sketch.without(*at)?)),
+    );
     for (at, step) in earlier() {
         // A link of a builder's chain, a wrapper, or a widening that nothing needs.
         let passes_on = step.is_call() || matches!(step.op, Op::Cast { .. });
@@ -43,6 +48,23 @@ pub fn simpler_forms(sketch: &Sketch, index: &Index) -> Vec<Sketch> {
     forms
 }
 
+/// With the index that the last call takes made one less, as it must be once an element is gone.
+fn one_place_earlier(sketch: &Sketch) -> Option<Sketch> {
+    let is_index = |at: &&usize| {
+        sketch
+            .last_step()
+            .parameter_for(**at)
+            .is_some_and(|it| it.name.to_lowercase().ends_with("index"))
+    };
+    let at = *sketch.last_step().arguments().iter().find(is_index)?;
+    let (step, mut changed) = (&sketch.steps[at], sketch.clone());
+    let literal = step.literal().filter(|_| !step.is_constant())?;
+    changed.steps[at].op = Op::Value {
+        literal: literal.with_integer(literal.integer().filter(|it| *it > 0)? - 1)?,
+    };
+    Some(changed)
+}
+
 /// Whether every use of the step at `at` would compile, and mean the same call, with `other` instead.
 fn can_stand_for(sketch: &Sketch, other: usize, at: usize, index: &Index) -> bool {
     let (ty, step) = (&sketch.steps[other].ty, &sketch.steps[at]);
@@ -56,7 +78,9 @@ fn can_stand_for(sketch: &Sketch, other: usize, at: usize, index: &Index) -> boo
             (Op::Cast { implicit: true }, _) => index.fits(ty, &taker.ty),
             (_, Some(parameter)) => {
                 let is_widening = step.op == Op::Cast { implicit: true } && !ty.is_primitive();
+                let is_boxing = step.ty.is_boxed() && step.ty.primitive() == ty.primitive();
                 let fits = is_widening
+                    || is_boxing
                     || index
                         .taken_as(sketch, user, position)
                         .is_some_and(|it| index.fits(ty, it));

@@ -21,10 +21,12 @@ const GAIN_FOR_A_USERS_VALUE: isize = -2;
 pub type Prover<'a> = dyn FnMut(&Sketch) -> Result<Option<Proof>> + 'a;
 
 /// The smallest form found that catches the first of `targets` and whichever others this one does.
+/// One that ends in a call of `method`, which holds the fault, goes on doing so.
 pub fn minimise(
     oracle: &mut Oracle,
     sketch: &Sketch,
     targets: &[MutantNo],
+    method: &str,
     index: &Index,
 ) -> Result<Option<Finding>> {
     oracle.drop_disturbing_observers(sketch)?;
@@ -32,7 +34,12 @@ pub fn minimise(
         return Ok(None);
     };
     let (sketch, kills) = (sketch.clone(), proof.kills.clone());
-    let prove = &mut |it: &Sketch| oracle.prove(it, &kills);
+    let is_direct = |it: &Sketch| it.last_step().member().is_some_and(|it| it.name == method);
+    let was_direct = is_direct(&sketch);
+    let prove = &mut |it: &Sketch| match was_direct && !is_direct(it) {
+        true => Ok(None),
+        false => oracle.prove(it, &kills),
+    };
     Minimiser::run(Finding { sketch, proof }, prove, index).map(Some)
 }
 

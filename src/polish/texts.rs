@@ -6,9 +6,9 @@ pub fn is_unprintable(letter: char) -> bool {
     !(' '..='~').contains(&letter) && !['\n', '\t', '\r'].contains(&letter)
 }
 
-/// Its runs of letters.
+/// Its runs of letters and digits.
 pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|it: char| !it.is_alphabetic());
+    let words = text.split(|it: char| !it.is_alphanumeric());
     words.filter(|it| !it.is_empty())
 }
 

@@ -15,6 +15,7 @@ mod patch;
 mod pit_csv;
 mod pit_reader;
 mod pit_xml;
+mod ranking;
 mod reach;
 mod stryker;
 mod suspects;

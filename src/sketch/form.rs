@@ -25,6 +25,8 @@ pub struct Sketch {
     pub seed_fuel: Option<u64>,
     /// How many edits lie between it and the suite's test.
     pub edits: u32,
+    /// The line ends in its expected texts are the platform's, and must be written as such.
+    pub has_platform_line_ends: bool,
     /// The calls that an amplifier removed.
     pub left_out: Vec<Arc<Member>>,
 }
@@ -217,6 +219,7 @@ impl Sketch {
             expected_exception: self.expected_exception.clone(),
             seed_fuel: self.seed_fuel,
             edits: self.edits,
+            has_platform_line_ends: false,
             left_out: self.left_out.clone(),
         }
     }

@@ -80,6 +80,8 @@ pub struct Host {
     pub runs_in: String,
     pub declaring: Arc<HostClass>,
     pub uses_mocks: bool,
+    /// Each of its tests runs once for each of the class's parameter rows.
+    pub has_rows: bool,
     /// Its tests fail beside another runner.
     pub one_at_a_time: bool,
 }

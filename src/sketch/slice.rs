@@ -49,6 +49,7 @@ impl Script {
                 expected_exception: None,
                 seed_fuel: None,
                 edits: 0,
+                has_platform_line_ends: false,
                 left_out: Vec::new(),
             })
             .collect()

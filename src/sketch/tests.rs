@@ -27,6 +27,7 @@ fn sketch_of(shape: Vec<Vec<Index>>) -> Sketch {
         runs_in: "T".to_owned(),
         declaring: Arc::new(declaring),
         uses_mocks: false,
+        has_rows: false,
         one_at_a_time: false,
     };
     Sketch {
@@ -36,6 +37,7 @@ fn sketch_of(shape: Vec<Vec<Index>>) -> Sketch {
         expected_exception: None,
         seed_fuel: None,
         edits: 0,
+        has_platform_line_ends: false,
         left_out: Vec::new(),
     }
 }

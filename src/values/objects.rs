@@ -191,6 +191,9 @@ impl<'a, 'v> Draft<'a, 'v> {
         let is_usable = |at: &usize| {
             let step = &self.steps[*at];
             let is_value = match &step.op {
+                Op::Value {
+                    literal: Literal::Class(_),
+                } => !ty.is("java.lang.Object"),
                 Op::Value { literal } => *literal != Literal::Null,
                 Op::Host | Op::Verbatim(_) | Op::Array { spread: true } => false,
                 // A number or a text that a call returned would need a variable, for no gain.

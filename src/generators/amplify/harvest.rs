@@ -1,6 +1,6 @@
 //! Turns the sketches that catch something into the few tests that are worth offering.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 
@@ -80,7 +80,8 @@ impl<'a> Harvest<'a> {
             &self.context.supplies.index,
             self.context.catalog.get(targets[0]),
         );
-        let Some(mut finding) = polish::minimise(oracle, sketch, targets, index)? else {
+        let Some(mut finding) = polish::minimise(oracle, sketch, targets, &mutant.method, index)?
+        else {
             return Ok(None);
         };
         let may_add_calls = self.context.settings.amplifying.adds_calls();
@@ -88,7 +89,8 @@ impl<'a> Harvest<'a> {
             .with_observer_as_call(&mutant.method, index)
             .filter(|_| may_add_calls)
         {
-            let direct = polish::minimise(oracle, &direct, &finding.proof.kills, index)?;
+            let direct =
+                polish::minimise(oracle, &direct, &finding.proof.kills, &mutant.method, index)?;
             finding = direct.unwrap_or(finding);
         }
         if let Some(moved) = self.at_home(&finding, &mutant.class)
@@ -117,7 +119,7 @@ impl<'a> Harvest<'a> {
             .iter()
             .any(|it| matches!(it.subject, Subject::Fixture(_)));
         if is_home(sketch)
-            || is_namesake(&sketch.host.runs_in, mutated)
+            || (is_namesake(&sketch.host.runs_in, mutated) && !sketch.host.has_rows)
             || reads_a_field
             || !sketch.is_portable()
         {
@@ -125,6 +127,7 @@ impl<'a> Harvest<'a> {
         }
         let home = self.seeds.iter().find(|it| {
             is_home(it)
+                && !it.host.has_rows
                 && !it.host.runs_in.contains('$')
                 && it.host.package() == sketch.host.package()
         })?;
@@ -157,31 +160,22 @@ impl<'a> Harvest<'a> {
 
     /// Few and plain findings that catch all that any which can be offered does.
     pub fn best(&mut self) -> Vec<Finding> {
-        let mut left = std::mem::take(&mut self.findings);
-        left.retain(|(_, flaws)| *flaws < TOO_FLAWED);
-        let (mut caught, mut chosen) = (BTreeSet::new(), Vec::new());
-        loop {
-            let new = |it: &Finding| {
-                it.proof
-                    .kills
+        let mut all = std::mem::take(&mut self.findings);
+        all.retain(|(_, flaws)| *flaws < TOO_FLAWED);
+        all.sort_by_cached_key(|(finding, flaws)| (*flaws, finding.burden()));
+        let mut chosen: Vec<Finding> = all.into_iter().map(|(finding, _)| finding).collect();
+        // From the worst on, each goes if the others make up for it.
+        for at in (0..chosen.len()).rev() {
+            let catchers = |no: &MutantNo| {
+                chosen
                     .iter()
-                    .filter(|no| !caught.contains(*no))
+                    .filter(|it| it.proof.kills.contains(no))
                     .count()
             };
-            left.retain(|(finding, _)| new(finding) > 0);
-            let worth = |at: &usize| {
-                let (finding, flaws) = &left[*at];
-                (
-                    1000 * new(finding) / (1 + flaws),
-                    usize::MAX - finding.burden(),
-                )
-            };
-            let Some(best) = (0..left.len()).max_by_key(worth) else {
-                return chosen;
-            };
-            let (finding, _) = left.remove(best);
-            caught.extend(finding.proof.kills.iter().copied());
-            chosen.push(finding);
+            if chosen[at].proof.kills.iter().all(|no| catchers(no) > 1) {
+                chosen.remove(at);
+            }
         }
+        chosen
     }
 }

@@ -160,6 +160,9 @@ impl<'a> Hosts<'a> {
             uses_mocks: [file, own_file]
                 .iter()
                 .any(|it| it.source.text().contains("org.mockito.")),
+            has_rows: ["Parameterized.class", "@Factory"]
+                .iter()
+                .any(|it| own_file.source.text().contains(it)),
             one_at_a_time: test.one_at_a_time,
         })
     }

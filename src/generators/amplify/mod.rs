@@ -24,9 +24,7 @@ use anyhow::Result;
 
 use self::aim::{Aim, Callers};
 use self::hosts::Hosts;
-pub use self::pursuit::{
-    AnyPursuit, ChangePursuit, CoveragePursuit, Place, Pursuit, SpareRunners, words_of,
-};
+pub use self::pursuit::{AnyPursuit, ChangePursuit, CoveragePursuit, Place, Pursuit, words_of};
 use self::seeds::Seeds;
 pub use self::settings::{Amplifying, Distributor, Kind};
 use self::unit::{Context, Unit};
@@ -37,7 +35,7 @@ use crate::gate::{Candidate, Suspect, Tally};
 use crate::jvm::Compiler;
 use crate::lab::Lab;
 use crate::mutants::{Differ, MutantNo};
-use crate::oracle::{Crash, OracleSettings};
+use crate::oracle::{Crash, OracleSettings, has_platform_line_ends};
 use crate::polish::{Finding, Purpose};
 use crate::sketch::Type;
 use crate::stop::Stop;
@@ -212,7 +210,14 @@ impl<'a> Amplifier<'a> {
         let (catalog, module) = (self.lab.catalog(), self.lab.module());
         let mut differ = Differ::new(&module.sources, &module.encoding);
         findings.sort_by_key(|finding| finding.proof.kills.first().copied());
-        let with_purpose = findings.into_iter().map(|finding| {
+        let with_purpose = findings.into_iter().map(|mut finding| {
+            let mut texts = finding
+                .proof
+                .checks
+                .iter()
+                .flat_map(|it| it.expected.texts());
+            finding.sketch.has_platform_line_ends = texts.any(|it| it.contains('\n'))
+                && has_platform_line_ends(&finding.sketch, catalog);
             let purpose = finding.proof.kills.first().map(|no| {
                 let diff = differ.diff(catalog, *no);
                 Purpose::of(

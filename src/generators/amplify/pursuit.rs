@@ -13,7 +13,7 @@ use anyhow::Result;
 pub use self::change::{ChangePursuit, Place, words_of};
 
 pub use self::all::AnyPursuit;
-pub use self::coverage::{CoveragePursuit, SpareRunners};
+pub use self::coverage::CoveragePursuit;
 use crate::baseline::Test;
 use crate::lab::Variant;
 use crate::mutants::{Constant, MethodRef, MutantNo};

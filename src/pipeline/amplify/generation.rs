@@ -103,9 +103,7 @@ impl<'a> Generation<'a> {
             .suspects
             .extract_if(.., |it| is_rejected(Rejection::of_suspect(it)));
         report.rejected.tests = proposals.count() + suspects.count();
-        report
-            .proposals
-            .sort_by_key(|it| std::cmp::Reverse((it.kills.len(), it.added_instructions())));
+        report.rank_proposals();
         let found = report.proposals.len();
         report
             .proposals

@@ -73,6 +73,7 @@ impl<'a, 'n> Expressions<'a, 'n> {
             Op::Cast { implicit: true } if self.variables.names[step.inputs[0]].is_none() => {
                 step.inputs[0]
             }
+
             _ => at,
         };
         let inferred = self.style.var_locals && value == at && step.is_call();
@@ -80,6 +81,9 @@ impl<'a, 'n> Expressions<'a, 'n> {
             Op::New { diamond: true, .. } if !inferred => self.construction(value, true),
             Op::Array { .. } if value == at && step.ty == step.ty.erased() => {
                 self.braces(&step.inputs)
+            }
+            Op::Cast { .. } if step.ty.is("java.lang.Object") => {
+                self.value(self.sketch.steps[value].inputs[0])
             }
             _ => self.written_out(value),
         };
@@ -262,6 +266,19 @@ impl<'a, 'n> Expressions<'a, 'n> {
         literal.source(&mut |ty| self.names.of(ty))
     }
 
+    /// A text whose lines end as the platform's do.
+    fn lines(&mut self, text: &str) -> String {
+        let quoted = |text: &str| Literal::String(text.to_owned()).source(&mut |_| String::new());
+        match text.strip_suffix('\n').filter(|it| !it.contains('\n')) {
+            Some("") => "System.lineSeparator()".to_owned(),
+            Some(line) => format!("{} + System.lineSeparator()", quoted(line)),
+            None => format!(
+                "String.format({})",
+                quoted(&text.replace('%', "%%").replace('\n', "%n"))
+            ),
+        }
+    }
+
     /// What a check compares, up to the first `links` accesses of its path.
     pub fn actual(&mut self, check: &Check, links: usize) -> String {
         let mut text = match &check.subject {
@@ -285,6 +302,11 @@ impl<'a, 'n> Expressions<'a, 'n> {
     /// An expected value as an expression; several elements as a list of arguments.
     pub fn expected(&mut self, expected: &Expected) -> String {
         match expected {
+            Expected::Literal(Literal::String(text))
+                if self.sketch.has_platform_line_ends && text.contains('\n') =>
+            {
+                self.lines(text)
+            }
             Expected::Literal(literal) => self.literal(literal),
             Expected::Constant { ty, name } => format!("{}.{name}", self.names.of(ty)),
             Expected::Number { ty, text } => match text.as_str() {

@@ -219,8 +219,7 @@ pub fn wishes(sketch: &Sketch, at: usize) -> Vec<String> {
         let is_telling = is_readable(name)
             && !is_changed(step)
             && !step.inputs.iter().any(|it| is_changed(&sketch.steps[*it]));
-        !name.starts_with("expected")
-            && (is_neutral(name, step) || is_telling || (has_a_twin && name.len() > 1))
+        !name.starts_with("expected") && (is_neutral(name, step) || is_telling)
     };
     let own = step.name.as_deref().filter(still_true);
     let from_type = match step.ty.simple_name() {
@@ -230,8 +229,11 @@ pub fn wishes(sketch: &Sketch, at: usize) -> Vec<String> {
         name => decapitalised(name),
     };
     let habit = habitual_name(sketch, step);
-    let for_its_use = from_parameter.filter(|_| step.ty.is_from_jdk() || step.ty.is_array());
-    let names = [own, habit, for_its_use, Some(&from_type), from_parameter];
+    let for_its_use = from_parameter.filter(|it| {
+        !["value", "object"].contains(it)
+            && (step.ty.is_from_jdk() || step.ty.is_array() || has_a_twin)
+    });
+    let names = [own, for_its_use, habit, Some(&from_type), from_parameter];
     names.into_iter().flatten().map(str::to_owned).collect()
 }
 

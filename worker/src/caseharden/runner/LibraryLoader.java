@@ -137,4 +137,8 @@ final class LibraryLoader extends URLClassLoader {
         }
         return Collections.enumeration(found);
     }
+
+    /** Code that closes whatever a getter gives it can get here from any class. No test would be found again. */
+    @Override
+    public void close() {}
 }

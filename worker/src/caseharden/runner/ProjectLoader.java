@@ -131,4 +131,8 @@ final class ProjectLoader extends URLClassLoader {
     public Enumeration<URL> getResources(String name) throws IOException {
         return libraries.getResources(name);
     }
+
+    /** Code that closes whatever a getter gives it can get here from any class. No test would be found again. */
+    @Override
+    public void close() {}
 }
