@@ -31,6 +31,8 @@ pub struct Choice<'a> {
     targets: &'a [MutantNo],
     /// Positions in the evidence.
     chosen: Vec<usize>,
+    /// The last call returns an object that the test holds already.
+    is_fluent: bool,
 }
 
 impl<'a> Choice<'a> {
@@ -76,6 +78,11 @@ impl<'a> Choice<'a> {
             evidence,
             targets: &[],
             chosen: Vec::new(),
+            is_fluent: evidence
+                .checks
+                .iter()
+                .flatten()
+                .any(|check| !is_exact(check)),
         };
         let thrown = choice
             .trusted()
@@ -156,14 +163,9 @@ impl<'a> Choice<'a> {
 
     /// Whether it takes a look at what the last call changed to say what that call did.
     pub fn needs_an_effect(&self) -> bool {
-        let gives_nothing_new =
-            self.sketch.last_step().ty.is_void() || self.returns_an_old_object();
+        let gives_nothing_new = self.sketch.last_step().ty.is_void() || self.is_fluent;
         !self.chosen.iter().any(|at| self.checks_the_result(*at))
             && (gives_nothing_new || !self.chosen.is_empty())
-    }
-
-    fn returns_an_old_object(&self) -> bool {
-        self.trusted().any(|(_, check)| !is_exact(check))
     }
 
     /// `before` is what could be seen just before the last call, if an effect is needed.
@@ -188,9 +190,8 @@ impl<'a> Choice<'a> {
                     .min()
             };
             // With no effect to be seen, an object that the call only hands back is all there is.
-            let is_result = |check: &Check| {
-                check.subject == last && is_exact(check) != self.returns_an_old_object()
-            };
+            let is_result =
+                |check: &Check| check.subject == last && is_exact(check) != self.is_fluent;
             match best(&is_effect).or_else(|| best(&is_result)) {
                 Some((_, at)) => self.chosen.push(at),
                 // To leave a mock alone may be all that the call does.
@@ -233,6 +234,12 @@ impl<'a> Choice<'a> {
         let check = self.check(at);
         let last = self.sketch.last_step();
         let of_subject = match &check.subject {
+            // What a fluent call did is asked of its receiver, and the result only whether it is that.
+            Subject::Step(step)
+                if *step == self.sketch.last() && !check.path.is_empty() && self.is_fluent =>
+            {
+                40
+            }
             Subject::Step(step) if *step == self.sketch.last() => 0,
             Subject::Step(step) if last.receiver() == Some(*step) => 4,
             Subject::Step(step) if last.inputs.contains(step) => 8,

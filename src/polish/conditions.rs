@@ -20,7 +20,8 @@ const VAGUE_NOUNS: [&str; 10] = [
 const KEYS: [&str; 3] = ["key", "name", "id"];
 
 /// Phrases that set this input apart, the most telling first, and how many of them a name needs.
-pub fn conditions(sketch: &Sketch, purpose: &Purpose) -> (Vec<String>, usize) {
+/// The parameters' types serve only where the outcome `is_bland`.
+pub fn conditions(sketch: &Sketch, purpose: &Purpose, is_bland: bool) -> (Vec<String>, usize) {
     let leaves = || (0..sketch.last()).rev();
     let arguments = || sketch.last_step().arguments().iter().copied();
     let phrases = |steps: &mut dyn Iterator<Item = usize>| -> Vec<String> {
@@ -37,9 +38,7 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose) -> (Vec<String>, usize) {
     // The plain values that an added call takes are there only because it must take some.
     let is_edited = |at: &usize| {
         let step = &sketch.steps[*at];
-        step.amplified
-            && !step.is_call()
-            && (step.replaced.is_some() || is_special(at) || !is_filler(step))
+        step.amplified && !step.is_call() && (is_special(at) || !is_filler(step))
     };
 
     let mut all = phrases(&mut arguments().filter(is_null).take(1));
@@ -58,21 +57,23 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose) -> (Vec<String>, usize) {
     }
     dedupe(&mut all);
     all.truncate(2);
-    let prepared = sketch
-        .effects()
-        .into_iter()
-        .rfind(|at| sketch.steps[*at].calls_the_project());
-    let prepared = prepared.map(|at| format!("after {}", action(&sketch.steps[at])));
+    let prepared = preparation(sketch).map(|at| format!("after {}", action(&sketch.steps[at])));
     let is_overloaded = sketch
         .last_step()
         .member()
         .is_some_and(|it| it.is_overloaded);
-    let overload = overload(sketch);
+    let overload = overload(sketch).filter(|it| is_overloaded && it != "with string");
+    let is_telling = |at: &usize| {
+        let step = &sketch.steps[*at];
+        let is_a_switch = step.literal() == Some(&Literal::Boolean(true))
+            && !VAGUE_NOUNS.contains(&noun(sketch, *at).as_str());
+        (is_a_switch && !noun(sketch, *at).contains("default"))
+            || (step.is_constant() && arguments().count() == 1)
+    };
     let fallbacks = [
-        prepared.clone(),
-        overload
-            .clone()
-            .filter(|it| is_overloaded && it != "with string"),
+        phrases(&mut arguments().filter(is_telling)).pop(),
+        prepared.clone().filter(|_| !is_bland || overload.is_none()),
+        overload.clone().filter(|_| is_bland),
         phrases(&mut leaves().filter(is_special)).into_iter().next(),
     ];
     if all.is_empty() {
@@ -87,11 +88,41 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose) -> (Vec<String>, usize) {
     };
     let untouched = sketch.last_step().receiver().filter(|at| is_new(*at));
     all.extend(untouched.map(|at| format!("on {}", action(&sketch.steps[at]))));
-    let types = overload.filter(|it| is_overloaded && !all.contains(it));
-    all.extend(types.map(|it| it.replacen("with", "for", 1)));
+    let types = overload.filter(|it| !all.contains(it));
+    let has_a_with = all.iter().any(|it| it.starts_with("with "));
+    all.extend(types.map(|it| {
+        if has_a_with {
+            it.replacen("with", "for", 1)
+        } else {
+            it
+        }
+    }));
     all.extend(phrases(&mut arguments().chain(leaves())));
     dedupe(&mut all);
     (all, needed)
+}
+
+/// The latest call that was made for its effect or, before a getter, that set what it gets.
+fn preparation(sketch: &Sketch) -> Option<usize> {
+    let last = sketch.last_step();
+    let chain = std::iter::successors(last.receiver(), |at| sketch.steps[*at].receiver());
+    let mut links = chain.filter(|at| {
+        sketch.steps[*at].receiver().is_some() && !sketch.steps[*at].arguments().is_empty()
+    });
+    let is_a_setter = |at: &usize| {
+        sketch.steps[*at]
+            .member()
+            .is_some_and(|it| !is_query(&it.name))
+    };
+    let effect = sketch
+        .effects()
+        .into_iter()
+        .rfind(|at| sketch.steps[*at].calls_the_project());
+    effect.or_else(|| {
+        links
+            .find(is_a_setter)
+            .filter(|_| last.arguments().is_empty())
+    })
 }
 
 fn dedupe(phrases: &mut Vec<String>) {
@@ -106,11 +137,17 @@ fn dedupe(phrases: &mut Vec<String>) {
 
 fn is_filler(step: &Step) -> bool {
     match step.literal() {
-        Some(Literal::String(text)) => text.len() == 1 && text.starts_with(char::is_alphabetic),
+        Some(Literal::String(text)) => is_made_up_word(text),
+        _ if step.replaced.is_some() => false,
         Some(Literal::Boolean(_)) => true,
         Some(literal) => literal.integer() == Some(1) || literal.decimal() == Some(1.0),
         None => step.is_constant(),
     }
+}
+
+fn is_made_up_word(text: &str) -> bool {
+    !text.is_empty()
+        && ("abcdefghijklmnopqrstuvwxyz".starts_with(text) || ["b", "c", "d"].contains(&text))
 }
 
 fn is_first_index(sketch: &Sketch, at: usize) -> bool {
@@ -169,7 +206,7 @@ pub fn overload(sketch: &Sketch) -> Option<String> {
         } else {
             ""
         };
-        name.filter(|it| is_alone && !VAGUE_NOUNS.contains(&it.as_str()))
+        name.filter(|it| is_alone && words::is_spoken(it) && !VAGUE_NOUNS.contains(&it.as_str()))
             .unwrap_or_else(|| words::of_identifier(parameter.ty.simple_name()) + array)
     });
     let spelt: Vec<String> = spelt.collect();
@@ -232,7 +269,8 @@ fn input(sketch: &Sketch, at: usize) -> Option<String> {
             literal: Literal::Boolean(value),
         } => match is_vague {
             true => value.to_string(),
-            false => format!("{noun} {value}"),
+            false if *value => noun,
+            false => return Some(format!("without {noun}")),
         },
         Op::Value { literal } => match (
             words::adjective(literal),
@@ -240,6 +278,8 @@ fn input(sketch: &Sketch, at: usize) -> Option<String> {
             literal,
         ) {
             (Some(adjective), ..) => format!("{adjective} {noun}"),
+            (_, _, Literal::String(text)) if is_made_up_word(text) => return None,
+            (_, Some(value), Literal::Char(_)) if noun == "character" => value,
             (_, Some(value), Literal::String(text)) if text.parse::<f64>().is_err() => value,
             (_, Some(value), Literal::Class(_)) => value,
             (_, value, Literal::String(text)) => gist(
@@ -273,12 +313,19 @@ pub fn noun(sketch: &Sketch, at: usize) -> String {
     let name = taker.parameter_for(at).and_then(|it| it.telling_name());
     match name.map(words::of_identifier) {
         _ if carries => noun(sketch, user),
-        Some(name) if in_project && !(name.contains("val") && name.len() < 8) => name,
+        Some(name)
+            if in_project
+                && words::is_spoken(&name)
+                && !["val", "new val", "obj", "str"].contains(&name.as_str()) =>
+        {
+            name
+        }
         // A setter's one argument is what it sets.
         _ if taker.arguments() == [at] && action(taker).starts_with("set ") => {
             action(taker)["set ".len()..].to_owned()
         }
         _ if step.ty.is_array() => "elements".to_owned(),
+        _ if step.ty.primitive() == Some("char") => "character".to_owned(),
         _ if step.ty.primitive().is_some() => "value".to_owned(),
         _ => words::of_identifier(step.ty.simple_name()),
     }

@@ -77,8 +77,16 @@ fn of_input(step: &Step, sketch: &Sketch, throws: bool) -> usize {
             2 * usize::from(char::from_u32((*unit).into()).is_none_or(is_unprintable))
         }
         Some(Literal::String(text)) => of_text(text, step.own_text(), sketch, throws),
+        Some(literal) if literal.integer().is_some_and(is_arbitrary) => TOO_FLAWED - 1,
         _ => 0,
     }
+}
+
+/// Large, and beside no round number in either base.
+fn is_arbitrary(number: i64) -> bool {
+    let size = number.unsigned_abs();
+    let is_round = |it: u64| it.is_multiple_of(1000) || it.is_power_of_two();
+    size > 9_999_999 && !(size - 1..=size + 1).any(is_round)
 }
 
 fn of_text(text: &str, own: &str, sketch: &Sketch, throws: bool) -> usize {
@@ -165,6 +173,7 @@ fn of_checks(finding: &Finding) -> usize {
     of_length
         + usize::from(is_garbled)
         + 3 * usize::from(pins_a_class)
-        + usize::from(is_bare)
+        + 3 * usize::from(is_bare)
+        + 3 * usize::from(texts().any(|it| it.contains("class java.")))
         + 2 * usize::from(rests_on_wording)
 }

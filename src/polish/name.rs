@@ -18,9 +18,23 @@ pub fn name(
 ) -> String {
     let sketch = &finding.sketch;
     let (action, outcome) = (words::action(sketch.last_step()), outcome(finding));
-    let (conditions, needed) = conditions(sketch, purpose);
-    let needs_one = outcome.starts_with("throws")
-        || (outcome.is_empty() && !sketch.last_step().arguments().is_empty());
+    let (conditions, needed) = conditions(
+        sketch,
+        purpose,
+        outcome.is_empty() || outcome == "returns same instance",
+    );
+    let is_on_a_new_object = conditions
+        .first()
+        .is_some_and(|it| it.starts_with("on new"));
+    let is_vague = outcome.is_empty() || outcome.starts_with("throws");
+    let needs_one = !sketch.last_step().arguments().is_empty()
+        && match is_on_a_new_object {
+            true => {
+                outcome.starts_with("throws")
+                    || ["returns default", "returns null"].contains(&outcome.as_str())
+            }
+            false => is_vague,
+        };
     let least = needed.max(usize::from(needs_one)).min(conditions.len());
     let spelt = |count: usize| {
         let condition = joined(&conditions[..count]);

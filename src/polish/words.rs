@@ -64,6 +64,13 @@ pub fn of_identifier(identifier: &str) -> String {
     words.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Whether these are words that can be said, and not initials such as `sb`.
+pub fn is_spoken(words: &str) -> bool {
+    words == "id"
+        || (words.len() > 2 && words.contains(['a', 'e', 'i', 'o', 'u', 'y']))
+        || words == "xml"
+}
+
 /// What a call does: `add item`, `new cart`.
 pub fn action(step: &Step) -> String {
     let words = match &step.op {

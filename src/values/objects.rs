@@ -197,8 +197,8 @@ impl<'a, 'v> Draft<'a, 'v> {
                 Op::Value { literal } => *literal != Literal::Null,
                 Op::Host | Op::Verbatim(_) | Op::Array { spread: true } => false,
                 // A number or a text that a call returned would need a variable, for no gain.
-                Op::Call { .. } => !step.ty.has_literals(),
-                _ => true,
+                Op::Call { .. } if step.ty.has_literals() => false,
+                _ => !ty.is("java.lang.CharSequence") || step.ty.has_literals(),
             };
             is_value && self.supplies.index.fits(&step.ty, ty)
         };
@@ -242,9 +242,11 @@ impl<'a, 'v> Draft<'a, 'v> {
         Some(self.push(constant))
     }
 
-    /// Anything fits `Object`, but few things make sense there.
+    /// Anything fits `Object` and any buffer `CharSequence`, but few things make sense there.
     fn is_apt(&self, value: &Type, wanted: &Type) -> bool {
-        !wanted.is("java.lang.Object") && self.supplies.index.fits(value, wanted)
+        !wanted.is("java.lang.Object")
+            && !wanted.is("java.lang.CharSequence")
+            && self.supplies.index.fits(value, wanted)
     }
 
     fn literal(&mut self, ty: &Type) -> Option<usize> {

@@ -41,6 +41,9 @@ use crate::sketch::Type;
 use crate::stop::Stop;
 use crate::values::Supplies;
 
+/// Most code crashes on a null, and nobody wants to hear of every place.
+const MOST_NULL_SUSPECTS: usize = 5;
+
 pub struct AmplifySettings {
     /// Trials per gap. Without it, a gap is given up once its trials stop making progress.
     pub effort: Option<u32>,
@@ -291,11 +294,13 @@ impl<'a> Amplifier<'a> {
         Ok(())
     }
 
-    /// Keeps one for each site. Those that take a null come last, since most code crashes on one.
+    /// Keeps one for each site. Those that take a null come last.
     fn add_suspects(&mut self, mut crashes: Vec<(Crash, Finding)>, baseline: &Baseline) {
         crashes.sort_by_cached_key(|(_, it)| (it.sketch.passes_null(), it.burden()));
         for (crash, finding) in crashes {
-            if self.suspects.iter().any(|it| it.site == crash.site) {
+            let has_enough = finding.sketch.passes_null()
+                && self.suspects.len() >= self.suspects_without_null + MOST_NULL_SUSPECTS;
+            if has_enough || self.suspects.iter().any(|it| it.site == crash.site) {
                 continue;
             }
             let place = match finding.sketch.passes_null() {

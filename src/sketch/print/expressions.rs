@@ -10,6 +10,8 @@ use crate::syntax::HouseStyle;
 /// Begins a statement that opens a block around all that follow it.
 pub const OPENS_RESOURCE: &str = "try (";
 
+const LONGEST_NAME_FROM_A_TYPE: usize = 16;
+
 pub struct Expressions<'a, 'n> {
     pub sketch: &'a Sketch,
     pub names: &'a mut Names<'n>,
@@ -51,6 +53,7 @@ impl<'a, 'n> Expressions<'a, 'n> {
         // A project's own type says what it is. Any other result is just the result.
         if !matches!(step.op, Op::New { .. })
             && (step.ty.is_from_jdk()
+                || step.ty.simple_name().len() > LONGEST_NAME_FROM_A_TYPE
                 || step
                     .receiver()
                     .is_some_and(|it| self.sketch.steps[it].ty == step.ty))

@@ -60,7 +60,7 @@ fn seams(line: &str) -> Vec<(usize, usize)> {
             (None, b'-') if rest.starts_with(b"-> ") => at += 1,
             (None, b')' | b'}' | b'>') => {
                 depth = depth.saturating_sub(2);
-                seams.extend(rest.starts_with(b").").then_some((at + 1, depth)));
+                seams.extend(rest.starts_with(b").").then_some((at + 1, depth + 1)));
             }
             (None, b',') if rest.starts_with(b", ") => seams.push((at + 2, depth)),
             (None, b' ') if rest.starts_with(b" = ") => seams.push((at + 3, depth + 3)),
