@@ -181,3 +181,19 @@ fn a_crash_is_a_suspect_and_no_proposal() {
         &["StringIndexOutOfBoundsException", "Sign.initial(\\\"\\\");"],
     );
 }
+
+#[test]
+fn places_are_neither_varied_nor_dropped() {
+    let added = amplify(&yard(), &["--class=Logbook"]);
+    assert_has(
+        &added,
+        &[
+            "logbook.setFile(\"scratch.log\");",
+            "logbook.pages(\"scratch\", 50)",
+        ],
+    );
+    assert_lacks(&added, &["everything", "the real one", "\"a\"", "null"]);
+    for test in added.split("@Test").skip(1) {
+        assert_has(test, &["setFile(\"scratch.log\")"]);
+    }
+}

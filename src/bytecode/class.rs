@@ -46,6 +46,10 @@ pub struct ClassFile {
 }
 
 pub struct Field {
+    /// Its modifiers, as the class file has them. A record component has none.
+    pub access: u16,
+    /// The value of a compile-time constant, spelt out.
+    pub constant: Option<String>,
     pub name: Arc<str>,
     pub descriptor: Arc<str>,
     pub annotations: Annotations,
@@ -54,7 +58,8 @@ pub struct Field {
 }
 
 pub struct Method {
-    access: u16,
+    /// Its modifiers, as the class file has them.
+    pub access: u16,
     pub name: Arc<str>,
     pub descriptor: Arc<str>,
     pub annotations: Annotations,
@@ -81,7 +86,13 @@ impl ClassFile {
         let name = pool.class(reader.u16()?)?.clone();
         let superclass = optional_class(&pool, reader.u16()?)?;
         let interfaces = reader.list(|r| pool.class(r.u16()?).cloned())?;
-        let fields = reader.list(|r| r.u16().and_then(|_access| Field::read(r, None, &pool)))?;
+        let fields = reader.list(|r| {
+            let access = r.u16()?;
+            Ok(Field {
+                access,
+                ..Field::read(r, None, &pool)?
+            })
+        })?;
         let methods = reader.list(|r| Method::read(r, &name, &pool))?;
 
         let (mut source_file, mut enclosing_class) = (None, None);
@@ -218,6 +229,8 @@ impl Field {
     /// A record component lies within an attribute, whose length is at `outer_length_at`.
     fn read(reader: &mut Reader, outer_length_at: Option<usize>, pool: &Pool) -> Result<Self> {
         let mut field = Self {
+            access: 0,
+            constant: None,
             name: pool.text(reader.u16()?)?.clone(),
             descriptor: pool.text(reader.u16()?)?.clone(),
             annotations: Annotations::default(),
@@ -227,6 +240,9 @@ impl Field {
             let (name, length_at, mut body) = attribute(reader, pool)?;
             let lengths_at: Vec<_> = outer_length_at.into_iter().chain([length_at]).collect();
             match name {
+                "ConstantValue" => {
+                    field.constant = pool.literal(body.u16()?).map(|it| format!("{it:?}"))
+                }
                 "Signature" => field.signature = Some(pool.text(body.u16()?)?.clone()),
                 other => field.annotations.add(other, &mut body, &lengths_at, pool)?,
             }

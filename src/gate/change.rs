@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
+use super::kills::is_proof;
 use super::{CUT_SHORT, Candidate, Entrant, Objections, Rule, describe};
 use crate::lab::{Base, Lab, Outcome, Variant};
 use crate::oracle::{Contrast, Symptom, is_linkage_failure};
@@ -199,7 +200,7 @@ fn failure_of(outcome: &Outcome) -> Result<String, &'static str> {
         {
             Err("it uses something that only one version has")
         }
-        Outcome::Failed { exception, .. } if !is_exhaustion(exception) => {
+        _ if is_proof(outcome) => {
             let sentence = describe(outcome).unwrap_or_default();
             Ok(sentence
                 .trim_start_matches("it fails with ")
@@ -208,15 +209,4 @@ fn failure_of(outcome: &Outcome) -> Result<String, &'static str> {
         }
         _ => Err("it does not run to its end on both versions"),
     }
-}
-
-/// How much time, memory or stack there is depends on the machine.
-fn is_exhaustion(exception: &str) -> bool {
-    const ENDINGS: [&str; 4] = [
-        ".OutOfMemoryError",
-        ".StackOverflowError",
-        ".TestTimedOutException",
-        "java.util.concurrent.TimeoutException",
-    ];
-    ENDINGS.iter().any(|it| exception.ends_with(it))
 }

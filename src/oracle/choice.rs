@@ -260,6 +260,12 @@ impl<'a> Choice<'a> {
             });
         let of_value = match &check.expected {
             Expected::Same(_) => 6,
+            // A dump of every field, which changes with any of them.
+            Expected::Literal(Literal::String(text))
+                if check.last_name() == "toString" && is_a_dump(text) =>
+            {
+                40
+            }
             Expected::Literal(Literal::Class(_)) if !check.path.is_empty() => 20,
             Expected::Literal(Literal::Null | Literal::Boolean(_)) if !check.path.is_empty() => 4,
             expected => expected
@@ -275,6 +281,12 @@ impl<'a> Choice<'a> {
 /// That a call hands back an object which the test already holds does not say what it did.
 fn is_exact(check: &Check) -> bool {
     !(matches!(check.expected, Expected::Same(_)) && check.path.is_empty())
+}
+
+/// As in `Cart[items=2]` or `Cart{items=2}`.
+fn is_a_dump(text: &str) -> bool {
+    let rest = text.trim_start_matches(char::is_alphanumeric);
+    text.starts_with(char::is_uppercase) && rest.trim_start().starts_with(['[', '{', '('])
 }
 
 /// `setLongOpt` and `getLongOpt` have the same stem.

@@ -1,11 +1,11 @@
 //! The part of a test's name that says what is special about its input.
 
 use super::Purpose;
-use super::gist::gist;
+use super::gist::{gist, shape};
 use super::words::{self, action};
 use crate::sketch::{Literal, Op, Sketch, Step, is_query};
 
-const VAGUE_NOUNS: [&str; 10] = [
+const VAGUE_NOUNS: [&str; 11] = [
     "value",
     "string",
     "str",
@@ -16,6 +16,7 @@ const VAGUE_NOUNS: [&str; 10] = [
     "val",
     "new val",
     "char sequence",
+    "iter",
 ];
 const KEYS: [&str; 3] = ["key", "name", "id"];
 
@@ -34,11 +35,24 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, is_bland: bool) -> (Vec<St
         Op::Array { .. } => sketch.steps[*at].inputs.is_empty(),
         _ => false,
     };
+    let is_any_word = |step: &Step| {
+        step.text().is_some_and(|text| {
+            let is_a_word =
+                text.starts_with(char::is_alphabetic) && text.chars().all(char::is_alphanumeric);
+            is_a_word
+                && !purpose.method.is_empty()
+                && !purpose.texts.iter().any(|it| text.contains(it.as_str()))
+        })
+    };
     let is_null = |at: &usize| sketch.steps[*at].literal() == Some(&Literal::Null);
     // The plain values that an added call takes are there only because it must take some.
     let is_edited = |at: &usize| {
         let step = &sketch.steps[*at];
-        step.amplified && !step.is_call() && (is_special(at) || !is_filler(step))
+        step.amplified
+            && !step.is_call()
+            && !is_first_index(sketch, *at)
+            && !noun(sketch, *at).contains("default")
+            && (is_special(at) || !(is_filler(step) || is_any_word(step)))
     };
 
     let mut all = phrases(&mut arguments().filter(is_null).take(1));
@@ -72,7 +86,11 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, is_bland: bool) -> (Vec<St
     };
     let fallbacks = [
         phrases(&mut arguments().filter(is_telling)).pop(),
+        arguments()
+            .find_map(|at| shape(sketch.steps[at].text()?))
+            .map(|it| format!("with {it}")),
         prepared.clone().filter(|_| !is_bland || overload.is_none()),
+        purpose.is_boundary.then(|| "at boundary".to_owned()),
         overload.clone().filter(|_| is_bland),
         phrases(&mut leaves().filter(is_special)).into_iter().next(),
     ];
@@ -87,7 +105,11 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, is_bland: bool) -> (Vec<St
             && sketch.uses()[at] == 1
     };
     let untouched = sketch.last_step().receiver().filter(|at| is_new(*at));
-    all.extend(untouched.map(|at| format!("on {}", action(&sketch.steps[at]))));
+    all.extend(
+        untouched
+            .filter(|_| needed == 0)
+            .map(|at| format!("on {}", action(&sketch.steps[at]))),
+    );
     let types = overload.filter(|it| !all.contains(it));
     let has_a_with = all.iter().any(|it| it.starts_with("with "));
     all.extend(types.map(|it| {
@@ -98,6 +120,12 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, is_bland: bool) -> (Vec<St
         }
     }));
     all.extend(phrases(&mut arguments().chain(leaves())));
+    let is_in_a_helper = purpose.method.starts_with(char::is_alphabetic)
+        && sketch
+            .last_step()
+            .member()
+            .is_some_and(|it| it.name != purpose.method);
+    all.extend(is_in_a_helper.then(|| format!("via {}", words::of_identifier(&purpose.method))));
     dedupe(&mut all);
     (all, needed)
 }
@@ -170,12 +198,12 @@ fn boundary(sketch: &Sketch, purpose: &Purpose) -> Option<String> {
         .last_step()
         .member()
         .is_some_and(|it| it.name == purpose.method);
-    (names_an_input || is_called).then(|| match limit.as_str() {
-        "0" if name.ends_with(" length") || name.ends_with(" size") => None,
-        "0" => Some(format!("with zero {name}")),
-        _ if is_number(limit) => Some(format!("with {name} {limit}")),
-        _ => Some(format!("with {name} equal to {limit}")),
-    })?
+    (limit != "0" && name != limit && (names_an_input || is_called)).then(|| {
+        match is_number(limit) {
+            true => format!("with {name} {limit}"),
+            false => format!("with {name} equal to {limit}"),
+        }
+    })
 }
 
 /// `with missing key`, where a call looks for a text that nothing put there.

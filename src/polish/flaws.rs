@@ -2,6 +2,8 @@
 
 use super::Finding;
 use super::texts::{is_unprintable, untidiness, words_of};
+use super::words::adjective;
+use crate::baseline::is_namesake;
 use crate::sketch::{Expected, Literal, Op, Sketch, Step, is_query};
 
 /// A test with this many flaws is not offered.
@@ -20,8 +22,16 @@ pub fn of(finding: &Finding) -> usize {
             .filter(|it| it.amplified && matches!(it.op, Op::Value { .. }))
     };
     let of_inputs: usize = made_up().map(|it| of_input(it, sketch, throws)).sum();
-    let has_other_than_null =
-        made_up().any(|it| it.replaced.is_some() && it.literal() != Some(&Literal::Null));
+    let has_other_than_null = made_up().any(|it| {
+        it.literal().is_some_and(|value| {
+            *value != Literal::Null && (it.replaced.is_some() || adjective(value).is_some())
+        })
+    });
+    let nulls = sketch
+        .steps
+        .iter()
+        .filter(|it| it.literal() == Some(&Literal::Null));
+    let has_two_nulls = nulls.clone().count() > 1 && nulls.clone().any(|it| it.amplified);
     let is_idle = |at: &&usize| {
         let step = &sketch.steps[**at];
         matches!(step.op, Op::Verbatim(_))
@@ -35,7 +45,7 @@ pub fn of(finding: &Finding) -> usize {
         + sketch.weight().saturating_sub(EASY_WEIGHT).div_ceil(WEIGHT_PER_FLAW)
         + 2 * sketch.effects().iter().filter(is_idle).count()
         // With two things wrong, nobody can tell which of them the exception is for.
-        + 4 * usize::from(throws && sketch.passes_null() && has_other_than_null)
+        + TOO_FLAWED * usize::from(throws && sketch.passes_null() && (has_other_than_null || has_two_nulls))
         + usize::from(sketch.steps.iter().any(adds_deprecated))
 }
 
@@ -45,10 +55,10 @@ fn of_calls(sketch: &Sketch, throws: bool) -> usize {
     });
     // The fault shows in the earlier call, of which the test would say nothing.
     let hides_its_point = throws
-        && sketch
-            .effects()
-            .iter()
-            .any(|at| sketch.steps[*at].amplified && name(&sketch.steps[*at]) == name(last));
+        && sketch.effects().iter().any(|at| {
+            (sketch.steps[*at].amplified || last.amplified)
+                && name(&sketch.steps[*at]) == name(last)
+        });
     let is_comparison = name(last).is_some_and(|it| ["equals", "compareTo"].contains(&it.as_str()));
     let source = |at: &usize| match sketch.steps[*at].op {
         Op::Cast { .. } => sketch.steps[*at].inputs[0],
@@ -58,15 +68,35 @@ fn of_calls(sketch: &Sketch, throws: bool) -> usize {
         step.receiver()
             .is_some_and(|it| step.arguments().iter().map(source).any(|other| other == it))
     };
+    // A test class is no place for the insides of another class, unless it goes there already.
+    let pries = |step: &&Step| {
+        step.member().is_some_and(|member| {
+            let is_used = |it: &Step| it.member().is_some_and(|it| it.is_same(member));
+            step.is_internal
+                && !is_namesake(&sketch.host.runs_in, member.owner.text())
+                && !sketch.host.steps().any(is_used)
+        })
+    };
     let reads_a_document = |step: &Step| {
         matches!(step.op, Op::Read { .. })
             && step.ty.is("java.lang.String")
             && step.text().is_none_or(|it| it.len() > 60)
     };
-    4 * usize::from(hides_its_point)
+    let repeats_a_text = |step: &Step| {
+        step.inputs.iter().enumerate().any(|(position, it)| {
+            sketch.steps[*it].text().is_some() && step.inputs[..position].contains(it)
+        })
+    };
+    let widens = |step: &Step| matches!(step.op, Op::Cast { .. }) && step.amplified;
+    TOO_FLAWED * usize::from(hides_its_point)
+        + 3 * usize::from(sketch.steps.iter().any(repeats_a_text))
+        + 3 * usize::from(sketch.steps.iter().any(widens))
         + 4 * usize::from(!is_comparison && sketch.steps.iter().any(takes_itself))
-        + usize::from(sketch.steps.iter().any(reads_a_document))
+        + 3 * usize::from(
+            last.inputs.iter().any(|it| sketch.steps[*it].amplified) || last.amplified,
+        ) * usize::from(sketch.steps.iter().any(reads_a_document))
         + 2 * usize::from(sketch.host.has_rows)
+        + 3 * sketch.steps.iter().filter(pries).count()
 }
 
 fn of_input(step: &Step, sketch: &Sketch, throws: bool) -> usize {
@@ -97,13 +127,17 @@ fn of_text(text: &str, own: &str, sketch: &Sketch, throws: bool) -> usize {
     let of_characters = match unprintable.next() {
         None => 0,
         Some('\0') => TOO_FLAWED,
-        Some(_) if length == 1 => 1,
-        Some(_) => 4,
+        Some(_) if length == 1 && sketch.steps.len() == 2 => 1,
+        Some(_) if length == 1 => TOO_FLAWED - 1,
+        // A letter with an accent is no oddity.
+        Some(letter) if letter.is_alphabetic() && letter < '\u{250}' => 1,
+        Some(_) => TOO_FLAWED - 1,
     };
     // Broken text is what an error is for, but it is a strange thing to expect a result from.
     let damage = match length {
-        ..=2 => 0,
-        _ => untidiness(text).saturating_sub(untidiness(own)).min(2) * if throws { 1 } else { 3 },
+        ..=4 => 0,
+        _ if throws => 2 * untidiness(text).min(2),
+        _ => TOO_FLAWED * untidiness(text).min(1),
     };
     let of_length = match length.saturating_sub(own.len()) {
         ..=32 => 0,
@@ -171,9 +205,9 @@ fn of_checks(finding: &Finding) -> usize {
     let rests_on_wording =
         finding.thrown().is_some() && checks.len() > 1 && sketch.steps.iter().any(is_made_up);
     of_length
-        + usize::from(is_garbled)
+        + 3 * usize::from(is_garbled)
         + 3 * usize::from(pins_a_class)
-        + 3 * usize::from(is_bare)
+        + 4 * usize::from(is_bare)
         + 3 * usize::from(texts().any(|it| it.contains("class java.")))
         + 2 * usize::from(rests_on_wording)
 }

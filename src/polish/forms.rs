@@ -1,7 +1,8 @@
 //! The simpler forms of a sketch. Each has fewer steps, or fewer that an amplifier changed.
 
-use crate::sketch::{Op, Sketch, Step};
-use crate::types::Index;
+use super::shrink;
+use crate::sketch::{Literal, Op, Sketch, Step};
+use crate::types::{Index, Offer};
 
 /// The boldest come first.
 pub fn simpler_forms(sketch: &Sketch, index: &Index) -> Vec<Sketch> {
@@ -29,9 +30,10 @@ pub fn simpler_forms(sketch: &Sketch, index: &Index) -> Vec<Sketch> {
             .iter()
             .filter(|it| passes_on && can_stand_for(sketch, **it, at, index));
         forms.extend(inputs.map(|input| sketch.bypassing(at, *input)));
-        forms.extend(made_from_nothing(sketch, at, index));
     }
     for (at, step) in steps() {
+        forms.extend(plainer_calls(sketch, at, index));
+        forms.extend(with_its_own_text(sketch, at));
         let own = step
             .replaced
             .iter()
@@ -46,6 +48,94 @@ pub fn simpler_forms(sketch: &Sketch, index: &Index) -> Vec<Sketch> {
         }
     }
     forms
+}
+
+/// With another overload or a wider type's constructor, so that an argument or its wrapper can go.
+fn plainer_calls(sketch: &Sketch, at: usize, index: &Index) -> Vec<Sketch> {
+    let step = &sketch.steps[at];
+    let Some(member) = step
+        .member()
+        .filter(|_| step.calls_the_project() && step.closing_throws.is_none())
+    else {
+        return Vec::new();
+    };
+    let (arguments, receiver) = (step.arguments(), step.receiver());
+    let mut lists: Vec<Vec<usize>> = Vec::new();
+    for (position, argument) in arguments.iter().enumerate() {
+        let (before, after) = (&arguments[..position], &arguments[position + 1..]);
+        lists.push([before, after].concat());
+        if let [inner] = sketch.steps[*argument].inputs[..]
+            && sketch.steps[*argument].receiver().is_none()
+        {
+            lists.push([before, &[inner], after].concat());
+        }
+    }
+    let wider = sketch
+        .user_of(at)
+        .filter(|_| member.name == "<init>" && sketch.uses()[at] == 1)
+        .and_then(|user| {
+            let position = sketch.steps[user].inputs.iter().position(|it| *it == at)?;
+            index
+                .get(index.taken_as(sketch, user, position)?)
+                .filter(|it| it.ty != step.ty && !it.ty.is_from_jdk())
+        });
+    let own = index
+        .outline_for(sketch, at)
+        .into_iter()
+        .flat_map(|outline| lists.iter().map(move |it| (outline, &it[..])));
+    let forms = own
+        .chain(wider.map(|it| (it, arguments)))
+        .filter_map(|(outline, list)| {
+            let takes_them = |offer: &&Offer| {
+                let parameters = offer
+                    .takes
+                    .iter()
+                    .zip(offer.member().parameters.iter().flatten());
+                let fits = |(argument, (ty, parameter)): (&usize, _)| {
+                    let given = &sketch.steps[*argument];
+                    given.op != (Op::Array { spread: true })
+                        && index.fits(&given.ty, ty)
+                        && !index.misleads(&given.ty, parameter)
+                };
+                offer.takes.len() == list.len() && list.iter().zip(parameters).all(fits)
+            };
+            let is_alike = |offer: &&Offer| {
+                let other = offer.member();
+                other.name == member.name
+                    && other.is_static == member.is_static
+                    && !other.is_deprecated
+                    && (offer.ty == step.ty || other.name == "<init>")
+                    && offer.is_open_to(sketch.host.package())
+            };
+            let offer = outline.offers().filter(is_alike).find(takes_them)?;
+            let mut changed = sketch.clone();
+            let plainer = offer.step(Vec::new());
+            (changed.steps[at].op, changed.steps[at].ty) = (plainer.op, plainer.ty);
+            changed.steps[at].inputs = receiver.into_iter().chain(list.iter().copied()).collect();
+            Some(changed.keeping(sketch.effects().into_iter().chain([sketch.last()])))
+        });
+    forms.collect()
+}
+
+/// Where an added call shares a text with an earlier use, with a plain one of its own.
+fn with_its_own_text(sketch: &Sketch, at: usize) -> Option<Sketch> {
+    let (step, uses) = (&sketch.steps[at], sketch.uses());
+    let is_shared = |it: &usize| {
+        step.amplified
+            && uses[*it] > 1
+            && sketch.steps[*it].literal().is_some_and(shrink::is_ornate)
+    };
+    let position = step.inputs.iter().rposition(is_shared)?;
+    let mut head = sketch.steps[..at].to_vec();
+    head.push(Step::value(
+        Literal::String("a".to_owned()),
+        sketch.steps[step.inputs[position]].ty.clone(),
+    ));
+    Some(sketch.rewired(at, head, |user, inputs| {
+        if user == at {
+            inputs[position] = at;
+        }
+    }))
 }
 
 /// With the index that the last call takes made one less, as it must be once an element is gone.
@@ -95,24 +185,4 @@ fn can_stand_for(sketch: &Sketch, other: usize, at: usize, index: &Index) -> boo
     );
     let mut uses = (at + 1..sketch.steps.len()).filter_map(takes_it).peekable();
     *ty == step.ty || (is_value && uses.peek().is_some() && uses.all(|it| it))
-}
-
-/// With one of the project's objects made by its constructor that takes nothing.
-fn made_from_nothing(sketch: &Sketch, at: usize, index: &Index) -> Option<Sketch> {
-    let step = &sketch.steps[at];
-    if !step.calls_the_project()
-        || step.inputs.is_empty()
-        || step.closing_throws.is_some()
-        || sketch.user_of(at).is_none()
-    {
-        return None;
-    }
-    let makers = index.get(&step.ty)?.makers.iter();
-    let mut usable =
-        makers.filter(|it| it.is_open_to(sketch.host.package()) && !it.member().is_deprecated);
-    let mut plain = usable
-        .find(|it| it.takes.is_empty() && it.member().name == "<init>")?
-        .step(Vec::new());
-    plain.amplified = step.amplified;
-    Some(sketch.replacing(at, plain))
 }

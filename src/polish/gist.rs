@@ -1,6 +1,6 @@
 //! What stands out in a text that is too long or too odd to spell in a name.
 
-use super::texts::{is_unprintable, untidiness, words_of};
+use super::texts::{is_unprintable, untidiness};
 use super::words;
 use crate::values::tokens;
 
@@ -9,7 +9,7 @@ pub fn gist(text: &str, own: &str, noun: &str) -> Option<String> {
     if let Some(kind) = kind_of_number(text) {
         return Some(kind.to_owned());
     }
-    if untidiness(text) > untidiness(own) {
+    if untidiness(text) > untidiness(own) && text.len() > 2 {
         return Some(format!("malformed {noun}"));
     }
     let letters: Vec<char> = text.chars().collect();
@@ -40,19 +40,20 @@ pub fn gist(text: &str, own: &str, noun: &str) -> Option<String> {
             };
             format!("{place}{}", words::of_character(letters[*at]))
         });
-    let is_word = |it: &&str| (3..=12).contains(&it.len()) && !"abcdefghijkl".starts_with(*it);
-    let word = words_of(text)
-        .filter(is_word)
-        .find(|it| is_new(it))
-        .map(words::of_identifier);
-    let is_hollow = ["\"\"", "></", "{}", "[]"]
-        .iter()
-        .any(|it| text.contains(it) && !own.contains(it));
     (unprintable.map(words::of_character))
         .or(number.map(str::to_owned))
         .or(symbol.filter(|_| !own.is_empty() || letters.len() < 4))
-        .or(word.filter(|_| !own.is_empty()))
-        .or(is_hollow.then(|| "empty content".to_owned()))
+        .or(shape(text).map(str::to_owned))
+}
+
+/// What a text that is the user's, or says nothing else, can still be called.
+pub fn shape(text: &str) -> Option<&'static str> {
+    match text.starts_with('<') {
+        _ if text.len() > 4 && untidiness(text) > 0 => Some("malformed input"),
+        true if text.contains("=\"") => Some("attribute"),
+        true if text.contains("/>") => Some("self closing tag"),
+        _ => None,
+    }
 }
 
 /// Each with its sign and its fraction.
@@ -93,7 +94,7 @@ mod tests {
         assert_eq!(of("<id>09</id>", "<id>9</id>"), "leading zero");
         assert_eq!(of("<id></di>", "<id></id>"), "malformed xml");
         assert_eq!(of("a=b;", "a=b"), "trailing semicolon");
-        assert_eq!(of("<id></id>", "<id>9</id>"), "empty content");
+        assert_eq!(of("<id/>", "<id>9</id>"), "self closing tag");
         assert_eq!(of("a=b", "a=b"), "");
     }
 }

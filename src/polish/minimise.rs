@@ -89,7 +89,7 @@ impl<'a, 'r> Minimiser<'a, 'r> {
     /// Adopts a sketch if it catches as much, has not begun to throw, and is at most `slack` harder to read.
     fn offer(&mut self, sketch: Sketch, slack: isize) -> Result<bool> {
         self.offers += 1;
-        if self.offers > MOST_OFFERS {
+        if self.offers > MOST_OFFERS || !sketch.keeps_the_places_of(&self.best.sketch) {
             return Ok(false);
         }
         let Some(proof) = (self.prove)(&sketch)? else {
@@ -98,6 +98,7 @@ impl<'a, 'r> Minimiser<'a, 'r> {
         let other = Finding { sketch, proof };
         let burden = other.burden();
         let better = other.proof.kills == self.best.proof.kills
+            && other.flaws() <= self.best.flaws()
             && burden <= self.burden.saturating_add_signed(slack)
             && other
                 .thrown()
@@ -165,7 +166,13 @@ impl<'a, 'r> Minimiser<'a, 'r> {
         if sketch.names_a_place(at) || sketch.is_year(at) {
             return Ok(());
         }
-        let is_ours = step.amplified || shrink::is_long(literal);
+        // What the user wrote for one purpose means nothing in a call that was added for another.
+        let is_borrowed = sketch
+            .user_of(at)
+            .is_some_and(|it| sketch.steps[it].amplified)
+            || sketch.last_step().amplified;
+        let is_free = step.amplified || (is_borrowed && shrink::is_ornate(literal));
+        let is_ours = is_free || shrink::is_long(literal);
         let slack = if is_ours {
             SLACK
         } else {
@@ -176,7 +183,7 @@ impl<'a, 'r> Minimiser<'a, 'r> {
         let mut start = 0;
         while let Some(literal) = self.best.sketch.steps[at].literal() {
             let simpler = match is_ours {
-                true => shrink::simpler(literal, step.amplified, step.own_text(), &taken),
+                true => shrink::simpler(literal, is_free, step.own_text(), &taken),
                 false => shrink::least(literal),
             };
             let forms = simpler

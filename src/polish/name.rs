@@ -36,8 +36,8 @@ pub fn name(
             false => is_vague,
         };
     let least = needed.max(usize::from(needs_one)).min(conditions.len());
-    let spelt = |count: usize| {
-        let condition = joined(&conditions[..count]);
+    let spelt = |conditions: &[String]| {
+        let (condition, count) = (joined(conditions), conditions.len());
         let whole = spell(&action, &condition, &outcome, naming);
         match whole.len() > LONGEST_NAME && count > 0 {
             true if outcome.starts_with("throws") => spell(&action, &condition, "throws", naming),
@@ -45,12 +45,11 @@ pub fn name(
             false => whole,
         }
     };
-    first_free(
-        (least..=conditions.len().min(least + 2))
-            .map(spelt)
-            .collect(),
-        is_free,
-    )
+    let (always, others) = conditions.split_at(least);
+    let longer = others
+        .iter()
+        .map(|it| spelt(&[always, std::slice::from_ref(it)].concat()));
+    first_free([spelt(always)].into_iter().chain(longer).collect(), is_free)
 }
 
 /// For one test that holds the like assertions of several findings, on boundaries or on nulls.

@@ -31,6 +31,9 @@ fn returns(sketch: &Sketch, expected: &Expected) -> Option<String> {
     let last = sketch.last_step();
     let is_given = |at: &&usize| match expected {
         Expected::Same(step) => step == *at,
+        Expected::Constant { name, .. } => sketch.steps[**at]
+            .member()
+            .is_some_and(|it| it.name == *name),
         _ => sketch.steps[**at]
             .literal()
             .is_some_and(|it| Some(it) == expected.literal()),
@@ -43,6 +46,16 @@ fn returns(sketch: &Sketch, expected: &Expected) -> Option<String> {
     match (expected, given) {
         (_, Some(noun)) if noun.contains("default") || noun.contains("fallback") => {
             Some("default".to_owned())
+        }
+        (Expected::Same(at), Some(noun)) if noun.ends_with(|it: char| it.is_ascii_digit()) => {
+            Some(format!(
+                "{} argument",
+                if last.arguments()[0] == *at {
+                    "first"
+                } else {
+                    "second"
+                }
+            ))
         }
         (Expected::Same(_), Some(noun)) => Some(format!("given {noun}")),
         (Expected::Same(_), None) => Some("same instance".to_owned()),
@@ -107,7 +120,7 @@ fn property(sketch: &Sketch, check: &Check, is_result: bool) -> String {
             let ty = type_of_subject(sketch, check);
             match SINKS.iter().any(|it| ty.simple_name().ends_with(it)) {
                 true => "writes output".to_owned(),
-                false => format!("updates {}", words::of_identifier(ty.simple_name())),
+                false => String::new(),
             }
         }
         (last, Some(noun), Some(Literal::Boolean(holds))) if Some(last) == name => {

@@ -1,13 +1,15 @@
 //! What the fault that a test was made for says about the test's name.
 
 use super::words;
-use crate::mutants::{Mutant, Operator};
+use crate::mutants::{Catalog, Constant, Mutant, Operator};
 
 /// Empty for a test that was made for no mutant.
 #[derive(Debug, Default)]
 pub struct Purpose {
     /// The method with the fault. For a lambda, the method around it.
     pub method: String,
+    /// The texts that that method holds.
+    pub texts: Vec<String>,
     pub is_boundary: bool,
     /// What stands on each side of a boundary's operator, in words, where both are simple.
     pub operands: Option<(String, String)>,
@@ -15,13 +17,19 @@ pub struct Purpose {
 
 impl Purpose {
     /// `lines` are the mutant's source line before and after.
-    pub fn of(mutant: &Mutant, lines: Option<(&str, &str)>) -> Self {
+    pub fn of(mutant: &Mutant, catalog: &Catalog, lines: Option<(&str, &str)>) -> Self {
         let is_boundary = mutant.operator == Operator::ConditionalsBoundary;
         let around_lambda = mutant
             .method
             .strip_prefix("lambda$")
             .and_then(|it| it.split('$').next());
+        let constants = catalog.constants(&mutant.class, &mutant.method, &mutant.descriptor);
+        let texts = constants.into_iter().filter_map(|it| match it {
+            Constant::Text(text) if text.len() > 1 => Some(text),
+            _ => None,
+        });
         Self {
+            texts: texts.collect(),
             method: around_lambda.unwrap_or(&mutant.method).to_owned(),
             is_boundary,
             operands: lines

@@ -21,6 +21,11 @@ pub fn is_long(literal: &Literal) -> bool {
     matches!(literal, Literal::String(text) if text.len() > LONGEST_UNTOUCHED)
 }
 
+/// Whether it is a text with more to it than a word or two.
+pub fn is_ornate(literal: &Literal) -> bool {
+    matches!(literal, Literal::String(text) if text.len() > 12 || text.contains(|it: char| !it.is_alphabetic() && it != ' '))
+}
+
 /// For a number of the user's, which may make an expected value long.
 pub fn least(literal: &Literal) -> Vec<Literal> {
     let smaller = (0..2).filter(|it| literal.integer().is_some_and(|own| own > 2 && *it < own));

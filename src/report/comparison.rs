@@ -114,13 +114,20 @@ impl Proposal {
 }
 
 impl Report {
-    /// How many tests, old and new, tell the versions apart.
+    /// How many tests, old and new, tell the versions apart. One that the team or a style check refused
+    /// does so no less.
     pub fn differences(&self) -> usize {
         self.comparison.as_ref().map_or(0, |it| {
             it.existing.len()
                 + it.failing_here.len()
                 + self.proposals.len()
                 + self.proposals_waiting
+                + self.rejected.tests
+                + self
+                    .dropped
+                    .iter()
+                    .filter(|it| it.stage != "stable")
+                    .count()
         })
     }
 

@@ -60,23 +60,6 @@ impl Sketch {
         (at + 1..self.steps.len()).find(|user| self.steps[*user].inputs.contains(&at))
     }
 
-    /// Whether a step goes into the name of a file or a host. Another one would be written to, or
-    /// connected to, by a test that later runs unconfined.
-    pub fn names_a_place(&self, at: usize) -> bool {
-        const PLACES: [&str; 5] = [
-            "java.io.File",
-            "java.io.RandomAccessFile",
-            "java.nio.file.",
-            "java.net.",
-            "java.lang.Process",
-        ];
-        self.user_of(at)
-            .is_some_and(|user| match self.steps[user].member() {
-                Some(member) => PLACES.iter().any(|it| member.owner.text().starts_with(it)),
-                None => self.names_a_place(user),
-            })
-    }
-
     /// Whether a step is the year of a date, which makes sense only near where it is.
     pub fn is_year(&self, at: usize) -> bool {
         let taker = self.user_of(at).and_then(|user| self.steps[user].member());

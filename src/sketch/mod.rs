@@ -4,6 +4,7 @@ mod check;
 mod form;
 mod host;
 mod literal;
+mod places;
 mod print;
 mod slice;
 mod step;

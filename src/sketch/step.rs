@@ -26,6 +26,9 @@ pub struct Step {
     /// An amplifier made or changed it.
     #[serde(skip)]
     pub amplified: bool,
+    /// An amplifier added it, and only its own package can name it.
+    #[serde(skip)]
+    pub is_internal: bool,
     /// The user's own value, where an amplifier put another in its place.
     #[serde(skip)]
     pub replaced: Option<Arc<Step>>,
@@ -179,6 +182,7 @@ impl Step {
             checked: false,
             guarded: false,
             amplified: true,
+            is_internal: false,
             replaced: None,
         }
     }

@@ -9,8 +9,20 @@ use super::{Source, outline};
 const OPENING: &str = "class T {\n";
 /// The first words of the names of methods that check.
 const CHECKS: [&str; 6] = ["assert", "verify", "fail", "expect", "check", "assume"];
-/// A literal that goes into one of these names a file or a host, and is left alone.
-const PLACES: [&str; 7] = ["File", "Path", "URL", "URI", "Socket", "Process", "Runtime"];
+/// In a test that mentions one of these, any text may name a file or a host, and is left alone.
+const PLACES: [&str; 11] = [
+    "File",
+    "Path",
+    "Dir",
+    "Folder",
+    "URL",
+    "URI",
+    "Inet",
+    "Socket",
+    "Process",
+    "Runtime",
+    ".resolve(",
+];
 
 /// A method that starts in column 0 and has LF line ends.
 pub struct MethodText(Source);
@@ -72,6 +84,13 @@ impl MethodText {
     pub fn inputs(&self) -> Vec<(Input, Range<usize>)> {
         let body = self.method().and_then(|it| it.child_by_field_name("body"));
         let nodes = body.into_iter().flat_map(outline::descendants);
+        let has_places = PLACES
+            .iter()
+            .any(|it| body.is_some_and(|body| self.text(body).contains(it)));
+        let nodes = nodes.filter(|it| {
+            !has_places
+                || !["string_literal", "identifier", "expression_statement"].contains(&it.kind())
+        });
         let mut inputs = Vec::new();
         for node in nodes.filter(|it| it.is_named() && !self.is_fixed(*it)) {
             let (kind, place) = (node.kind(), Self::place(node));
@@ -141,8 +160,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn expected_values_and_places_are_no_inputs() {
-        let text = "@Test(timeout = 9)\nvoid t() {\n  cart.add(-1, \"é\", new File(\"f\"));\n  \
+    fn no_text_is_an_input_where_a_file_is_used() {
+        let method =
+            MethodText::parse("void t() {\n  String p = \"out\";\n  wipe(new File(p));\n}");
+        assert_eq!(method.unwrap().inputs(), []);
+    }
+
+    #[test]
+    fn expected_values_are_no_inputs() {
+        let text = "@Test(timeout = 9)\nvoid t() {\n  cart.add(-1, \"é\");\n  \
                     assertEquals(2, cart.sum(new int[] {3, 4}));\n  assertThat(x).hasSize(5);\n}";
         let method = MethodText::parse(text).unwrap();
         let of = |kind: Input| -> Vec<&str> {
@@ -152,10 +178,7 @@ mod tests {
         assert_eq!(of(Input::Literal), ["-1", "\"é\"", "3", "4"]);
         assert_eq!(of(Input::Argument), ["\"é\""]);
         assert_eq!(of(Input::Element), [", 4"]);
-        assert_eq!(
-            of(Input::Call),
-            ["\n  cart.add(-1, \"é\", new File(\"f\"));"]
-        );
+        assert_eq!(of(Input::Call), ["\n  cart.add(-1, \"é\");"]);
         assert_eq!(
             (&text[method.name().unwrap()], method.statements().len()),
             ("t", 3)

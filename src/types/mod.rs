@@ -48,7 +48,10 @@ impl Offer {
     }
 
     pub fn step(&self, inputs: Vec<usize>) -> Step {
-        Step::new(self.op.clone(), self.ty.clone(), inputs)
+        Step {
+            is_internal: self.package.is_some(),
+            ..Step::new(self.op.clone(), self.ty.clone(), inputs)
+        }
     }
 }
 
@@ -119,24 +122,35 @@ impl Index {
     /// Whether passing a value of this type, and not of the parameter's own, might pick another overload.
     pub fn misleads(&self, value: &Type, parameter: &Parameter) -> bool {
         let is_known = value.primitive().is_some() || value.is_array() || self.get(value).is_some();
+        let own = self
+            .of_class(parameter.ty.text())
+            .map_or(&parameter.ty, |it| &it.ty);
         let may_take = |rival: &Type| {
             !is_known
-                || (self.fits(value, rival) && !self.fits(&parameter.ty, rival))
+                || (self.fits(value, rival) && !self.fits(own, rival))
                 || (value.primitive().is_some() && rival.primitive().is_some())
         };
         value.erased() != parameter.ty && parameter.rivals.iter().any(may_take)
+    }
+
+    /// The outline that offers a call of a sketch.
+    pub fn outline_for(&self, sketch: &Sketch, call: usize) -> Option<&Outline> {
+        let step = &sketch.steps[call];
+        match (step.receiver(), &step.op) {
+            (Some(receiver), _) => self.get(&sketch.steps[receiver].ty),
+            (_, Op::New { .. }) => self.get(&step.ty),
+            _ => self.of_class(step.member()?.owner.text()),
+        }
     }
 
     /// The type that a call of a sketch takes its input at `position` as, if it is an argument.
     pub fn taken_as(&self, sketch: &Sketch, call: usize, position: usize) -> Option<&Type> {
         let step = &sketch.steps[call];
         let (member, receiver) = (step.member()?, step.receiver());
-        let outline = match (receiver, &step.op) {
-            (Some(receiver), _) => self.get(&sketch.steps[receiver].ty),
-            (_, Op::New { .. }) => self.get(&step.ty),
-            _ => self.of_class(member.owner.text()),
-        };
-        let offer = outline?.offers().find(|it| it.member().is_same(member))?;
+        let offer = self
+            .outline_for(sketch, call)?
+            .offers()
+            .find(|it| it.member().is_same(member))?;
         offer
             .takes
             .get(position.checked_sub(usize::from(receiver.is_some()))?)

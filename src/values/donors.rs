@@ -38,7 +38,10 @@ impl Donors {
                 false => part.last_step().receiver(),
             };
             let is_plain = |it: &crate::sketch::Step| {
-                it.closing_throws.is_none() && !it.is_mocking() && !it.guarded
+                it.closing_throws.is_none()
+                    && !it.is_mocking()
+                    && !it.guarded
+                    && it.places().next().is_none()
             };
             if let Some(value) = value
                 && part.weight() <= HEAVIEST

@@ -14,19 +14,6 @@ const MOST_ELEMENTS: usize = 3;
 const MOST_BUILDER_CALLS: usize = 4;
 /// What stands in for a parameter that takes almost anything.
 const STAND_INS: [&str; 4] = ["java.lang.String", "java.lang.String", "int", "boolean"];
-/// A made-up value for such a parameter would name something outside the test.
-const PLACES: [&str; 9] = [
-    "path",
-    "file",
-    "filename",
-    "dir",
-    "directory",
-    "folder",
-    "url",
-    "host",
-    "hostname",
-];
-
 /// What objects are built from.
 #[derive(Default)]
 pub struct Supplies {
@@ -144,9 +131,8 @@ impl<'a, 'v> Draft<'a, 'v> {
         if let Some(literal) = self.sensible_literal(member, position) {
             return Some(self.push(Step::value(literal, ty.clone())));
         }
-        let name = parameter.name.to_lowercase();
-        let value = match PLACES.iter().any(|it| name.ends_with(it)) && ty.has_literals() {
-            true => self.held(ty)?,
+        let value = match member.takes_a_place_at(position) {
+            true => self.place(ty)?,
             false if is_spread => {
                 let array = self.array(ty)?;
                 let spread = !parameter.is_contested;
@@ -187,6 +173,17 @@ impl<'a, 'v> Draft<'a, 'v> {
         }
     }
 
+    /// One that the test itself already passes as a place. None is made up, or taken from another test.
+    fn place(&mut self, ty: &Type) -> Option<usize> {
+        let own = self
+            .steps
+            .iter()
+            .filter(|it| !it.amplified)
+            .flat_map(Step::places);
+        let fitting: Vec<usize> = own.filter(|it| self.steps[*it].ty == *ty).collect();
+        fitting.choose(self.variation.chance).copied()
+    }
+
     fn held(&mut self, ty: &Type) -> Option<usize> {
         let is_usable = |at: &usize| {
             let step = &self.steps[*at];
@@ -198,6 +195,8 @@ impl<'a, 'v> Draft<'a, 'v> {
                 Op::Host | Op::Verbatim(_) | Op::Array { spread: true } => false,
                 // A number or a text that a call returned would need a variable, for no gain.
                 Op::Call { .. } if step.ty.has_literals() => false,
+                // Such as the old value that `Map.put` returns.
+                Op::Call { member, .. } if member.owner.is_from_jdk() && !member.is_static => false,
                 _ => !ty.is("java.lang.CharSequence") || step.ty.has_literals(),
             };
             is_value && self.supplies.index.fits(&step.ty, ty)

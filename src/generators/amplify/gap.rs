@@ -8,7 +8,7 @@ use super::doors::doors_to;
 use super::unit::Context;
 use super::{Amplifying, Kind};
 use crate::mutants::{Catalog, MutantNo};
-use crate::polish::TOO_FLAWED;
+use crate::polish::{Finding, TOO_FLAWED};
 use crate::sketch::Sketch;
 use crate::values::{Chance, Dictionary};
 
@@ -19,8 +19,10 @@ const MOST_TRIALS: u32 = 3000;
 const PATIENCE_FOR_A_BETTER_TEST: u32 = 150;
 const MOST_INITIALISER_CONSTANTS: usize = 16;
 /// How many sketches that catch it are polished, and how many of them may be alike.
-const MOST_ATTEMPTS: usize = 10;
+const MOST_ATTEMPTS: usize = 8;
 const MOST_ALIKE_ATTEMPTS: usize = 2;
+/// A heavier sketch is slow to polish, and is left alone once the gap has had two chances.
+const HEAVIEST_LATE_ATTEMPT: usize = 36;
 
 /// How likely each amplifier is: for a gap whose method no sketch has entered, for one that is yet
 /// to be infected, and for one whose effect is yet to be seen.
@@ -125,7 +127,9 @@ impl<'a> Gap<'a> {
         let call = sketch.last_step().member().map(|it| it.key());
         let likeness = format!("{} {call:?} {throws}", sketch.parent);
         let alike = self.attempts.iter().filter(|it| **it == likeness).count();
-        let is_welcome = self.is_open() && alike < MOST_ALIKE_ATTEMPTS;
+        let is_welcome = self.is_open()
+            && alike < MOST_ALIKE_ATTEMPTS
+            && (self.attempts.len() < 2 || sketch.weight() <= HEAVIEST_LATE_ATTEMPT);
         self.attempts.extend(is_welcome.then_some(likeness));
         is_welcome
     }
@@ -137,16 +141,27 @@ impl<'a> Gap<'a> {
         }
     }
 
-    /// Whether a sketch ends in a call that is as near to it as any that the test could make.
-    pub fn is_met_directly(&self, sketch: &Sketch) -> bool {
+    /// The flaws of a test for ending in a call that is further from it than another that it could make.
+    pub fn detour(&self, finding: &Finding) -> usize {
+        let sketch = &finding.sketch;
         let open = self
             .doors
             .iter()
             .filter(|it| it.offer.is_open_to(sketch.host.package()));
-        let nearest = open.clone().next().map(|it| it.calls);
-        let last = sketch.last_step().member();
-        let is_last = |door: &Door| last.is_some_and(|it| it.has_signature_of(door.offer.member()));
-        nearest.is_none() || open.filter(|it| Some(it.calls) == nearest).any(is_last)
+        let ends = |door: &&Door| {
+            sketch
+                .last_step()
+                .member()
+                .is_some_and(|it| it.has_signature_of(door.offer.member()))
+        };
+        match (open.clone().next(), open.clone().find(ends)) {
+            (None, _) => 0,
+            (Some(nearest), Some(taken)) => usize::from(taken.calls > nearest.calls),
+            // The fault is then most likely in its set-up, and the exception has nothing to do with it.
+            (Some(nearest), None) if nearest.calls == 0 && finding.thrown().is_some() => 5,
+            (Some(nearest), None) if nearest.calls == 0 => 2,
+            _ => 1,
+        }
     }
 
     pub fn why_missed(&self) -> &'static str {

@@ -50,21 +50,20 @@ impl<'a> Harvest<'a> {
                 caught.remove(0);
                 continue;
             };
-            let is_direct = gaps
-                .iter()
-                .any(|gap| gap.aim.gap == first && gap.is_met_directly(&finding.sketch));
-            let flaws = finding.flaws() + usize::from(!is_direct);
+            let own_flaws = finding.flaws();
+            let aimed_at = gaps.iter().find(|gap| gap.aim.gap == first);
+            let flaws = own_flaws + aimed_at.map_or(0, |gap| gap.detour(&finding));
 
             let others = gaps.iter().map(|gap| gap.aim.gap);
             let others: Vec<MutantNo> = others
                 .filter(|no| !finding.proof.kills.contains(no))
                 .collect();
             let also = oracle.also_caught(&finding.sketch, &finding.proof, &others)?;
-            let kills = &mut finding.proof.kills;
-            kills.extend(also);
+            finding.proof.kills.extend(also);
+            let kills = &finding.proof.kills;
             caught.retain(|no| !kills.contains(no));
             let closed = gaps.iter_mut().filter(|gap| kills.contains(&gap.aim.gap));
-            closed.for_each(|gap| gap.caught_with(flaws));
+            closed.for_each(|gap| gap.caught_with(flaws.max(own_flaws + gap.detour(&finding))));
             self.findings.push((finding, flaws));
         }
         Ok(())

@@ -225,6 +225,7 @@ impl<'a> Amplifier<'a> {
                 let diff = differ.diff(catalog, *no);
                 Purpose::of(
                     catalog.get(*no),
+                    catalog,
                     diff.as_ref().map(|it| (&*it.before, &*it.after)),
                 )
             });

@@ -50,7 +50,10 @@ pub fn groups(findings: &[(Finding, Purpose)], max_assertions: Option<usize>) ->
 pub fn joined(mut texts: Vec<String>) -> Option<String> {
     let mut joined = texts.remove(0);
     let only_statement = |text: &str| match &MethodText::parse(text)?.statements()[..] {
-        [only] => Some(text[..only.start].rfind('\n')?..only.end),
+        // What follows a call that throws never runs.
+        [only] if !text[..only.start].contains("(expected") => {
+            Some(text[..only.start].rfind('\n')?..only.end)
+        }
         _ => None,
     };
     if !texts.is_empty() {
@@ -75,5 +78,7 @@ mod tests {
             Some(test("a();\n  b(1,\n    2);"))
         );
         assert_eq!(joined(vec![test("a();"), test("b();\n  c();")]), None);
+        let throwing = test("a(null);").replace("@Test", "@Test(expected = E.class)");
+        assert_eq!(joined(vec![throwing.clone(), throwing]), None);
     }
 }

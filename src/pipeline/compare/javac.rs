@@ -9,7 +9,7 @@ use super::folder;
 use crate::failure::Failure;
 use crate::jvm::{Compiler, SourceText};
 use crate::pipeline::Context;
-use crate::project::{Module, files_below, has_extension};
+use crate::project::{BuildTool, Module, files_below, has_extension};
 use crate::syntax::decode;
 
 /// Returns the project's root, which is `exported`, and its module.
@@ -93,4 +93,20 @@ fn copy_resources(ours: &Module, their_sources: &[PathBuf], into: &Path) -> Resu
         }
     }
     Ok(())
+}
+
+/// A commit's id, and on a plain classpath the digests of our resources, which its build may copy.
+pub fn with_resources(id: &str, tool: BuildTool, context: Context) -> Result<String> {
+    let modules = context
+        .project
+        .modules
+        .iter()
+        .filter(|_| tool == BuildTool::None);
+    let digests = modules.flat_map(|it| &it.classes).map(|classes| {
+        let resources: Vec<PathBuf> = files_below(classes)
+            .filter(|it| !has_extension(it, "class"))
+            .collect();
+        folder::digest(classes, &resources)
+    });
+    [Ok(id.to_owned())].into_iter().chain(digests).collect()
 }

@@ -107,7 +107,11 @@ impl Listing {
     fn add(&mut self, class: &ClassFile) {
         let fields = class.fields.iter().map(|field| {
             let annotations = visible(&field.annotations);
-            format!("{} {} {annotations}", field.name, field.descriptor)
+            let (name, constant) = (&field.name, &field.constant);
+            format!(
+                "{} {name} {} {constant:?} {annotations}",
+                field.access, field.descriptor
+            )
         });
         let declared = format!(
             "{:?} {:?} {} {:?}",
@@ -153,7 +157,7 @@ impl Body {
             instructions.map(|(at, it)| Line::of(class, it, source_line(code, at)))
         });
         Self {
-            heading: format!("{} {annotations} {handlers:?}", method.is_static()),
+            heading: format!("{} {annotations} {handlers:?}", method.access),
             lines: lines.collect(),
             may_override: method.code.is_some()
                 && !(method.is_private() || method.is_synthetic() || &*method.name == "<init>"),

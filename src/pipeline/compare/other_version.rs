@@ -25,6 +25,12 @@ impl OtherVersion {
         if settings.selector != Selector::Change {
             return Ok(None);
         }
+        if settings.amplifying.keep_assertions {
+            return Err(Failure::usage(
+                "a difference needs an assertion of its own, which --keep-assertions rules out",
+                "Leave out --keep-assertions.",
+            ));
+        }
         match (&settings.comparing.folder, &settings.since) {
             (Some(path), _) => Ok(Some(Self::Folder(folder::checked(path, root, settings)?))),
             (None, Some(reference)) => {
@@ -71,13 +77,16 @@ impl OtherVersion {
                     with_maven(context, &copy, state_dir)
                 })
             }
-            (Self::Commit { repository, id }, tool) => builds.get(id, |tree, state_dir| {
-                let exported = repository.export(id, root, tree)?;
-                match tool {
-                    BuildTool::Maven => with_maven(context, &exported, state_dir),
-                    BuildTool::None => super::javac::compile(context, &exported, state_dir),
-                }
-            }),
+            (Self::Commit { repository, id }, tool) => builds.get(
+                &super::javac::with_resources(id, tool, context)?,
+                |tree, state_dir| {
+                    let exported = repository.export(id, root, tree)?;
+                    match tool {
+                        BuildTool::Maven => with_maven(context, &exported, state_dir),
+                        BuildTool::None => super::javac::compile(context, &exported, state_dir),
+                    }
+                },
+            ),
         }
     }
 }

@@ -32,7 +32,7 @@ impl<'v> Editor<'_, 'v> {
             _ => literals::amplified(kind, sketch, &mut self.variation),
         }?;
         edited.edits = sketch.edits + 1;
-        (edited.steps.len() <= MOST_STEPS).then_some(edited)
+        (edited.steps.len() <= MOST_STEPS && edited.keeps_the_places_of(sketch)).then_some(edited)
     }
 
     /// The steps of a sketch before `end`, to add to.

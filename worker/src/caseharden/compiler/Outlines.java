@@ -99,6 +99,8 @@ final class Outlines {
                 && Symbols.has(field, Modifier.FINAL)
                 && Symbols.has(field, Modifier.PUBLIC)
                 && !symbols.elements.isDeprecated(field)
+                && (!symbols.text(type).equals("java.util.Locale")
+                        || field.getSimpleName().toString().matches("US|GERMANY"))
                 && symbols.types.isSameType(field.asType(), type);
     }
 
