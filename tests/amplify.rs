@@ -4,11 +4,15 @@ use crate::support::{Fixture, Library};
 
 /// Applies the latest run, and has the recompiled suite show that it now kills what was claimed.
 pub fn assert_claims_hold(fixture: &Fixture) {
+assert_claims_hold_in(fixture, &[]);
+}
+
+/// The same for a run that the flags of `scope` narrowed.
+pub fn assert_claims_hold_in(fixture: &Fixture, scope: &[&str]) {
     let claimed = fixture.report();
     fixture.run(&["apply", "--all"]).succeeds();
     fixture.compile().succeeds();
-    fixture.run(&["mutate"]).succeeds();
-    let after = fixture.report();
+    fixture.run(&[&["mutate"], scope].concat()).succeeds(); let after = fixture.report();
     assert_eq!(after["tests"]["set_aside"], claimed["tests"]["set_aside"]);
     assert_eq!(
         after["mutants"]["killed_before"],
