@@ -126,7 +126,8 @@ fn the_cap_limits_what_a_test_gives_in_a_round() {
         amplify(
             &fixture,
             &[
-                "--class=Tolls#by{Night,Axles}", "--amplifier=boolean,constant",
+                "--class=Tolls#by{Night,Axles}",
+                "--amplifier=boolean,constant",
                 "--distributor=fair-share",
                 "--max-sketches",
                 cap,

@@ -4,7 +4,7 @@ use crate::support::{Fixture, Library};
 
 /// Applies the latest run, and has the recompiled suite show that it now kills what was claimed.
 pub fn assert_claims_hold(fixture: &Fixture) {
-assert_claims_hold_in(fixture, &[]);
+    assert_claims_hold_in(fixture, &[]);
 }
 
 /// The same for a run that the flags of `scope` narrowed.
@@ -12,7 +12,8 @@ pub fn assert_claims_hold_in(fixture: &Fixture, scope: &[&str]) {
     let claimed = fixture.report();
     fixture.run(&["apply", "--all"]).succeeds();
     fixture.compile().succeeds();
-    fixture.run(&[&["mutate"], scope].concat()).succeeds(); let after = fixture.report();
+    fixture.run(&[&["mutate"], scope].concat()).succeeds();
+    let after = fixture.report();
     assert_eq!(after["tests"]["set_aside"], claimed["tests"]["set_aside"]);
     assert_eq!(
         after["mutants"]["killed_before"],
@@ -176,7 +177,7 @@ fn proposals_take_the_style_and_shape_of_their_class() {
         Library::Mockito,
     ];
     let fixture = Fixture::new("house-styles", &libraries);
-    let added = amplify(&fixture, &[]);
+    let added = amplify(&fixture, &["--amplifier", "none"]);
     assert_has(
         &added,
         &[

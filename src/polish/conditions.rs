@@ -308,7 +308,12 @@ fn input(sketch: &Sketch, at: usize) -> Option<String> {
             (Some(adjective), ..) => format!("{adjective} {noun}"),
             (_, _, Literal::String(text)) if is_made_up_word(text) => return None,
             (_, Some(value), Literal::Char(_)) if noun == "character" => value,
-            (_, Some(value), Literal::String(text)) if text.parse::<f64>().is_err() => match is_vague { true => value, false => format!("{noun} {value}") },
+            (_, Some(value), Literal::String(text)) if text.parse::<f64>().is_err() => {
+                match is_vague {
+                    true => value,
+                    false => format!("{noun} {value}"),
+                }
+            }
             (_, Some(value), Literal::Class(_)) => value,
             (_, value, Literal::String(text)) => gist(
                 text,

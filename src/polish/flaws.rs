@@ -7,7 +7,7 @@ use crate::baseline::is_namesake;
 use crate::sketch::{Expected, Literal, Op, Sketch, Step, is_query};
 
 /// A test with this many flaws is not offered.
-pub const TOO_FLAWED: usize = 6;
+pub const TOO_FLAWED: usize = 4;
 /// About three calls with their arguments.
 const EASY_WEIGHT: usize = 17;
 const WEIGHT_PER_FLAW: usize = 7;
@@ -42,11 +42,17 @@ pub fn of(finding: &Finding) -> usize {
     of_inputs
         + of_checks(finding) + of_calls(sketch, throws)
         + made_up().count().saturating_sub(EASY_MADE_UP_VALUES)
-        + sketch.weight().saturating_sub(EASY_WEIGHT).div_ceil(WEIGHT_PER_FLAW)
+        + of_length(sketch)
         + 2 * sketch.effects().iter().filter(is_idle).count()
         // With two things wrong, nobody can tell which of them the exception is for.
         + TOO_FLAWED * usize::from(throws && sketch.passes_null() && (has_other_than_null || has_two_nulls))
         + usize::from(sketch.steps.iter().any(adds_deprecated))
+}
+
+/// Length alone bars no test, since some classes take that much to set up.
+fn of_length(sketch: &Sketch) -> usize {
+    let excess = sketch.weight().saturating_sub(EASY_WEIGHT);
+    excess.div_ceil(WEIGHT_PER_FLAW).min(TOO_FLAWED - 1)
 }
 
 fn of_calls(sketch: &Sketch, throws: bool) -> usize {
@@ -88,14 +94,27 @@ fn of_calls(sketch: &Sketch, throws: bool) -> usize {
         })
     };
     let widens = |step: &Step| matches!(step.op, Op::Cast { .. }) && step.amplified;
-    TOO_FLAWED * usize::from(hides_its_point)
+    // It is there only because the fault makes it throw.
+    let is_unrelated = |at: &usize| {
+        let (step, owner) = (&sketch.steps[*at], |it: &Step| {
+            it.member().map(|it| it.owner.clone())
+        });
+        let is_plain = |it: &usize| sketch.steps[*it].literal().is_some();
+        !step.ty.is_void()
+            && step.receiver().is_none()
+            && step.inputs.iter().all(is_plain)
+            && owner(step) != owner(last)
+    };
+    TOO_FLAWED * usize::from(hides_its_point || sketch.effects().iter().any(is_unrelated))
         + 3 * usize::from(sketch.steps.iter().any(repeats_a_text))
-        + 3 * usize::from(sketch.steps.iter().any(widens))
-        + 4 * usize::from(!is_comparison && sketch.steps.iter().any(takes_itself))
-        + 3 * usize::from(
-            last.inputs.iter().any(|it| sketch.steps[*it].amplified) || last.amplified,
-        ) * usize::from(sketch.steps.iter().any(reads_a_document))
-        + 2 * usize::from(sketch.host.has_rows)
+        + TOO_FLAWED * usize::from(sketch.steps.iter().any(widens))
+        + TOO_FLAWED * usize::from(!is_comparison && sketch.steps.iter().any(takes_itself))
+        + TOO_FLAWED
+            * usize::from(
+                last.inputs.iter().any(|it| sketch.steps[*it].amplified) || last.amplified,
+            )
+            * usize::from(sketch.steps.iter().any(reads_a_document))
+        + usize::from(sketch.host.has_rows)
         + 3 * sketch.steps.iter().filter(pries).count()
 }
 
@@ -107,7 +126,7 @@ fn of_input(step: &Step, sketch: &Sketch, throws: bool) -> usize {
             2 * usize::from(char::from_u32((*unit).into()).is_none_or(is_unprintable))
         }
         Some(Literal::String(text)) => of_text(text, step.own_text(), sketch, throws),
-        Some(literal) if literal.integer().is_some_and(is_arbitrary) => TOO_FLAWED - 1,
+        Some(literal) if literal.integer().is_some_and(is_arbitrary) => TOO_FLAWED,
         _ => 0,
     }
 }
@@ -128,15 +147,16 @@ fn of_text(text: &str, own: &str, sketch: &Sketch, throws: bool) -> usize {
         None => 0,
         Some('\0') => TOO_FLAWED,
         Some(_) if length == 1 && sketch.steps.len() == 2 => 1,
-        Some(_) if length == 1 => TOO_FLAWED - 1,
+        Some(_) if length == 1 => TOO_FLAWED,
         // A letter with an accent is no oddity.
         Some(letter) if letter.is_alphabetic() && letter < '\u{250}' => 1,
-        Some(_) => TOO_FLAWED - 1,
+        Some(_) => TOO_FLAWED,
     };
     // Broken text is what an error is for, but it is a strange thing to expect a result from.
     let damage = match length {
-        ..=4 => 0,
+        ..=1 => 0,
         _ if throws => 2 * untidiness(text).min(2),
+        _ if text.starts_with(['\n', '\r']) && !own.starts_with(['\n', '\r']) => TOO_FLAWED,
         _ => TOO_FLAWED * untidiness(text).min(1),
     };
     let of_length = match length.saturating_sub(own.len()) {
@@ -148,7 +168,7 @@ fn of_text(text: &str, own: &str, sketch: &Sketch, throws: bool) -> usize {
     of_characters
         + damage
         + of_length
-        + 3 * usize::from(has_a_mangled_word(text, own, &known))
+        + TOO_FLAWED * usize::from(has_a_mangled_word(text, own, &known))
         + strange_symbols(text, &known).min(4)
 }
 
@@ -205,9 +225,9 @@ fn of_checks(finding: &Finding) -> usize {
     let rests_on_wording =
         finding.thrown().is_some() && checks.len() > 1 && sketch.steps.iter().any(is_made_up);
     of_length
-        + 3 * usize::from(is_garbled)
+        + TOO_FLAWED * usize::from(is_garbled)
         + 3 * usize::from(pins_a_class)
-        + 4 * usize::from(is_bare)
+        + 3 * usize::from(is_bare)
         + 3 * usize::from(texts().any(|it| it.contains("class java.")))
         + 2 * usize::from(rests_on_wording)
 }

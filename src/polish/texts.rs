@@ -61,7 +61,7 @@ fn unmatched_tags(text: &str) -> usize {
         };
         let is_declaration = tag
             .strip_prefix('!')
-            .is_some_and(|it| it.starts_with(char::is_uppercase));
+            .is_some_and(|it| it.starts_with(char::is_uppercase) && it.contains(' '));
         match name.starts_with(char::is_alphabetic) {
             true if tag.starts_with('/') => {
                 unmatched += usize::from(open.pop_if(|it| *it == name).is_none())

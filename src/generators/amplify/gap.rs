@@ -158,8 +158,8 @@ impl<'a> Gap<'a> {
             (None, _) => 0,
             (Some(nearest), Some(taken)) => usize::from(taken.calls > nearest.calls),
             // The fault is then most likely in its set-up, and the exception has nothing to do with it.
-            (Some(nearest), None) if nearest.calls == 0 && finding.thrown().is_some() => 5,
-            (Some(nearest), None) if nearest.calls == 0 => 2,
+            (Some(nearest), None) if nearest.calls == 0 && finding.thrown().is_some() => TOO_FLAWED,
+            (Some(nearest), None) if nearest.calls == 0 => 3,
             _ => 1,
         }
     }

@@ -170,8 +170,9 @@ fn needed(sketch: &Sketch, checks: &[Check], uses: &[usize]) -> Vec<bool> {
                 && step.is_call()
                 && !step.is_mocking()
                 && !taker.is_some_and(Step::is_mocking);
-            let is_made_to_be_called =
-                matches!(step.op, Op::New { .. }) && sketch.last_step().receiver() == Some(at);
+            let is_made_to_be_called = step.amplified
+                && matches!(step.op, Op::New { .. })
+                && sketch.last_step().receiver() == Some(at);
             let named = (step.name.is_some() && !is_needless || is_long || is_made_to_be_called)
                 && !declared_wider;
             uses[at] > 1 || named || is_checked(at) || is_captured(at) || hoisted
