@@ -135,7 +135,7 @@ fn the_cap_limits_what_a_test_gives_in_a_round() {
         );
         fixture.report()["proposals"].as_array().unwrap().len()
     };
-    assert_eq!((proposals("1"), proposals("2")), (1, 2));
+    assert_eq!((proposals("1"), proposals("20")), (1, 2));
 }
 
 #[test]

@@ -177,6 +177,8 @@ fn proposals_take_the_style_and_shape_of_their_class() {
         Library::Mockito,
     ];
     let fixture = Fixture::new("house-styles", &libraries);
+    let at_the_limit = amplify(&fixture, &["--class", "Sums#converted"]);
+    assert_has(&at_the_limit, &["new BigDecimal(\"47.25\")"]);
     let added = amplify(&fixture, &["--amplifier", "none"]);
     assert_has(
         &added,
@@ -186,7 +188,7 @@ fn proposals_take_the_style_and_shape_of_their_class() {
             "assertThat(new Sums().matched(20), is(25));",
             "            Assertions.assertEquals(26, sums.nested(20));",
             "Assertions.assertEquals(11, sums.rows(\"four\"));",
-            "new BigDecimal(\"47.25\")",
+            "new BigDecimal(\"90.00\")",
             "LocalDate.parse(\"2021-03-04\")",
             "DayOfWeek.FRIDAY",
             "when(rates.rate()).thenReturn(20);",
