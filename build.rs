@@ -20,11 +20,12 @@ const SOURCES: &str = "worker/src/caseharden";
 /// The files under `RESOURCES/<jar>/` go into that jar as they are.
 const RESOURCES: &str = "worker/resources";
 /// Each jar with the packages that it holds.
-const JARS: [(&str, &[&str]); 4] = [
+const JARS: [(&str, &[&str]); 5] = [
     ("runtime", &["runtime"]),
     ("worker", &["protocol", "runner", "compiler", "sketch"]),
     ("maven", &["maven", "protocol"]),
     ("coverage", &["coverage", "protocol"]),
+    ("circumstances", &["circumstances"]),
 ];
 /// The artifacts that the binary carries as they are, for the coverage worker.
 const CARRIED: [&str; 4] = ["org.jacoco.core", "asm", "asm-commons", "asm-tree"];

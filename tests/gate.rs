@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::amplify::{amplify, assert_claims_hold, assert_has, assert_lacks};
 use crate::support::{Fixture, Library, caseharden, copy_folder, run};
 
-fn dropped(report: &Value, stage: &str) -> Vec<String> {
+pub fn dropped(report: &Value, stage: &str) -> Vec<String> {
     let all = report["dropped"].as_array().unwrap().iter();
     let at_stage = all.filter(|it| it["stage"] == stage);
     at_stage

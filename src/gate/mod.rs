@@ -42,7 +42,7 @@ pub use self::writing::{Comments, Writing};
 use crate::baseline::Baseline;
 use crate::coverage::{AddedLine, Probes};
 use crate::events::{Event, Events};
-use crate::jvm::Compiler;
+use crate::jvm::{Circumstances, Compiler};
 use crate::lab::{Lab, Outcome};
 use crate::mutants::MutantNo;
 use crate::oracle::Contrast;
@@ -118,18 +118,26 @@ pub struct Gate<'a> {
     events: &'a Events,
     files: Files,
     lineage: Lineage,
+    circumstances: Vec<Circumstances>,
     admitted: Vec<Entrant>,
     pub funnel: Funnel,
 }
 
 impl<'a> Gate<'a> {
     /// The suite is `narrowed` if the user has left some of the build's tests out of the baseline.
-    pub fn new(lab: &'a Lab, baseline: &Baseline, narrowed: bool, events: &'a Events) -> Self {
+    pub fn new(
+        lab: &'a Lab,
+        baseline: &Baseline,
+        narrowed: bool,
+        may_assert_paths: bool,
+        events: &'a Events,
+    ) -> Self {
         Self {
             lab,
             events,
             files: Files::new(&lab.module().encoding),
             lineage: Lineage::of(lab.module(), baseline, narrowed),
+            circumstances: Circumstances::all_for(&lab.module().tests, !may_assert_paths),
             admitted: Vec::new(),
             funnel: Funnel::default(),
         }
@@ -201,7 +209,14 @@ impl<'a> Gate<'a> {
         self.events.phase("Running the new tests in fresh JVMs");
         // They were compiled a few at a time, and now they must build together.
         let mut objections = builds::check(&mut self.files, &mut entrants, compiler)?;
-        stable::check(self.lab, baseline, &entrants, &mut objections, stop)?;
+        stable::check(
+            self.lab,
+            baseline,
+            &self.circumstances,
+            &entrants,
+            &mut objections,
+            stop,
+        )?;
         placing::share_objections(&entrants, &mut objections);
         self.drop_refused(Stage::Stable, &mut entrants, objections);
         let objections = rule.confirm(self.lab, &mut entrants, stop)?;

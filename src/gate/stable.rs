@@ -1,5 +1,8 @@
-//! The fourth stage: a candidate passes in fresh JVMs, shuffled among its class's other tests, and
-//! neither breaks the tests around it nor is broken by them.
+//! The stage `stable`: a candidate passes in fresh JVMs under other circumstances, shuffled among its
+//! class's other tests, draws on no chance, and neither breaks the tests around it nor is broken by them.
+
+mod chance;
+mod leftovers;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,102 +10,192 @@ use anyhow::Result;
 
 use super::{CUT_SHORT, Entrant, Objections, describe, standing};
 use crate::baseline::Baseline;
+use crate::jvm::{Circumstances, Departure};
 use crate::lab::{Base, Lab, Outcome, Runner, Variant};
 use crate::stop::Stop;
 
-const FRESH_RUNS: u64 = 5;
-/// How many of the suite's tests outside the touched classes are run after the candidates.
-const MOST_NEIGHBOURS: usize = 5000;
-/// How many of the suite's tests that failed are looked into.
+/// How many of the suite's tests that failed are looked into: here, and under other circumstances,
+/// where most fail by themselves.
 const MOST_VICTIMS: usize = 100;
+const MOST_VICTIMS_ELSEWHERE: usize = 10;
 
 /// A test by its class and method.
 type TestName = (String, String);
 
-/// One fresh JVM's work: the shuffled classes, or the candidates before and after their neighbours.
-enum Run {
-    Shuffled(u64),
+/// One fresh JVM's work.
+enum Run<'a> {
+    /// The candidates before and after their neighbours.
     AroundNeighbours,
+    Shuffled,
+    Elsewhere(&'a Circumstances, Departure),
+}
+
+#[derive(Default)]
+struct Seen {
+    outcomes: Vec<(TestName, Outcome)>,
+    /// By position among the entrants.
+    objections: Vec<(usize, String)>,
+}
+
+struct Stage<'a> {
+    lab: &'a Lab,
+    variant: Variant,
+    /// Each candidate in each class that runs it, with its position among the entrants.
+    ours: BTreeMap<TestName, usize>,
 }
 
 pub fn check(
     lab: &Lab,
     baseline: &Baseline,
+    circumstances: &[Circumstances],
     entrants: &[Entrant],
     objections: &mut Objections,
     stop: &Stop,
 ) -> Result<()> {
     let standing = standing(entrants, objections);
-    let variant = variant_with(&standing);
-    let ours: BTreeMap<TestName, usize> = (standing.iter())
-        .flat_map(|(at, entrant)| {
-            entrant
-                .runs_in
-                .iter()
-                .map(|class| ((class.clone(), entrant.name().to_owned()), *at))
-        })
-        .collect();
-    let touched: BTreeSet<&str> = ours.keys().map(|(class, _)| class.as_str()).collect();
-    let neighbours = neighbours(baseline, &standing, &touched);
+    let tests_of = |(at, entrant): &(usize, &Entrant)| -> Vec<(TestName, usize)> {
+        let test = |class: &String| ((class.clone(), entrant.name().to_owned()), *at);
+        entrant.runs_in.iter().map(test).collect()
+    };
+    let stage = Stage {
+        lab,
+        variant: variant_with(&standing),
+        ours: standing.iter().flat_map(tests_of).collect(),
+    };
+    let neighbours = leftovers::neighbours(baseline, &standing, &stage.touched());
 
-    let runs: Vec<Run> = [Run::AroundNeighbours]
-        .into_iter()
-        .chain((1..=FRESH_RUNS).map(Run::Shuffled))
-        .collect();
-    let results = lab.run_fresh(&runs, stop, |runner, run| {
-        runner.load(&variant)?;
+    let mut runs = vec![(0, Run::AroundNeighbours), (1, Run::Shuffled)];
+    for it in circumstances {
+        let departure = it.departure(lab.jdk(), lab.state_dir())?;
+        runs.push((runs.len(), Run::Elsewhere(it, departure)));
+    }
+    let results = lab.run_fresh(&runs, stop, |runner, (seed, run)| {
+        stage.run(
+            runner,
+            run,
+            *seed as u64,
+            &neighbours,
+            *seed + 1 == runs.len(),
+        )
+    })?;
+    let Some(results) = results.into_iter().collect::<Option<Vec<Seen>>>() else {
+        return cut_short(objections);
+    };
+
+    let is_set_aside = |(class, method): &TestName| {
+        let mut set_aside = baseline.set_aside().iter();
+        set_aside.any(|it| it.class == *class && it.method == *method)
+    };
+    let (mut victims, mut victims_elsewhere) = (BTreeSet::new(), BTreeSet::new());
+    for ((_, run), seen) in runs.iter().zip(results) {
+        for (at, reason) in seen.objections {
+            objections[at].get_or_insert(reason);
+        }
+        let failed = (seen.outcomes.into_iter())
+            .filter(|(test, outcome)| {
+                outcome.is_failure() && !stage.ours.contains_key(test) && !is_set_aside(test)
+            })
+            .map(|(test, _)| test);
         match run {
-            Run::Shuffled(seed) => run_classes(runner, &touched, *seed),
-            Run::AroundNeighbours => {
-                let mut outcomes = run_each(runner, ours.keys())?;
-                outcomes.extend(run_classes(runner, &neighbours, 0)?);
-                outcomes.extend(run_each(runner, ours.keys())?);
-                Ok(outcomes)
-            }
+            Run::Elsewhere(..) => victims_elsewhere.extend(failed),
+            _ => victims.extend(failed),
         }
-    })?;
+    }
+    let elsewhere = victims_elsewhere
+        .difference(&victims)
+        .take(MOST_VICTIMS_ELSEWHERE);
+    let victims: Vec<&TestName> = victims.iter().take(MOST_VICTIMS).chain(elsewhere).collect();
+    stage.blame_for(&victims, objections, stop)
+}
 
-    let mut victims = BTreeSet::new();
-    for outcomes in results {
-        let Some(outcomes) = outcomes else {
-            return cut_short(objections);
-        };
-        let ran: BTreeSet<&TestName> = outcomes.iter().map(|(test, _)| test).collect();
-        for (_, at) in ours.iter().filter(|(test, _)| !ran.contains(test)) {
-            objections[*at].get_or_insert("it did not run with the rest of its class".to_owned());
+impl Stage<'_> {
+    fn touched(&self) -> BTreeSet<&str> {
+        self.ours.keys().map(|(class, _)| class.as_str()).collect()
+    }
+
+    fn run(
+        &self,
+        runner: &mut Runner,
+        run: &Run,
+        seed: u64,
+        neighbours: &BTreeSet<&str>,
+        watches_chance: bool,
+    ) -> Result<Seen> {
+        let mut seen = Seen::default();
+        if let Run::Elsewhere(_, departure) = run {
+            runner.depart(departure.clone());
         }
-        for (test, outcome) in &outcomes {
-            match (ours.get(test), describe(outcome)) {
-                (Some(at), Some(reason)) => {
-                    _ = objections[*at].get_or_insert(format!("it is flaky: {reason}"))
+        runner.load(&self.variant)?;
+        for (test, at) in self.ours.iter().filter(|_| watches_chance) {
+            let objection = chance::objection(runner, self.lab.module(), test)?;
+            seen.objections.extend(objection.map(|it| (*at, it)));
+        }
+        if let Run::AroundNeighbours = run {
+            seen.outcomes = run_each(runner, self.ours.keys())?;
+            seen.outcomes.extend(run_classes(runner, neighbours, seed)?);
+            seen.outcomes.extend(run_each(runner, self.ours.keys())?);
+        } else {
+            seen.outcomes = run_classes(runner, &self.touched(), seed)?;
+        }
+
+        let ran: BTreeSet<&TestName> = seen.outcomes.iter().map(|(test, _)| test).collect();
+        let missing: Vec<&TestName> = self.ours.keys().filter(|it| !ran.contains(it)).collect();
+        match run {
+            // An old test may well hang there, and take the JVM with it.
+            Run::Elsewhere(..) => seen.outcomes.extend(run_each(runner, missing.into_iter())?),
+            _ => (seen.objections).extend(missing.iter().map(|it| {
+                (
+                    self.ours[*it],
+                    "it did not run with the rest of its class".to_owned(),
+                )
+            })),
+        }
+        for (test, outcome) in &seen.outcomes {
+            let Some((at, reason)) = self.ours.get(test).zip(describe(outcome)) else {
+                continue;
+            };
+            let objection = match run {
+                Run::Elsewhere(it, _) if it.is_moved() && fails_whole(&test.0, &seen.outcomes) => {
+                    continue;
                 }
-                (None, Some(_)) if *outcome != Outcome::Skipped => _ = victims.insert(test.clone()),
-                _ => {}
+                Run::Elsewhere(it, _) => {
+                    format!("it depends on its circumstances: with {it}, {reason}")
+                }
+                _ => format!("it is flaky: {reason}"),
+            };
+            seen.objections.push((*at, objection));
+        }
+        Ok(seen)
+    }
+
+    fn blame_for(
+        &self,
+        victims: &[&TestName],
+        objections: &mut Objections,
+        stop: &Stop,
+    ) -> Result<()> {
+        let tests: Vec<&TestName> = self.ours.keys().collect();
+        let culprits = self.lab.run(victims, stop, |runner, victim| {
+            leftovers::culprits(runner, &self.variant, &tests, victim)
+        })?;
+        for ((class, method), culprits) in victims.iter().zip(culprits) {
+            let Some(culprits) = culprits else {
+                return cut_short(objections);
+            };
+            for culprit in culprits {
+                objections[self.ours[culprit]].get_or_insert(format!(
+                    "it leaves state behind that breaks another test: {class}.{method}"
+                ));
             }
         }
+        Ok(())
     }
-    victims.retain(|(class, method)| {
-        !baseline
-            .set_aside()
-            .iter()
-            .any(|it| it.class == *class && it.method == *method)
-    });
-    let victims: Vec<TestName> = victims.into_iter().take(MOST_VICTIMS).collect();
-    let tests: Vec<&TestName> = ours.keys().collect();
-    let culprits = lab.run(&victims, stop, |runner, victim| {
-        culprits(runner, &variant, &tests, victim)
-    })?;
-    for ((class, method), culprits) in victims.iter().zip(culprits) {
-        let Some(culprits) = culprits else {
-            return cut_short(objections);
-        };
-        for culprit in culprits {
-            objections[ours[culprit]].get_or_insert(format!(
-                "it leaves state behind that breaks another test: {class}.{method}"
-            ));
-        }
-    }
-    Ok(())
+}
+
+/// In a copy of the module, such a class most likely sets itself up from files that were not copied.
+fn fails_whole(class: &str, outcomes: &[(TestName, Outcome)]) -> bool {
+    let mut of_class = outcomes.iter().filter(|(test, _)| test.0 == class);
+    of_class.all(|(_, outcome)| matches!(outcome, Outcome::Failed { exception, .. } if !exception.contains("Assertion") && !exception.contains("Comparison")))
 }
 
 fn cut_short(objections: &mut Objections) -> Result<()> {
@@ -121,28 +214,6 @@ fn variant_with(entrants: &[(usize, &Entrant)]) -> Variant {
         base: Base::Original,
         replacements: by_name.into_values().collect(),
     }
-}
-
-/// The touched classes, and those whose tests share code with a candidate.
-fn neighbours<'a>(
-    baseline: &'a Baseline,
-    entrants: &[(usize, &Entrant)],
-    touched: &BTreeSet<&'a str>,
-) -> BTreeSet<&'a str> {
-    let infected: BTreeSet<_> = entrants
-        .iter()
-        .flat_map(|(_, entrant)| entrant.infected.iter().flatten())
-        .collect();
-    let others = baseline
-        .tests()
-        .iter()
-        .filter(|test| !touched.contains(test.class.as_str()));
-    let sharing = others.filter(|test| test.reached.iter().any(|it| infected.contains(it)));
-    sharing
-        .take(MOST_NEIGHBOURS)
-        .map(|test| test.class.as_str())
-        .chain(touched.iter().copied())
-        .collect()
 }
 
 fn run_classes(
@@ -170,47 +241,4 @@ fn run_each<'t>(
             ))
         })
         .collect()
-}
-
-/// The candidates after which a test of the suite fails, found by halving. None if it fails alone
-/// too, or passes after all of them: the suite then depends on its own order.
-fn culprits<'t>(
-    runner: &mut Runner,
-    variant: &Variant,
-    tests: &[&'t TestName],
-    victim: &TestName,
-) -> Result<Vec<&'t TestName>> {
-    let mut breaks = |tests: &[&TestName]| -> Result<bool> {
-        runner.load(variant)?;
-        run_each(runner, tests.iter().copied())?;
-        let (class, method) = victim;
-        // A class that fails as a whole names no method.
-        Ok(match method.is_empty() {
-            true => runner
-                .run_shuffled(class, 0)?
-                .iter()
-                .any(|(it, outcome)| it.is_empty() && outcome.is_failure()),
-            false => runner.run_method(class, method, false)?.outcome != Outcome::Passed,
-        })
-    };
-    let mut culprits = Vec::new();
-    let mut suspects = if breaks(&[])? || !breaks(tests)? {
-        Vec::new()
-    } else {
-        vec![tests]
-    };
-    while let Some(group) = suspects.pop() {
-        let (first, second) = group.split_at(group.len() / 2);
-        let before = suspects.len();
-        for half in [first, second] {
-            if group.len() > 1 && breaks(half)? {
-                suspects.push(half);
-            }
-        }
-        // One test, or several that do it only together.
-        if suspects.len() == before {
-            culprits.extend(group);
-        }
-    }
-    Ok(culprits)
 }

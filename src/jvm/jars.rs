@@ -18,6 +18,12 @@ pub fn worker_jar(state_dir: &Path) -> Result<PathBuf> {
     unpack(state_dir, "worker", bytes)
 }
 
+/// The agent of a stability run, and the worker that patches the JDK for it.
+pub fn circumstances_jar(state_dir: &Path) -> Result<PathBuf> {
+    let bytes = include_bytes!(concat!(env!("OUT_DIR"), "/circumstances.jar"));
+    unpack(state_dir, "circumstances", bytes)
+}
+
 /// The coverage worker, and the libraries that it needs.
 pub fn coverage_jars(state_dir: &Path) -> Result<Vec<PathBuf>> {
     macro_rules! unpacked {

@@ -13,7 +13,7 @@ use super::options::{self, option};
 use super::scratch::Scratch;
 use super::view::{self, View};
 use super::worker::{self, Worker};
-use super::{environment, jars};
+use super::{Departure, environment, jars};
 use crate::failure::Failure;
 use crate::platform::Protection;
 use crate::project::{Jdk, Module};
@@ -112,18 +112,23 @@ impl Launch {
 
     /// Does not wait for the JVM to come up.
     pub fn start(&self) -> Result<Confined> {
+        self.start_with(&Departure::default())
+    }
+
+    pub fn start_with(&self, departure: &Departure) -> Result<Confined> {
+        let mut protection = self.protection;
+        protection.overlay &= !departure.is_moved;
         let scratch = self.scratch.inner("runner-")?;
         let temp_dir = scratch.path().join("tmp");
         fs::create_dir(&temp_dir)?;
         let mut java = worker::java(&self.jdk);
-        let view = View::enter(&mut java, &self.module, self.protection, scratch.path()).map_err(
-            |error| {
+        let view =
+            View::enter(&mut java, &self.module, protection, scratch.path()).map_err(|error| {
                 Failure::project(
                     format!("cannot make a throwaway view of the tests' working folder: {error:#}"),
                     "Free some room in the temp folder, or name another with TMPDIR.",
                 )
-            },
-        )?;
+            })?;
 
         let classes: Vec<PathBuf> = (self.module.test_classes.iter())
             .chain(&self.module.classes)
@@ -143,6 +148,7 @@ impl Launch {
             option("-Xbootclasspath/a:", &self.runtime_jar),
             option("-Djava.io.tmpdir=", &temp_dir),
         ];
+        arguments.extend(departure.options.iter().cloned());
         arguments.extend(options::mocking_agent(&self.module.libraries));
         let tuning = options::tuning(&self.module.tests.jvm_args);
         arguments.extend(tuning.iter().map(|it| OsString::from(view.setting(it))));

@@ -1,8 +1,10 @@
 //! Workers, their protocol and their confinement.
 
+mod circumstances;
 mod compiler;
 mod environment;
 mod jars;
+mod jdk_patches;
 mod launch;
 mod options;
 mod process;
@@ -10,6 +12,7 @@ mod scratch;
 mod view;
 mod worker;
 
+pub use circumstances::{Circumstances, Departure};
 pub use compiler::{Compiler, SourceText};
 pub use environment::inherited_variables;
 pub use jars::runtime_jar;

@@ -71,7 +71,7 @@ impl Worker {
     }
 
     /// For a worker that runs none of the project's code.
-    fn unconfined(jdk: &Jdk, classpath: &[PathBuf], main_class: &str) -> Result<Self> {
+    pub(super) fn unconfined(jdk: &Jdk, classpath: &[PathBuf], main_class: &str) -> Result<Self> {
         let arguments = [
             "-XX:+UseSerialGC".into(),
             "-XX:TieredStopAtLevel=1".into(),

@@ -156,6 +156,10 @@ impl Lab {
         self.state_dir.parent().unwrap_or(&self.state_dir)
     }
 
+    pub fn state_dir(&self) -> &Path {
+        &self.state_dir
+    }
+
     pub fn cache_dir(&self) -> Option<&Path> {
         self.cache.as_deref()
     }

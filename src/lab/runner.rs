@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{Shared, Variant, lock};
 use crate::failure::Failure;
-use crate::jvm::{Confined, Reply, Stopped};
+use crate::jvm::{Confined, Departure, Reply, Stopped};
 use crate::stop::Stop;
 
 /// For requests that run none of the project's code. Only a machine in trouble takes this long.
@@ -24,6 +24,7 @@ pub struct Runner {
     variant: Option<Variant>,
     /// How many identity hashes a new JVM draws before anything else.
     hash_count: u64,
+    departure: Option<Departure>,
     stop: Stop,
     is_alone: bool,
 }
@@ -46,6 +47,7 @@ impl Runner {
             shared,
             variant: None,
             hash_count,
+            departure: None,
             stop: Stop::default(),
             is_alone: false,
         }
@@ -56,6 +58,12 @@ impl Runner {
         if let Some(jvm) = &self.jvm {
             jvm.confined.worker.obey(stop);
         }
+    }
+
+    /// From now on its JVMs differ from those of other runners in this way.
+    pub fn depart(&mut self, departure: Departure) {
+        self.retire();
+        self.departure = Some(departure);
     }
 
     /// Loads the variant in a fresh loader. It stays loaded, even if the JVM has to be replaced.
@@ -144,7 +152,10 @@ impl Runner {
     }
 
     fn start_jvm(&self) -> Result<Jvm> {
-        let mut confined = self.shared.supply.take()?;
+        let mut confined = match &self.departure {
+            Some(departure) => self.shared.supply.launch().start_with(departure)?,
+            None => self.shared.supply.take()?,
+        };
         let worker = &mut confined.worker;
         worker.obey(&self.stop);
         let greeting = json!({

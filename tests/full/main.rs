@@ -1,6 +1,10 @@
 //! The tests that are too slow for every commit, or that need a second JDK.
 
 mod compilers;
+mod contents;
+mod gradle;
+mod maven;
+mod resuming;
 mod style_tools;
 mod testng;
 // Being public, the helpers that only the other tests use do not count as dead here.

@@ -57,7 +57,7 @@ impl<'a> Workshop<'a> {
         Ok(Self {
             lab,
             amplifier: Amplifier::new(lab, starting_tests, amplify_settings, events),
-            gate: Gate::new(lab, baseline, narrowed, events),
+            gate: Gate::new(lab, baseline, narrowed, settings.assert_paths, events),
             compiler: Compiler::start(jdk, module, context.state_dir)?,
             search_stop: context.stop.reserving(reserve),
             gate_stop: context.stop.with_grace(reserve),

@@ -2,6 +2,7 @@ package caseharden.runner;
 
 import caseharden.protocol.Json;
 import caseharden.protocol.Server;
+import caseharden.runtime.Chance;
 import caseharden.runtime.Probes;
 import caseharden.runtime.Switch;
 import caseharden.sketch.SketchHandler;
@@ -38,6 +39,7 @@ public final class Main {
         ops.put("survey", request -> Survey.run(realms, new Fields(request)));
         ops.put("attempt", request -> attempts.run(new Fields(request)));
         ops.put("probes", request -> Probes.take());
+        ops.put("draws", request -> Chance.take());
         ops.put("rest", request -> realms.rest());
         ops.put("sketch", new SketchHandler(bench));
         Server.serve(ops);

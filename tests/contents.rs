@@ -1,0 +1,1 @@
+//! What projects contain: mocks, processors, other engines and the console.

@@ -1,0 +1,1 @@
+//! Spring, other languages and other JDKs.

@@ -1,0 +1,1 @@
+//! More of Gradle, in more versions.

@@ -1,0 +1,1 @@
+//! More of Maven.

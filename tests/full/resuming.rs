@@ -1,0 +1,1 @@
+//! Many runs that are killed at random moments.

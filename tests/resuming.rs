@@ -1,0 +1,1 @@
+//! Runs that are interrupted, killed or made at the same time.

@@ -1,0 +1,1 @@
+//! Sources and configuration as editors really save them.
