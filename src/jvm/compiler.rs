@@ -24,19 +24,14 @@ pub struct Compiler {
 
 #[derive(Serialize)]
 pub struct SourceText<'a> {
-    /// The bare file name.
-    name: String,
+    path: String,
     text: &'a str,
 }
 
 impl<'a> SourceText<'a> {
     pub fn new(path: &Path, text: &'a str) -> Self {
-        let name = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
-        Self { name, text }
+        let path = path.to_string_lossy().into_owned();
+        Self { path, text }
     }
 }
 

@@ -70,6 +70,8 @@ pub struct Setting {
     pub is_bare: bool,
     /// Its own groups, tags or, by their binary names, categories.
     pub tags: Vec<String>,
+    /// The annotations that set up its transaction, user or data, each with the source of its arguments.
+    pub annotations: Vec<(Type, String)>,
     /// The declarations of the parameters that extensions fill, by name. Steps read them as fields.
     pub injected: BTreeMap<String, String>,
 }

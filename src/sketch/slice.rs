@@ -139,6 +139,11 @@ impl<'a> Slicer<'a> {
             return false;
         }
         let is_statement = !self.is_used[at] && !step.checked && step.name.is_none();
+        let is_on_scoped_mock =
+            (self.objects[at].iter()).any(|it| opens_scoped_mock(&self.steps[*it]));
+        if opens_scoped_mock(step) || (is_statement && step.is_mocking() && is_on_scoped_mock) {
+            return true;
+        }
         if !is_statement {
             // Its value was wanted, so it acts only if it is named so, and only on its receiver.
             let acts = step.member().is_some_and(|member| !is_query(&member.name));
@@ -153,6 +158,11 @@ impl<'a> Slicer<'a> {
             is_global && !step.guarded && (step.ty.is_void() || self.objects[at].len() <= 1);
         (sets_up && matches!(step.op, Op::Call { .. })) || !self.objects[at].is_disjoint(objects)
     }
+}
+
+/// A mock of static methods or of constructors, which acts on all code until its `try` closes it.
+fn opens_scoped_mock(step: &Step) -> bool {
+    step.is_mocking() && step.closing_throws.is_some()
 }
 
 /// Whether a method is named as one that only looks.

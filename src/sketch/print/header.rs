@@ -34,6 +34,9 @@ pub fn annotations(sketch: &Sketch, catches: Option<&Catches>, names: &mut Names
             ("org.testng.annotations.Test", "expectedExceptions")
         }
     };
+    for (annotation, arguments) in sketch.setting().iter().flat_map(|it| &it.annotations) {
+        labels.push(format!("@{}{arguments}", names.of(annotation)));
+    }
     if let Some(Catches::ByAnnotation(exception)) = catches {
         attributes.push(format!("{expected} = {}.class", names.of(exception)));
     }

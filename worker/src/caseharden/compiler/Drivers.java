@@ -58,7 +58,14 @@ final class Drivers {
             }
         }
         Map<String, Object> setting = test.toJson();
-        setting.put("driver", named(test.annotationOfDriver(), parameters.toString(), keeping.toString()));
+        StringBuilder annotations = new StringBuilder(test.annotationOfDriver());
+        List<Object> carried = new ArrayList<>();
+        for (String[] annotation : test.carriedOver(tree)) {
+            annotations.append('@').append(Symbols.sourceText(annotation[0])).append(annotation[1]).append(' ');
+            carried.add(Arrays.asList(annotation));
+        }
+        setting.put("annotations", carried);
+        setting.put("driver", named(annotations.toString(), parameters.toString(), keeping.toString()));
         setting.put("injected", declarations);
         return setting;
     }

@@ -202,6 +202,9 @@ final class Expressions {
             throw new Unmodelled();
         }
         ExpressionTree qualifier = qualifierOf(select);
+        if (qualifier != null && MockMvc.isExpectation(symbols, method)) {
+            return translate(qualifier);
+        }
         boolean onArray = qualifier != null && symbols.type(qualifier).getKind() == TypeKind.ARRAY;
         if (!tree.getTypeArguments().isEmpty()
                 || onArray

@@ -80,7 +80,7 @@ final class HostFile {
         }
         return new SourceText(
                 source.index,
-                source.fileName,
+                source.path,
                 copy.append(source.text, at, source.text.length()).toString());
     }
 

@@ -27,7 +27,7 @@ final class HostReader {
 
         List<HostFile> files = new ArrayList<>();
         for (CompilationUnitTree unit : units) {
-            SourceText source = sources.get(SourceText.indexOf(unit.getSourceFile()));
+            SourceText source = sources.get(SourceText.indexOf(unit.getSourceFile(), sources));
             if (reading.errors.stream().noneMatch(error -> error.source == source.index)) {
                 try {
                     files.add(new HostFile(source, new Symbols(task, unit, source.text, javac::isTestClass)));

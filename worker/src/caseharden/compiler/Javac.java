@@ -9,9 +9,12 @@ import java.io.StringWriter;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import javax.annotation.processing.Processor;
 import javax.tools.Diagnostic;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
@@ -39,6 +42,7 @@ final class Javac {
     private StandardJavaFileManager files;
     private List<String> options;
     private List<File> testFolders;
+    private Lombok lombok;
 
     Object configure(Map<String, Object> request) throws IOException {
         if (files != null) {
@@ -50,9 +54,18 @@ final class Javac {
         // Without this, javac would prefer a source file that lies on the classpath to its class.
         files.setLocation(StandardLocation.SOURCE_PATH, new ArrayList<File>());
         options = new ArrayList<>(ALWAYS);
-        for (Object option : (List<?>) request.get("options")) {
-            options.add((String) option);
+        List<File> processorPath = filesOf(request.get("classpath"));
+        for (Iterator<?> each = ((List<?>) request.get("options")).iterator(); each.hasNext(); ) {
+            String option = (String) each.next();
+            if (option.equals("-processorpath")) {
+                processorPath = filesOf(Arrays.asList(((String) each.next()).split(File.pathSeparator)));
+            } else if (option.equals("-processor")) {
+                each.next();
+            } else if (!option.startsWith("-proc:")) {
+                options.add(option);
+            }
         }
+        lombok = new Lombok(processorPath, compiler.getClass().getClassLoader());
         return Boolean.TRUE;
     }
 
@@ -78,19 +91,17 @@ final class Javac {
     JavacTask task(List<SourceText> sources, Compilation result, String... moreOptions) {
         List<String> all = new ArrayList<>(options);
         all.addAll(Arrays.asList(moreOptions));
-        // Lombok changes what a source means. Other processors only add classes, which the build has made.
-        if (sources.stream().noneMatch(source -> source.text.contains("import lombok."))) {
+        Processor processor = lombok.processorFor(sources);
+        if (processor == null) {
             all.add("-proc:none");
-        } else {
-            all.addAll(Arrays.asList("-processor", "lombok.launch.AnnotationProcessorHider$AnnotationProcessor"));
         }
-        return (JavacTask) compiler.getTask(
+        JavacTask task = (JavacTask) compiler.getTask(
                 new StringWriter(),
-                new InMemory(files, result),
+                new InMemory(files, sources, result),
                 diagnostic -> {
                     if (diagnostic.getKind() == Diagnostic.Kind.ERROR) {
                         result.errors.add(new Compilation.Problem(
-                                SourceText.indexOf(diagnostic.getSource()),
+                                SourceText.indexOf(diagnostic.getSource(), sources),
                                 diagnostic.getLineNumber(),
                                 diagnostic.getPosition(),
                                 diagnostic.getMessage(Locale.ROOT)));
@@ -99,13 +110,19 @@ final class Javac {
                 all,
                 null,
                 sources);
+        if (processor != null) {
+            task.setProcessors(Collections.singletonList(processor));
+        }
+        return task;
     }
 
     private static final class InMemory extends ForwardingJavaFileManager<StandardJavaFileManager> {
+        private final List<SourceText> sources;
         private final Compilation result;
 
-        InMemory(StandardJavaFileManager files, Compilation result) {
+        InMemory(StandardJavaFileManager files, List<SourceText> sources, Compilation result) {
             super(files);
+            this.sources = sources;
             this.result = result;
         }
 
@@ -117,7 +134,7 @@ final class Javac {
                 public OutputStream openOutputStream() {
                     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
                     if (getKind() == Kind.CLASS) {
-                        result.classes.add(new Compilation.Output(SourceText.indexOf(sibling), name, bytes));
+                        result.classes.add(new Compilation.Output(SourceText.indexOf(sibling, sources), name, bytes));
                     }
                     return bytes;
                 }

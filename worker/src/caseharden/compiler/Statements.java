@@ -160,7 +160,7 @@ final class Statements {
         } else if (assertions.isAssertion(tree)) {
             lift(tree);
         } else if (!(tree instanceof MethodInvocationTree && helper((MethodInvocationTree) tree))) {
-            expressions.translate(tree);
+            MockMvc.followToResponse(symbols, expressions, symbols.type(tree), expressions.translate(tree));
         }
     }
 

@@ -2,6 +2,7 @@ package caseharden.compiler;
 
 import static caseharden.protocol.JsonObjects.object;
 
+import com.sun.source.tree.AnnotationTree;
 import com.sun.source.tree.MethodInvocationTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.util.TreeScanner;
@@ -44,6 +45,9 @@ final class TestMethod {
     private static final String PARAMETERIZED = "org.junit.jupiter.params.ParameterizedTest";
     private static final String REPEATED = "org.junit.jupiter.api.RepeatedTest";
     private static final String BRINGS_NO_EXTENSION = "java\\..*|org\\.junit\\.jupiter\\.(api\\.\\w+|params\\..*)";
+    private static final String SPRING_SET_UP = "(jakarta|javax|org\\.springframework)\\.transaction\\..*"
+            + "|org\\.springframework\\.(security\\.test\\..*|test\\.context\\.jdbc\\..*"
+            + "|test\\.annotation\\.(Commit|Rollback|DirtiesContext))";
 
     final ExecutableElement element;
     final Framework framework;
@@ -130,12 +134,36 @@ final class TestMethod {
         return tags.stream().map(String::valueOf).collect(Collectors.toList());
     }
 
+    /** The annotations that set up its transaction, its user or its data: the class of each, and the source after it. */
+    List<String[]> carriedOver(MethodTree tree) {
+        List<String[]> carried = new ArrayList<>();
+        for (AnnotationTree annotation : tree.getModifiers().getAnnotations()) {
+            Element type = symbols.element(annotation.getAnnotationType());
+            int afterName = symbols.end(annotation.getAnnotationType());
+            if (type instanceof TypeElement && afterName >= 0 && setsUpSpring(type)) {
+                String arguments = symbols.source.substring(afterName, symbols.end(annotation));
+                carried.add(new String[] {symbols.binaryName(type), arguments.replaceAll("\\s*\\R\\s*", " ")});
+            }
+        }
+        return carried;
+    }
+
+    private static boolean isCarriedOver(AnnotationMirror annotation) {
+        return setsUpSpring(annotation.getAnnotationType().asElement());
+    }
+
+    /** A project's own annotation counts if it is made of such ones. */
+    private static boolean setsUpSpring(Element annotation) {
+        return annotation.toString().matches(SPRING_SET_UP)
+                || annotation.getAnnotationMirrors().stream().anyMatch(it -> nameOf(it).matches(SPRING_SET_UP));
+    }
+
     /** The parameters that an extension of Jupiter fills, but for those that describe the test itself. */
     List<VariableElement> injected() {
         boolean hasRows = Symbols.annotation(element, PARAMETERIZED) != null;
         List<VariableElement> injected = new ArrayList<>();
         // An extension of this test alone may be what fills them, and no other test would have it.
-        if (!element.getAnnotationMirrors().stream().allMatch(it -> nameOf(it).matches(BRINGS_NO_EXTENSION))) {
+        if (!element.getAnnotationMirrors().stream().allMatch(it -> nameOf(it).matches(BRINGS_NO_EXTENSION) || isCarriedOver(it))) {
             return injected;
         }
         for (VariableElement parameter : element.getParameters()) {
