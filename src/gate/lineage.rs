@@ -69,7 +69,7 @@ impl Lineage {
         };
         let ancestors =
             std::iter::successors(superclass(module, class), |it| superclass(module, it));
-        let mut ancestors = ancestors.take_while(|it| class_file(module, it).is_some());
+        let mut ancestors = ancestors.take_while(|it| test_class_file(module, it).is_some());
         self.heirs.contains(class) || ancestors.any(|it| declares_tests(&it))
     }
 
@@ -99,13 +99,14 @@ fn descendants<'a>(module: &Module, classes: impl Iterator<Item = &'a String>) -
     descendants
 }
 
-fn class_file(module: &Module, class: &str) -> Option<Vec<u8>> {
+/// The bytes of one of the module's test classes, by its binary name.
+pub fn test_class_file(module: &Module, class: &str) -> Option<Vec<u8>> {
     let file = format!("{}.class", class.replace('.', "/"));
     let mut folders = module.test_classes.iter();
     folders.find_map(|folder| fs::read(folder.join(&file)).ok())
 }
 
 fn superclass(module: &Module, class: &str) -> Option<String> {
-    let bytes = class_file(module, class)?;
+    let bytes = test_class_file(module, class)?;
     Some(ClassFile::parse(&bytes).ok()?.superclass?.replace('/', "."))
 }

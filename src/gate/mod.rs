@@ -36,6 +36,7 @@ pub use self::distinct::Distinct;
 pub use self::funnel::{Funnel, Stage, Tally};
 pub use self::kills::NewKills;
 use self::lineage::Lineage;
+pub use self::lineage::test_class_file;
 pub use self::project_build::ProjectBuild;
 pub use self::selector::Selector;
 pub use self::writing::{Comments, Writing};

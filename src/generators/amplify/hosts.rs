@@ -7,8 +7,10 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::aim::Aim;
-use crate::baseline::{Test, is_namesake};
+use crate::baseline::{Framework, Test, is_namesake};
+use crate::bytecode::ClassFile;
 use crate::events::Events;
+use crate::gate::test_class_file;
 use crate::jvm::{Compiler, SourceText};
 use crate::lab::{Base, Variant};
 use crate::mutants::{Catalog, ClassBytes};
@@ -17,6 +19,7 @@ use crate::sketch::{Host, HostClass};
 use crate::syntax::{Source, find_source};
 
 const MOST_CLASSES_PER_GAP: usize = 4;
+const MOST_CLASSES_NAMED: usize = 10;
 
 /// The tests that reach each gap's class, in the few test classes that come nearest to the gap.
 pub fn nearest_tests<'t>(tests: &[&'t Test], aims: &[Aim], catalog: &Catalog) -> Vec<&'t Test> {
@@ -65,6 +68,8 @@ pub struct Hosts<'a> {
     /// By binary name. None for a class that could not be read.
     classes: BTreeMap<String, Option<ClassInFile>>,
     paths: BTreeSet<PathBuf>,
+    /// By binary name, whether a class was written in Java for a framework that we read.
+    readable: BTreeMap<String, bool>,
 }
 
 impl<'a> Hosts<'a> {
@@ -74,11 +79,59 @@ impl<'a> Hosts<'a> {
             events,
             classes: BTreeMap::new(),
             paths: BTreeSet::new(),
+            readable: BTreeMap::new(),
         }
     }
 
     pub fn get(&self, class: &str) -> Option<&ClassInFile> {
         self.classes.get(class)?.as_ref()
+    }
+
+    /// Leaves out the tests that no generator can start from, and names their classes once.
+    pub fn keep_readable(&mut self, tests: &mut Vec<&Test>) {
+        let mut by_reason: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+        for test in tests.iter() {
+            if !self.readable.contains_key(&test.class) {
+                let obstacle = self.obstacle_to_reading(test);
+                self.readable.insert(test.class.clone(), obstacle.is_none());
+                if let Some(reason) = obstacle {
+                    by_reason.entry(reason).or_default().push(&test.class);
+                }
+            }
+        }
+        for (reason, classes) in by_reason {
+            let (named, rest) = classes.split_at(classes.len().min(MOST_CLASSES_NAMED));
+            let mut names = named.join(", ");
+            if !rest.is_empty() {
+                names += &format!(" and {} more, which -v names", rest.len());
+                self.events
+                    .detail(format!("Tests {reason}: {}", rest.join(", ")));
+            }
+            self.events.warn(format!(
+                "Tests {reason} judge mutants, but are not amplified: {names}"
+            ));
+        }
+        tests.retain(|test| self.readable[&test.class]);
+    }
+
+    /// Completes "Tests …".
+    fn obstacle_to_reading(&self, test: &Test) -> Option<String> {
+        let bytes = test_class_file(self.module, &test.class).unwrap_or_default();
+        let file = ClassFile::parse(&bytes).ok().and_then(|it| it.source_file);
+        let ending = file.as_deref().and_then(|it| Some(it.rsplit_once('.')?.1));
+        match ending.unwrap_or("java") {
+            "java" if test.framework != Framework::Other => None,
+            "java" => {
+                let engine = test.id.strip_prefix("[engine:")?.split(']').next()?;
+                // A suite only lists tests, which may be Jupiter's.
+                (!test.id.contains("[engine:junit-jupiter]"))
+                    .then(|| format!("of the engine {engine}"))
+            }
+            "kt" => Some("in Kotlin".to_owned()),
+            "groovy" => Some("in Groovy".to_owned()),
+            "scala" => Some("in Scala".to_owned()),
+            other => Some(format!("in .{other} files")),
+        }
     }
 
     /// Reads the classes of these tests that have not been read yet, in one run of javac.
@@ -159,7 +212,7 @@ impl<'a> Hosts<'a> {
             declaring: Arc::clone(declaring),
             uses_mocks: [file, own_file]
                 .iter()
-                .any(|it| it.source.text().contains("org.mockito.")),
+                .any(|it| it.source.text().contains(".mockito.")),
             has_rows: ["Parameterized.class", "@Factory"]
                 .iter()
                 .any(|it| own_file.source.text().contains(it)),

@@ -138,13 +138,14 @@ impl<'a> Amplifier<'a> {
                 aim
             })
             .collect();
-        let tests: Vec<&Test> = self
+        let mut tests: Vec<&Test> = self
             .starting_tests
             .iter()
             .map(|it| &baseline.tests()[*it])
             .chain(pursuit.iter().flat_map(|it| it.more_tests()))
             .filter(|it| it.repeatable)
             .collect();
+        self.hosts.keep_readable(&mut tests);
         let nearest = hosts::nearest_tests(&tests, &aims, catalog);
         let started = Instant::now();
         self.hosts.read(&nearest, compiler)?;
