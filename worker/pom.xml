@@ -36,6 +36,19 @@
       <version>7.5.1</version>
       <scope>provided</scope>
     </dependency>
+    <!-- The last Spring for Java 8. -->
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+      <version>5.3.39</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <version>5.3.39</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- The oldest Maven that the extension has to run in. -->
     <dependency>
       <groupId>org.apache.maven</groupId>

@@ -52,21 +52,23 @@ pub fn try_classes(
         };
         let detection = match faulty.run(suite, runner, lab.test_timeout())?.ending {
             Ending::Passed => continue,
+            Ending::Incomplete => None,
             Ending::Failed {
                 test,
                 outcome,
                 trace,
                 ..
-            } => Detection::new(test, outcome, trace),
-            Ending::Lost(outcome) => Detection::new(tests[0], outcome, Vec::new()),
+            } => Some(Detection::new(test, outcome, trace)),
+            Ending::Lost(outcome) => Some(Detection::new(tests[0], outcome, Vec::new())),
         };
         // The control follows the same classes, in case it was one of them that broke this one.
         runner.retire();
-        if passes_without_fault(suite, lab, &classes[..evidence.batches], runner)? {
-            detected = Some(detection);
+        if !passes_without_fault(suite, lab, &classes[..evidence.batches], runner)? {
+            evidence.is_in_doubt = true;
+        } else if detection.is_some() {
+            detected = detection;
             break;
         }
-        evidence.is_in_doubt = true;
         runner.retire();
     }
     runner.retire();

@@ -64,6 +64,9 @@ pub enum Fault {
 
 pub enum Ending {
     Passed,
+    /// None failed, but one was skipped or never came up. Only a control can tell whether the fault
+    /// is the cause, as it would be under the build, or something that an earlier run left behind.
+    Incomplete,
     Failed {
         test: usize,
         outcome: Outcome,
@@ -127,6 +130,7 @@ struct Answer {
     failure: Option<TestFailure>,
     /// Threads were left running, or loaders cannot be collected.
     spoiled: bool,
+    incomplete: bool,
     missed: Vec<u32>,
     left_state: bool,
     entered: Vec<usize>,
@@ -164,6 +168,7 @@ impl Attempt<'_> {
             runner.retire();
         }
         let ending = match answer.failure {
+            None if answer.incomplete => Ending::Incomplete,
             None => Ending::Passed,
             Some(failure) => Ending::Failed {
                 test: (self.tests.iter().copied())

@@ -2,7 +2,8 @@
 //!
 //! A failure counts only against a control: the same tests, in the same state, passing without the
 //! fault. When there is none, the question moves to a cleaner and dearer place: from the warm
-//! loader to a fresh one, and from single tests to their whole class in a new JVM.
+//! loader to a fresh one, and from single tests to their whole class in a new JVM. A test that did
+//! not run needs the same control before it counts as one that missed the fault.
 
 use std::collections::BTreeSet;
 use std::sync::atomic::Ordering;
@@ -132,6 +133,7 @@ impl<'a> Case<'a> {
             Ending::Failed { .. } => {
                 runner.alone_if(true, |runner| self.try_afresh(runner, batch, batch.len()))
             }
+            Ending::Incomplete => self.try_afresh(runner, batch, batch.len()),
             // One test per request shows which one ends the JVM.
             Ending::Lost(_) => self.try_afresh(runner, batch, 1),
         }
@@ -151,7 +153,9 @@ impl<'a> Case<'a> {
         for batch in tests.chunks(per_request) {
             let attempted = self.attempt(runner, loader, self.fault, batch)?;
             match attempted.ending {
-                Ending::Passed => loader = self.loader_after(attempted.loader_is_gone),
+                Ending::Passed | Ending::Incomplete => {
+                    loader = self.loader_after(attempted.loader_is_gone);
+                }
                 Ending::Lost(outcome) => {
                     return Ok(Some(Detection::new(batch[0], outcome, Vec::new())));
                 }
@@ -201,7 +205,7 @@ impl<'a> Case<'a> {
                         return Ok(Some(Detection::new(test, outcome, trace)));
                     }
                 }
-                Ending::Lost(_) => {}
+                Ending::Incomplete | Ending::Lost(_) => {}
             }
             self.evidence.batches = batches_in_all;
             return self.try_whole_classes(runner, &batches.concat());
@@ -270,7 +274,7 @@ impl<'a> Case<'a> {
             ..control
         };
         Ok(match self.send(runner, faulty)?.ending {
-            Ending::Passed => None,
+            Ending::Passed | Ending::Incomplete => None,
             Ending::Lost(outcome) => Some(Detection::new(suspect, outcome, Vec::new())),
             Ending::Failed {
                 test,

@@ -1,7 +1,6 @@
 package caseharden.protocol;
 
 import java.io.BufferedReader;
-import java.io.ByteArrayInputStream;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -34,7 +33,12 @@ public final class Server {
     /** Made in advance, since there may be no memory to make it when it is needed. */
     private static final byte[] OUT_OF_MEMORY = {'M', '\n'};
 
+    private static final byte[] NO_PROGRESS = (PROGRESS + "null\n").getBytes(StandardCharsets.ISO_8859_1);
+
     private static OutputStream replies;
+    private static long requestCount;
+    /** Null between requests. */
+    private static byte[] lastProgress;
 
     private Server() {}
 
@@ -62,6 +66,23 @@ public final class Server {
         send(PROGRESS, note);
     }
 
+    /** Restarts the current request's timeout, and leaves what it last said as it is. Any thread may call it. */
+    public static synchronized void repeatProgress() {
+        if (lastProgress != null) {
+            write(lastProgress);
+        }
+    }
+
+    /** A number that tells requests apart, and 0 between them. */
+    public static synchronized long requestBeingServed() {
+        return lastProgress == null ? 0 : requestCount;
+    }
+
+    private static synchronized void beginRequest() {
+        requestCount++;
+        lastProgress = NO_PROGRESS;
+    }
+
     private static BufferedReader connect() throws IOException {
         String requestPipe = System.clearProperty("caseharden.requests");
         String replyPipe = System.clearProperty("caseharden.replies");
@@ -74,7 +95,7 @@ public final class Server {
             replies = new FileOutputStream(replyPipe);
             haltWhenOrphaned();
         }
-        System.setIn(new ByteArrayInputStream(new byte[0]));
+        System.setIn(new NoInput());
         System.setOut(new PrintStream(new Discard()));
         System.setErr(new PrintStream(new Discard()));
         return new BufferedReader(new InputStreamReader(requests, StandardCharsets.UTF_8), 1 << 16);
@@ -99,6 +120,7 @@ public final class Server {
     }
 
     private static void answer(Map<String, Handler> ops, String line) {
+        beginRequest();
         try {
             @SuppressWarnings("unchecked")
             Map<String, Object> request = (Map<String, Object>) Json.parse(line);
@@ -119,8 +141,14 @@ public final class Server {
     private static synchronized void send(char mark, Object value) {
         StringBuilder line = new StringBuilder(256).append(mark);
         Json.write(value, line);
+        byte[] bytes = line.append('\n').toString().getBytes(StandardCharsets.ISO_8859_1);
+        lastProgress = mark == PROGRESS && lastProgress != null ? bytes : null;
+        write(bytes);
+    }
+
+    private static void write(byte[] line) {
         try {
-            replies.write(line.append('\n').toString().getBytes(StandardCharsets.ISO_8859_1));
+            replies.write(line);
         } catch (IOException error) {
             throw new UncheckedIOException(error);
         }

@@ -29,11 +29,15 @@ final class Attempt implements Listener {
 
     boolean failedBetweenTests;
     boolean hitUnderInitialiser;
+    /** Whether a test was skipped or never came up, although it runs in the baseline. */
+    boolean isIncomplete;
     /** The keys of the tests that passed without the mutant's site having run in or around them. */
     final List<Integer> missed = new ArrayList<>();
 
     /** By id, the tests that are being run together. */
     private final Map<String, SuiteTest> group = new LinkedHashMap<>();
+    /** The ids of those among them that have run to their end. */
+    private final Set<String> finished = new HashSet<>();
     /** The test to blame for a failure between tests. */
     private SuiteTest nearest;
 
@@ -108,6 +112,7 @@ final class Attempt implements Listener {
 
     private void runGroup(Realm realm, List<SuiteTest> tests, boolean bypass, Bypass.Keep keep) {
         group.clear();
+        finished.clear();
         fuel = 0;
         nanos = 0;
         isInTest = false;
@@ -138,6 +143,7 @@ final class Attempt implements Listener {
             realm.run(selection, this);
         }
         check(null);
+        isIncomplete |= failed == null && finished.size() < group.size();
         if (Switch.takeHit() || hitBetweenTests) {
             missed.subList(missedBefore, missed.size()).clear();
         }
@@ -172,8 +178,10 @@ final class Attempt implements Listener {
             unwantedTestFinished();
             return;
         }
+        nearest = group.get(test.id);
+        finished.add(test.id);
         if (!Switch.takeHit()) {
-            missed.add(group.get(test.id).key);
+            missed.add(nearest.key);
         }
         check(thrown);
         startedAt = System.nanoTime();

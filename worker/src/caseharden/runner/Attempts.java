@@ -61,7 +61,7 @@ final class Attempts {
 
         Attempt attempt = new Attempt(realm, mutant, tests, manner, false);
         Map<String, Object> answer = new LinkedHashMap<>();
-        boolean tainted = attempt.hitUnderInitialiser || Initialisers.failed() != failedInitialisers;
+        boolean tainted = attempt.hitUnderInitialiser || attempt.isIncomplete || Initialisers.failed() != failedInitialisers;
         if (attempt.failed != null) {
             // A failure in tear-down needs a control that tears down too.
             manner.mayKeepSetUp &= !attempt.failedBetweenTests;
@@ -87,6 +87,7 @@ final class Attempts {
         }
         answer.put("spoiled", leftThreads || (request.has("fresh") && realms.areLeaking()));
         answer.put("left_state", leftState);
+        answer.put("incomplete", attempt.isIncomplete);
         answer.put("missed", attempt.missed);
         answer.put("entered", indexesOfNonZero(Entries.take(realm.classes.count())));
         return answer;
@@ -151,6 +152,8 @@ final class Attempts {
 
     private boolean fails(Realm realm, int mutant, List<SuiteTest> tests) {
         Server.progress(null);
-        return new Attempt(realm, mutant, tests, manner, mutant == NO_MUTANT).failed != null;
+        Attempt attempt = new Attempt(realm, mutant, tests, manner, mutant == NO_MUTANT);
+        // A control that does not run vouches for nothing.
+        return attempt.failed != null || (attempt.isIncomplete && mutant == NO_MUTANT);
     }
 }

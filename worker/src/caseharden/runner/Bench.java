@@ -1,7 +1,9 @@
 package caseharden.runner;
 
+import caseharden.protocol.NoInput;
 import caseharden.protocol.Server;
 import caseharden.runner.Realms.Slot;
+import caseharden.runtime.Driver;
 import caseharden.runtime.Fuel;
 import caseharden.runtime.Reach;
 import caseharden.runtime.Switch;
@@ -28,8 +30,26 @@ public final class Bench {
     /** A method that is missing, or is no test, fails when it is run. */
     public TestHandle test(String className, String methodName) {
         Realm realm = realms.enter(Slot.LOADED);
-        return realm.handles.computeIfAbsent(
-                className + "#" + methodName, key -> new TestHandle(realm, className, methodName));
+        String key = className + "#" + methodName;
+        TestHandle handle = realm.handles.get(key);
+        if (handle == null) {
+            handle = new TestHandle(realm, className, methodName);
+            realm.handles.put(key, handle);
+            if (handle.plain == null && realm.mayStartContexts()) {
+                startContextOf(handle);
+            }
+        }
+        return handle;
+    }
+
+    /** The first sketch would otherwise pay for the start with its fuel, and be credited with its reach. */
+    private void startContextOf(TestHandle driver) {
+        Driver.set(host -> {});
+        try {
+            run(driver);
+        } finally {
+            Driver.set(null);
+        }
     }
 
     /**
@@ -40,6 +60,17 @@ public final class Bench {
      */
     public Throwable run(TestHandle test) {
         realms.enter(Slot.LOADED);
+        NoInput.takeWasRead();
+        return orReadingOfConsole(runLifecycle(test));
+    }
+
+    /** A new test must not read the console: under a build that is the build's own, and may never end. */
+    private static Throwable orReadingOfConsole(Throwable failure) {
+        boolean wasRead = NoInput.takeWasRead();
+        return failure == null && wasRead ? new IllegalStateException("it reads the console's own input") : failure;
+    }
+
+    private static Throwable runLifecycle(TestHandle test) {
         if (test.plain != null) {
             Throwable failure = test.plain.runWithClassLifecycle();
             test.realm.tidyThread();
@@ -75,10 +106,18 @@ public final class Bench {
         Realm realm = realms.enter(Slot.LOADED);
         Switch.activate(-1);
         Fuel.fill(Long.MAX_VALUE);
-        if (request.flag("record")) {
+        int contexts = Contexts.startedCount();
+        Map<String, Object> answer = runOnce(realm, selection, request.flag("record"));
+        // What a context's start reaches is not this test's own, and each such mutant would cost a start to try.
+        boolean isRecordOfStart = request.flag("record") && Contexts.startedCount() != contexts;
+        return isRecordOfStart ? runOnce(realm, selection, true) : answer;
+    }
+
+    private static Map<String, Object> runOnce(Realm realm, Selection selection, boolean records) {
+        if (records) {
             Reach.start();
         }
-        Outcomes outcomes = new Outcomes();
+        Outcomes outcomes = new Outcomes(selection.method != null);
         realm.run(selection, outcomes);
         Reach.Snapshot reach = Reach.stop();
 
@@ -91,6 +130,13 @@ public final class Bench {
     private static final class Outcomes implements Listener {
         final List<Object> byMethod = new ArrayList<>();
 
+        /** Whole classes hold the suite's own tests, which may do as they please. */
+        private final boolean forbidsConsole;
+
+        Outcomes(boolean forbidsConsole) {
+            this.forbidsConsole = forbidsConsole;
+        }
+
         @Override
         public void groupFinished(String className, String method, Throwable failure) {
             if (failure != null) {
@@ -101,11 +147,13 @@ public final class Bench {
         @Override
         public void testStarted(TestName test) {
             Server.progress(Arrays.asList(test.className, test.method));
+            NoInput.takeWasRead();
         }
 
         @Override
         public void testFinished(TestName test, Throwable failure) {
-            byMethod.add(Arrays.asList(test.method, Failures.outcomeOf(failure)));
+            Throwable counted = forbidsConsole ? orReadingOfConsole(failure) : failure;
+            byMethod.add(Arrays.asList(test.method, Failures.outcomeOf(counted)));
         }
 
         @Override

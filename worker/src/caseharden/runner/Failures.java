@@ -14,6 +14,8 @@ final class Failures {
     private static final int LONGEST_MESSAGE = 500;
     private static final int DEEPEST_CAUSE = 20;
     private static final int MOST_CALLS = 4;
+    /** Spring goes on with the whole configuration, and leaves the reason to the causes. */
+    private static final String CONTEXT_FAILS = "Failed to load ApplicationContext";
 
     private Failures() {}
 
@@ -99,13 +101,21 @@ final class Failures {
         }
     }
 
+    private static Throwable rootCauseOf(Throwable failure) {
+        Throwable cause = failure;
+        for (int depth = 0; cause.getCause() != null && depth < DEEPEST_CAUSE; depth++) {
+            cause = cause.getCause();
+        }
+        return cause;
+    }
+
     private static String message(Throwable failure) {
         try {
             String message = failure.getMessage();
             if (message == null) {
                 message = failure.getCause() == null ? "" : failure.getCause().toString();
             }
-            return shorten(message);
+            return shorten(message.startsWith(CONTEXT_FAILS) ? CONTEXT_FAILS + ": " + rootCauseOf(failure) : message);
         } catch (RuntimeException | Error unreadable) {
             return "";
         }

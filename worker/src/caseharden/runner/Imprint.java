@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** All that could change in one static field and the objects near it. Reading it runs none of the project's code. */
+/** All that could change in one static field or bean and the objects near it. Reading it runs none of the project's code. */
 final class Imprint {
     private static final int DEEPEST = 3;
     private static final int MOST_PLACES = 64;
@@ -49,7 +49,10 @@ final class Imprint {
 
     final String name;
 
+    /** Null for the imprint of a bean. */
     private final Field staticField;
+
+    private Object bean;
     private final ClassLoader project;
     private final List<Place> places = new ArrayList<>();
 
@@ -73,13 +76,18 @@ final class Imprint {
     }
 
     void take(Object value) throws IllegalAccessException {
-        addField(null, staticField, value, 0);
+        if (staticField == null) {
+            bean = value;
+            addObject(bean, 0);
+        } else {
+            addField(null, staticField, value, 0);
+        }
     }
 
     void takeAgain() {
         places.clear();
         try {
-            take(staticField.get(null));
+            take(staticField == null ? bean : staticField.get(null));
         } catch (IllegalAccessException | RuntimeException | LinkageError changingOrBroken) {
             // What was read of it so far is watched.
         }
@@ -126,6 +134,10 @@ final class Imprint {
             return;
         }
         for (Class<?> type = object.getClass(); type.getClassLoader() == project; type = type.getSuperclass()) {
+            // What a proxy or a mock adds to its class belongs to the library that made it.
+            if (type.getName().contains("$$") || type.getName().contains("$MockitoMock$")) {
+                continue;
+            }
             for (Field field : type.getDeclaredFields()) {
                 if (!Modifier.isStatic(field.getModifiers())) {
                     field.setAccessible(true);

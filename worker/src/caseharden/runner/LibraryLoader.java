@@ -9,6 +9,7 @@ import java.util.Enumeration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Holds the project's libraries, so that they stay compiled while project loaders come and go.
@@ -19,15 +20,18 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 final class LibraryLoader extends URLClassLoader {
     /** These link against the project's test framework, so they are defined beside it. */
-    private static final String JUNIT_ADAPTERS = "caseharden.runner.junit.";
-
-    private static final String TESTNG_ADAPTERS = "caseharden.runner.testng.";
+    private static final String[] ADAPTERS = {
+        "caseharden.runner.junit.", "caseharden.runner.testng.", "caseharden.runner.spring."
+    };
 
     private static final ClassLoader SYSTEM = ClassLoader.getSystemClassLoader();
 
     static {
         registerAsParallelCapable();
     }
+
+    /** Outlives the loader, so that what it holds can be counted without keeping it alive. */
+    final AtomicInteger classCount = new AtomicInteger();
 
     private final Map<String, List<URL>> configurationFiles = new ConcurrentHashMap<>();
     private volatile ProjectLoader current;
@@ -54,6 +58,11 @@ final class LibraryLoader extends URLClassLoader {
         return findResource(className.replace('.', '/') + ".class") != null;
     }
 
+    /** Null for a class that nothing has needed yet. */
+    Class<?> loadedSoFar(String className) {
+        return findLoadedClass(className);
+    }
+
     @Override
     protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
         ProjectLoader project = current;
@@ -72,8 +81,10 @@ final class LibraryLoader extends URLClassLoader {
             if (loaded != null) {
                 return loaded;
             }
-            if (name.startsWith(JUNIT_ADAPTERS) || name.startsWith(TESTNG_ADAPTERS)) {
-                return defineAdapter(name);
+            for (String adapters : ADAPTERS) {
+                if (name.startsWith(adapters)) {
+                    return defineAdapter(name);
+                }
             }
             if (name.startsWith("java.") || name.startsWith("caseharden.")) {
                 return SYSTEM.loadClass(name);
@@ -88,7 +99,9 @@ final class LibraryLoader extends URLClassLoader {
 
     private Class<?> loadLibraryClass(String name) throws ClassNotFoundException {
         try {
-            return findClass(name);
+            Class<?> found = findClass(name);
+            classCount.incrementAndGet();
+            return found;
         } catch (ClassNotFoundException notInALibrary) {
             // An agent adds its classes to the system loader alone.
             return SYSTEM.loadClass(name);

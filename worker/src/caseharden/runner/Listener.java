@@ -24,6 +24,9 @@ public interface Listener {
     /** Ends a test that was not selected, but that its runner would not leave out. */
     default void unwantedTestFinished() {}
 
+    /** Says that the framework is running tests side by side, so that what happens cannot be put down to one. */
+    default void testsOverlap() {}
+
     /** Whether the remaining tests may be left out. Not every framework can. */
     default boolean hasSeenEnough() {
         return false;

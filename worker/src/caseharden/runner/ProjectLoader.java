@@ -56,6 +56,10 @@ final class ProjectLoader extends URLClassLoader {
         return usesPortsOrLocks;
     }
 
+    void notePortOrLock() {
+        usesPortsOrLocks = true;
+    }
+
     /** Whether it was asked for a package's folder, through which any class can be read. */
     boolean listsClasses() {
         return listsClasses;
@@ -76,9 +80,11 @@ final class ProjectLoader extends URLClassLoader {
             return own;
         }
         if (PORTS_AND_LOCKS.contains(name)) {
-            usesPortsOrLocks = true;
+            notePortOrLock();
         }
-        return libraries.loadShared(name);
+        // A library may have defined a proxy here.
+        Class<?> known = findLoadedClass(name);
+        return known == null ? libraries.loadShared(name) : known;
     }
 
     /** Null for a class that is not the project's. */

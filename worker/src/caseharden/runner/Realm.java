@@ -24,6 +24,10 @@ final class Realm {
     final BitSet primed = new BitSet();
     /** The JDK's state as this realm left it; null before it first runs. */
     Globals globals;
+    /** The same for the libraries' state. */
+    LibraryState libraryState;
+    /** Whether they were closed to make way for another realm's. Its static state may still lead to them. */
+    boolean hasLostItsContexts;
 
     /** Null unless it is watched. */
     StaticState statics;
@@ -62,6 +66,15 @@ final class Realm {
         Initialisers.tell(statics == null ? null : statics::initialised);
     }
 
+    boolean canGoOn() {
+        return libraries.canServe(loader) && !hasLostItsContexts;
+    }
+
+    /** Whether one of its test frameworks may start an application context. */
+    boolean mayStartContexts() {
+        return libraries.has("org.springframework.test.context.TestContextManager");
+    }
+
     Class<?> load(String className) throws ClassNotFoundException {
         return Class.forName(className, false, loader);
     }
@@ -88,7 +101,9 @@ final class Realm {
     }
 
     /** Offers the class to each framework. Whatever keeps it from running is a failure of the class. */
-    void run(Selection selection, Listener listener) {
+    void run(Selection selection, Listener follower) {
+        Listener listener = new EndOfStart(follower);
+        Watchdog.get();
         try {
             Class<?> type = load(selection.className);
             for (Framework framework : frameworks()) {
@@ -99,11 +114,13 @@ final class Realm {
             listener.groupFinished(selection.className, "", failure);
         } finally {
             tidyThread();
+            Contexts.releaseFixedPorts();
         }
     }
 
     /** Undoes what a test may have done to the thread that runs the next one. */
     void tidyThread() {
+        Contexts.endStart();
         Thread.interrupted();
         Thread.currentThread().setContextClassLoader(loader);
     }

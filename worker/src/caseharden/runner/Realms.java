@@ -3,7 +3,9 @@ package caseharden.runner;
 import java.io.IOException;
 import java.net.URL;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -21,12 +23,14 @@ final class Realms {
 
     /** With more classes than this in dropped loaders, something is holding on to them. */
     private static final int MOST_CLASSES = 40_000;
+    /** With more threads than this, dropped loaders are leaving theirs behind. */
+    private static final int MOST_THREADS = 300;
 
     private final ProjectClasses classes;
     private final URL[] libraryUrls;
     private final Map<Slot, Realm> realms = new EnumMap<>(Slot.class);
     private final Map<Slot, Variant> variants = new EnumMap<>(Slot.class);
-    private final Map<ProjectLoader, AtomicInteger> uncollected = new WeakHashMap<>();
+    private final Map<ClassLoader, AtomicInteger> uncollected = new WeakHashMap<>();
     private LibraryLoader libraries;
     private Globals pristine;
     private Realm current;
@@ -55,7 +59,7 @@ final class Realms {
     /** Makes a slot's realm the current one. */
     Realm enter(Slot slot) {
         Realm realm = realms.get(slot);
-        if (realm == null || !realm.libraries.canServe(realm.loader)) {
+        if (realm == null || !realm.canGoOn()) {
             realm = create(variants.getOrDefault(slot, Variant.SCHEMATA));
             realms.put(slot, realm);
         }
@@ -64,11 +68,17 @@ final class Realms {
                 pristine = new Globals();
             } else {
                 current.tearDown();
+                Contexts.keepOnlyThoseOf(realms.values());
                 current.globals = new Globals();
+                current.libraryState = new LibraryState(current.libraries);
+            }
+            if (realm.libraryState != null) {
+                realm.libraryState.restore();
             }
             (realm.globals == null ? pristine : realm.globals).restore();
             realm.libraries.serve(realm.loader);
             realm.listenToInitialisers();
+            Contexts.belongFromNowTo(realm);
             realm.tidyThread();
             current = realm;
         }
@@ -83,8 +93,11 @@ final class Realms {
         return null;
     }
 
-    /** Whether so many dropped loaders cannot be collected that the JVM should be replaced. */
+    /** Whether dropped loaders have left so much behind that the JVM should be replaced. */
     boolean areLeaking() {
+        if (Thread.activeCount() > MOST_THREADS) {
+            return true;
+        }
         if (uncollectedClasses() < MOST_CLASSES) {
             return false;
         }
@@ -97,15 +110,22 @@ final class Realms {
         for (AtomicInteger count : uncollected.values()) {
             total += count.get();
         }
+        Set<LibraryLoader> inUse = new HashSet<>();
         for (Realm realm : realms.values()) {
             total -= realm.loader.classCount.get();
+            total -= inUse.add(realm.libraries) ? realm.libraries.classCount.get() : 0;
         }
         return total;
     }
 
     private Realm create(Variant variant) {
         if (libraries == null || !libraries.isUnbound()) {
+            LibraryLoader old = libraries;
             libraries = new LibraryLoader(libraryUrls);
+            uncollected.put(libraries, libraries.classCount);
+            if (old != null) {
+                LibraryState.handOver(old, libraries);
+            }
         }
         Realm realm = new Realm(classes, libraries, variant);
         uncollected.put(realm.loader, realm.loader.classCount);

@@ -7,6 +7,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -14,7 +15,8 @@ import java.util.concurrent.atomic.AtomicIntegerArray;
 
 /**
  * Notices when a static field, or an object that it holds, changes after its class's initialiser has
- * run. What a run leaves there could hide the next mutant from its tests.
+ * run. What a run leaves there could hide the next mutant from its tests. The beans of an application
+ * context and the tables of its database last as long, so they are watched too.
  *
  * <p>It holds no lock, since reading a field waits for any thread that is initialising its class.
  */
@@ -29,6 +31,7 @@ final class StaticState {
 
     private final Set<Class<?>> seenTestClasses = new HashSet<>();
     private final Queue<Imprint> imprints = new ConcurrentLinkedQueue<>();
+    private final Queue<Tables> databases = new ConcurrentLinkedQueue<>();
     private Globals globals = new Globals();
 
     StaticState(ProjectClasses classes, ClassLoader loader, Set<String> ignored) {
@@ -52,7 +55,30 @@ final class StaticState {
         }
     }
 
-    /** The fields and JDK settings that have changed since the last call. Call it before the entries are taken. */
+    /** Called once their context has started. */
+    void addBeans(Map<String, Object> beans) {
+        beans.forEach((name, bean) -> {
+            Tables tables = Tables.of(bean);
+            if (tables != null) {
+                databases.add(tables);
+            } else if (!ignored.contains("bean " + name)) {
+                addBean(new Imprint("bean " + name, null, loader), bean);
+            }
+        });
+    }
+
+    private void addBean(Imprint imprint, Object bean) {
+        try {
+            imprint.take(bean);
+            if (imprint.canChange()) {
+                imprints.add(imprint);
+            }
+        } catch (IllegalAccessException | LinkageError | RuntimeException unreadable) {
+            // It goes unwatched. A failure that it causes is still caught by its control.
+        }
+    }
+
+    /** The fields, beans, tables and JDK settings that have changed since the last call. Call it before the entries are taken. */
     List<String> takeChanges() {
         List<String> changed = globals.changes();
         if (!changed.isEmpty()) {
@@ -71,6 +97,15 @@ final class StaticState {
             if (!imprint.stillHolds()) {
                 changed.add(imprint.name);
                 imprint.takeAgain();
+            }
+        }
+        for (Tables database : databases) {
+            List<String> tables = database.takeChanges();
+            if (tables == null) {
+                databases.remove(database);
+            } else {
+                tables.removeAll(ignored);
+                changed.addAll(tables);
             }
         }
         return changed;

@@ -40,6 +40,17 @@ final class Survey implements Listener {
                 group.tests++;
             }
         }
+
+        /** Counts all that ran in these spans for this test too. */
+        void share(List<Span> spans) {
+            Set<Span> counted = new HashSet<>(groups);
+            for (Span span : spans) {
+                if (span != own && counted.add(span)) {
+                    groups.add(span);
+                    span.tests++;
+                }
+            }
+        }
     }
 
     /** A class is repeated more than it must be only while all its runs together have taken less than this. */
@@ -57,6 +68,7 @@ final class Survey implements Listener {
     private final Activity activity = new Activity();
     private int[] entries;
     private Span current;
+    private boolean testsOverlap;
 
     private Survey(Realm realm) {
         this.realm = realm;
@@ -121,6 +133,7 @@ final class Survey implements Listener {
         Consumer<Listener> runClass = listener -> {
             if (!bypassed.isEmpty()) {
                 Bypass.run(survey.realm, bypassed, Bypass.Keep.NEVER, listener);
+                survey.realm.tidyThread();
             }
             if (request.flag("framework")) {
                 survey.realm.run(selection, listener);
@@ -205,6 +218,11 @@ final class Survey implements Listener {
         resultOf(test);
     }
 
+    @Override
+    public synchronized void testsOverlap() {
+        testsOverlap = true;
+    }
+
     /** Returns whether there were any. */
     private boolean noteStaticChanges() {
         List<String> changes = realm.statics.takeChanges();
@@ -267,6 +285,9 @@ final class Survey implements Listener {
     private Object answer() {
         List<Object> tests = new ArrayList<>();
         for (Result result : results.values()) {
+            if (testsOverlap) {
+                result.share(spans);
+            }
             tests.add(describe(result));
         }
         List<Object> described = new ArrayList<>();

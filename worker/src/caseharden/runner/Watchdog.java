@@ -31,6 +31,7 @@ final class Watchdog extends Thread {
     volatile Activity activity;
 
     private final Thread tester;
+    private final SlowStart slowStart = new SlowStart();
     private long step;
     private boolean watching;
     private long lateAfterNanos;
@@ -106,7 +107,8 @@ final class Watchdog extends Thread {
             if (sampled != null) {
                 sampled.sample(TICK_NANOS);
             }
-        } catch (OutOfMemoryError filledByATest) {
+            slowStart.tick(TICK_NANOS, watchedStep() >= 0);
+        } catch (OutOfMemoryError | LinkageError | RuntimeException spoiltByATest) {
             // One sample fewer does no harm.
         }
     }

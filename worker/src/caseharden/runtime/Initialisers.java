@@ -29,6 +29,11 @@ public final class Initialisers {
             CLASSES.set(new ArrayDeque<>());
         }
         CLASSES.get().push(classNo);
+        beginLastingWork();
+    }
+
+    /** Also called for other work that outlives its test, such as the start of an application context. */
+    public static void beginLastingWork() {
         synchronized (Reach.LOCK) {
             if (running++ == 0) {
                 fuelAtEntry = Fuel.used();
@@ -60,12 +65,16 @@ public final class Initialisers {
         listener = newListener;
     }
 
-    private static Integer end() {
+    public static void endLastingWork() {
         synchronized (Reach.LOCK) {
             if (--running == 0) {
                 fuelUsed += Fuel.used() - fuelAtEntry;
             }
         }
+    }
+
+    private static Integer end() {
+        endLastingWork();
         // Tests that clear thread locals by reflection exist.
         return CLASSES.get() == null ? null : CLASSES.get().poll();
     }

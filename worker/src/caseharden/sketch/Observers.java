@@ -23,7 +23,8 @@ final class Observers {
     private static final String[] JDK_PACKAGES = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
     /** The JDK's classes whose text is their whole value. */
     private static final Pattern JDK_WITH_TEXT = Pattern.compile(
-            "java\\.(time\\..*|lang\\.String(Builder|Buffer)|io\\.(StringWriter|CharArrayWriter|File)|net\\.UR[IL]|nio\\.CharBuffer"
+            "java\\.(time\\..*|lang\\.String(Builder|Buffer)|io\\.(StringWriter|CharArrayWriter|ByteArrayOutputStream|File)"
+                    + "|net\\.UR[IL]|nio\\.CharBuffer"
                     + "|util\\.(UUID|Locale|Currency|StringJoiner|regex\\.Pattern|concurrent\\.atomic\\.Atomic(Integer|Long|Boolean)))"
                     + "|sun\\.nio\\.fs\\..*Path");
 

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestDescriptor;
@@ -75,7 +76,7 @@ public final class PlatformAdapter implements Framework {
         return selectors;
     }
 
-    /** Only Jupiter is sure to find a test by its id. Another engine runs the whole class. */
+    /** Only Jupiter is sure to find a test by its id. Another engine is given the whole class, and a filter. */
     private static List<DiscoverySelector> byId(Class<?> type, Selection selection) {
         List<DiscoverySelector> selectors = new ArrayList<>();
         boolean otherEngine = false;
@@ -114,6 +115,7 @@ public final class PlatformAdapter implements Framework {
                 .filters(EngineFilter.excludeEngines("junit-vintage", "testng"))
                 // Reach and fuel belong to one test at a time.
                 .configurationParameter("junit.jupiter.execution.parallel.enabled", "false")
+                .configurationParameter("cucumber.execution.parallel.enabled", "false")
                 .configurationParameter(
                         "junit.jupiter.execution.order.random.seed",
                         String.valueOf(selection.shuffle == null ? 0 : selection.shuffle));
@@ -131,7 +133,18 @@ public final class PlatformAdapter implements Framework {
             PostDiscoveryFilter skip = descriptor -> FilterResult.includedIf(!isSkipped(descriptor, selection));
             request.filters(skip);
         }
+        if (selection.ids != null && selection.ids.stream().anyMatch(id -> !id.startsWith(JUPITER))) {
+            PostDiscoveryFilter wanted = descriptor -> FilterResult.includedIf(leadsToAny(descriptor, selection.ids));
+            request.filters(wanted);
+        }
         return request.build();
+    }
+
+    /** Rows, and all of Kotest's tests, come up only as the node above them runs. */
+    private static boolean leadsToAny(TestDescriptor descriptor, Set<String> ids) {
+        String id = descriptor.getUniqueId().toString();
+        String above = id + "/";
+        return ids.contains(id) || ids.stream().anyMatch(wanted -> wanted.startsWith(above));
     }
 
     private static boolean isSkipped(TestDescriptor descriptor, Selection selection) {

@@ -3,6 +3,10 @@ package caseharden.runner.junit;
 import caseharden.runner.Listener;
 import caseharden.runner.Selection;
 import caseharden.runner.TestName;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.Set;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
 import org.junit.platform.engine.support.descriptor.ClassSource;
@@ -15,6 +19,11 @@ import org.junit.platform.launcher.TestPlan;
 final class PlatformEvents implements TestExecutionListener {
     private final Selection selection;
     private final Listener listener;
+    /** The ids of the nodes that have started and not finished, the latest last. */
+    private final Deque<String> open = new ArrayDeque<>();
+    /** The ids of the nodes under which another has come up. */
+    private final Set<String> parents = new HashSet<>();
+
     private TestPlan plan;
 
     PlatformEvents(Selection selection, Listener listener) {
@@ -28,16 +37,22 @@ final class PlatformEvents implements TestExecutionListener {
     }
 
     @Override
-    public void executionStarted(TestIdentifier identifier) {
-        if (identifier.isTest()) {
-            listener.testStarted(name(identifier));
-        } else {
+    public synchronized void executionStarted(TestIdentifier identifier) {
+        String parent = identifier.getParentId().orElse(null);
+        if (!open.isEmpty() && !open.peekLast().equals(parent)) {
+            listener.testsOverlap();
+        }
+        open.addLast(identifier.getUniqueId());
+        parents.add(parent);
+        if (identifier.isContainer()) {
             listener.groupStarted();
+        } else {
+            listener.testStarted(name(identifier));
         }
     }
 
     @Override
-    public void executionSkipped(TestIdentifier identifier, String reason) {
+    public synchronized void executionSkipped(TestIdentifier identifier, String reason) {
         if (identifier.isTest() || identifier.getSource().orElse(null) instanceof MethodSource) {
             listener.testSkipped(name(identifier));
         } else {
@@ -48,17 +63,27 @@ final class PlatformEvents implements TestExecutionListener {
     }
 
     @Override
-    public void executionFinished(TestIdentifier identifier, TestExecutionResult result) {
+    public synchronized void executionFinished(TestIdentifier identifier, TestExecutionResult result) {
+        open.remove(identifier.getUniqueId());
         Throwable failure = result.getStatus() == TestExecutionResult.Status.FAILED
                 ? result.getThrowable().orElseGet(() -> new AssertionError("failed without a reason"))
                 : null;
         TestName name = name(identifier);
-        if (!identifier.isTest()) {
+        // A node may claim to be both, as a feature with a table does in Spock. It is a test if nothing ran under it.
+        if (!identifier.isTest() || parents.contains(identifier.getUniqueId()) && identifier.isContainer()) {
             listener.groupFinished(name.className, name.method, failure);
-        } else if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
+            return;
+        }
+        if (identifier.isContainer()) {
+            listener.testStarted(name);
+        }
+        if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
             listener.testSkipped(name);
         } else {
             listener.testFinished(name, failure);
+        }
+        if (identifier.isContainer()) {
+            listener.groupFinished(name.className, name.method, null);
         }
     }
 
