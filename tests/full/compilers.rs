@@ -7,12 +7,25 @@ use std::process::Command;
 use crate::support::{Fixture, Library};
 
 /// A compiler that comes as a library.
-fn compiler(library: Library, main_class: &str) -> Command {
+pub fn compiler(library: Library, main_class: &str) -> Command {
     let mut java = Command::new("java");
     java.args(["-XX:TieredStopAtLevel=1", "-cp"]);
     java.arg(env::join_paths(library.jars()).unwrap())
         .arg(main_class);
     java
+}
+
+pub fn compile_kotlin(fixture: &Fixture, output: &str, source: &str) {
+    let mut kotlin = compiler(
+        Library::KotlinCompiler,
+        "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler",
+    );
+    // Kotest and MockK have inline functions, which are compiled for Java 11.
+    let options = ["-no-stdlib", "-no-reflect", "-jvm-target", "11"];
+    fixture.compile_with(
+        &mut kotlin,
+        &[&options[..], &["-d", output, source]].concat(),
+    );
 }
 
 #[test]
@@ -21,19 +34,7 @@ fn kotlin_gives_no_junk() {
         "kotlin",
         &[Library::Junit4, Library::Kotlin, Library::Validator],
     );
-    fixture.compile_with(
-        &mut compiler(
-            Library::KotlinCompiler,
-            "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler",
-        ),
-        &[
-            "-no-stdlib",
-            "-no-reflect",
-            "-d",
-            "out/main",
-            "main/shop/Shop.kt",
-        ],
-    );
+    compile_kotlin(&fixture, "out/main", "main/shop/Shop.kt");
     fixture.compile().succeeds();
     fixture.assert_mutants_are_as_marked("main/shop/Shop.kt", &[]);
 }

@@ -25,6 +25,10 @@ pub enum Library {
     Kotlin,
     KotlinCompiler,
     EclipseCompiler,
+    AutoValue,
+    SpringBoot,
+    /// With MockK, and JUnit 5 at the version that all its engines then share.
+    KotestAndSpock,
 }
 
 impl Library {
@@ -56,6 +60,26 @@ impl Library {
             Self::Kotlin => &["org.jetbrains.kotlin:kotlin-stdlib:2.4.21"],
             Self::KotlinCompiler => &["org.jetbrains.kotlin:kotlin-compiler-embeddable:2.4.21"],
             Self::EclipseCompiler => &["org.eclipse.jdt:ecj:3.36.0"],
+            Self::AutoValue => &[
+                "com.google.auto.value:auto-value:1.11.1",
+                "com.google.auto.value:auto-value-annotations:1.11.1",
+            ],
+            Self::SpringBoot => &[
+                "org.springframework.boot:spring-boot-starter-web:3.5.16",
+                "org.springframework.boot:spring-boot-starter-jdbc:3.5.16",
+                "org.springframework.boot:spring-boot-starter-test:3.5.16",
+                "org.junit.platform:junit-platform-launcher:1.12.2",
+                "com.h2database:h2:2.3.232",
+            ],
+            Self::KotestAndSpock => &[
+                "org.junit.jupiter:junit-jupiter:5.14.5",
+                "org.junit.platform:junit-platform-launcher:1.14.5",
+                "org.junit.platform:junit-platform-engine:1.14.5",
+                "org.jetbrains.kotlin:kotlin-stdlib:2.4.21",
+                "io.kotest:kotest-runner-junit5-jvm:6.2.4",
+                "io.mockk:mockk-jvm:1.14.12",
+                "org.spockframework:spock-core:2.4-groovy-4.0",
+            ],
             Self::Lombok => &["org.projectlombok:lombok:1.18.48"],
         }
     }
