@@ -2,6 +2,8 @@
 //!
 //! Any other error that reaches `main` is our own fault.
 
+use std::io;
+
 /// An obstacle that the user can remove. It travels inside an `anyhow::Error`.
 #[derive(Debug, thiserror::Error)]
 #[error("{cause}")]
@@ -37,4 +39,11 @@ impl Failure {
             next_step,
         })
     }
+}
+
+pub fn is_lack_of_room(error: &io::Error) -> bool {
+    matches!(
+        error.kind(),
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded
+    )
 }

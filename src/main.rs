@@ -25,5 +25,6 @@ mod types;
 mod values;
 
 fn main() -> std::process::ExitCode {
+    platform::serve_if_warden();
     cli::main()
 }

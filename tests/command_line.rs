@@ -81,7 +81,7 @@ fn an_unreadable_configuration_is_refused() {
     let missing = project.run(&["mutate", "--config", "absent.toml"]);
     missing.exits(2).says("cannot read absent.toml");
     for (content, wanted) in [
-        (b"class = 'Caf\xe9'".to_vec(), "Save it as UTF-8"),
+        (b"c\0l\0a\0s\0s\0".to_vec(), "Save it as UTF-8"),
         (vec![b'\n'; 2 << 20], "larger than 1 MB"),
         (
             [&b"class = "[..], &[b'['; 100_000]].concat(),

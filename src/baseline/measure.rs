@@ -38,6 +38,11 @@ pub fn measure(
     let (done, total) = (AtomicU64::new(0), classes.len() as u64);
     let progress = |done| events.emit(Event::Progress { done, total });
     progress(0);
+    let keep = |hearing: &Hearing| {
+        if let Some(stored) = stored.filter(|_| hearing.is_worth_keeping()) {
+            stored.keep(hearing.scope.class, &hearing.record);
+        }
+    };
     let hearings = lab.run(&classes, stop, |runner, class| {
         let scope = Scope {
             class,
@@ -46,23 +51,21 @@ pub fn measure(
             excluded_tags: &excluded_tags,
         };
         let earlier = stored.and_then(|stored| stored.recall(class));
-        let hearing = Hearing::open(lab, runner, scope, filter, earlier);
+        let hearing = Hearing::open(lab, runner, scope, filter, earlier)?;
         progress(done.fetch_add(1, Ordering::Relaxed) + 1);
-        hearing
+        if !hearing.needs_rounds_alone() {
+            keep(&hearing);
+        }
+        Ok(hearing)
     })?;
     let mut is_complete = hearings.iter().all(Option::is_some);
     let mut hearings: Vec<Hearing> = hearings.into_iter().flatten().collect();
     hearings.sort_by_key(|hearing| hearing.scope.class);
-    let mut finished = Vec::new();
-    for hearing in &mut hearings {
-        let has_ended = !hearing.needs_rounds_alone() || hearing.resume_alone(stop)?;
-        is_complete &= has_ended;
-        if has_ended && hearing.is_worth_keeping() {
-            finished.push((hearing.scope.class, &hearing.record));
+    for hearing in hearings.iter_mut().filter(|it| it.needs_rounds_alone()) {
+        match hearing.resume_alone(stop)? {
+            true => keep(hearing),
+            false => is_complete = false,
         }
-    }
-    if let Some(stored) = stored {
-        stored.keep(finished.into_iter());
     }
     let reused = hearings.iter().filter(|it| it.is_reused).count();
     if reused > 0 {

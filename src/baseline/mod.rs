@@ -16,6 +16,7 @@ mod test;
 mod two_runs;
 mod usage;
 
+pub use cache::{Digest, Digester, StoredUnits};
 pub use order::is_namesake;
 pub use test::{Framework, SetAside, Test};
 
@@ -137,21 +138,21 @@ impl Baseline {
         let ended = lab.run(&units, stop, |runner, unit| {
             let mut judge = Judge::new(suite, lab, self.stored.as_ref());
             for &no in unit.iter().take_while(|_| stop.reason().is_none()) {
-                let result = (no, judge.judge(no, runner)?);
-                (results.lock().unwrap_or_else(PoisonError::into_inner)).push(result);
+                let (judgement, trace) = judge.judge(no, runner)?;
+                if let Some((stored, trace)) = self.stored.as_ref().zip(trace) {
+                    stored.keep(suite, catalog, (no, judgement.clone(), trace));
+                }
+                (results.lock().unwrap_or_else(PoisonError::into_inner)).push((no, judgement));
                 on_verdict();
             }
             Ok(())
         });
-        lab.rest()?;
-        let mut new = Vec::new();
-        for (no, (judgement, trace)) in results.into_inner().unwrap_or_else(PoisonError::into_inner)
-        {
-            new.extend(trace.map(|trace| (no, judgement.clone(), trace)));
-            self.judgements[no.0 as usize] = Some(judgement);
+        if let Some(stored) = &self.stored {
+            stored.flush(suite, catalog);
         }
-        if let Some(stored) = &mut self.stored {
-            stored.keep(suite, catalog, &new);
+        lab.rest()?;
+        for (no, judgement) in results.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            self.judgements[no.0 as usize] = Some(judgement);
         }
         ended.map(drop)
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 
-use super::exit::Status;
+use super::exit::{self, Status};
 use super::flags::Place;
 use super::review::{Review, RunChoice};
 use super::screen::{PLAIN, Screen};
@@ -12,9 +12,10 @@ use super::state::{self, Offer, Reviewed, State};
 use super::stepping;
 use super::terminal::Terminal;
 use super::views::count;
+use crate::events::Events;
 use crate::failure::Failure;
 use crate::report::{Changes, DECISIONS_FILE, DecisionsFile, Proposal};
-use crate::store::RunKind;
+use crate::store::{Editor, RunKind};
 
 #[derive(Args)]
 pub struct ApplyFlags {
@@ -37,14 +38,17 @@ struct Choice {
 
 pub fn run(flags: &ApplyFlags, place: &Place, terminal: &Terminal) -> Result<Status> {
     let review = Review::open(&flags.run, place)?;
+    let events = terminal.events();
+    Editor::settle(&review.root, &events)?;
     let choice = match flags.ids.is_empty() {
-        true => from_the_run(&review, flags.all)?,
+        true => from_the_run(&review, flags.all, &events)?,
         false => Choice {
             tests: by_id(&review, &flags.ids)?,
             ..Choice::default()
         },
     };
 
+    let editor = Editor::open(&review.root, &events)?;
     let changes = Changes::plan(&review.root, &choice.tests.iter().collect::<Vec<_>>());
     if !changes.conflicts.is_empty() {
         let conflicts = changes.conflicts.iter();
@@ -57,7 +61,10 @@ pub fn run(flags: &ApplyFlags, place: &Place, terminal: &Terminal) -> Result<Sta
             "Apply the others by their ids, or run `improve` again on the sources as they are now.",
         ));
     }
-    changes.write()?;
+    // From here on, Ctrl-C lets the writing finish.
+    exit::stop_on_interrupt(None, events)?;
+    changes.write(&editor)?;
+    drop(editor);
 
     let files: Vec<&str> = changes.file_names().collect();
     if terminal.wants_json() {
@@ -128,7 +135,7 @@ fn by_id(review: &Review, prefixes: &[String]) -> Result<Vec<Proposal>> {
 }
 
 /// The latest run's proposals that nobody has rejected, or those of them that the user accepts.
-fn from_the_run(review: &Review, takes_all: bool) -> Result<Choice> {
+fn from_the_run(review: &Review, takes_all: bool, events: &Events) -> Result<Choice> {
     let report = review.report(RunKind::Generator)?;
     let mut choice = Choice::default();
     for Reviewed { offer, state } in state::of(&review.root, Offer::proposals(&report))? {
@@ -141,6 +148,7 @@ fn from_the_run(review: &Review, takes_all: bool) -> Result<Choice> {
         let plan = Changes::plan(&review.root, &choice.tests.iter().collect::<Vec<_>>());
         let answers = stepping::ask_about(&choice.tests, &plan, &report)?;
         if !answers.rejected.is_empty() {
+            let _turn = Editor::open(&review.root, events)?;
             let mut file = DecisionsFile::read(&review.root)?;
             for rejection in answers.rejected {
                 choice.rejected.push(rejection.id.clone());

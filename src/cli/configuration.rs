@@ -13,6 +13,7 @@ use toml::de::{DeTable, DeValue};
 use super::arguments::definition;
 use crate::failure::Failure;
 use crate::pipeline::nearest_names;
+use crate::project::decode_leniently;
 
 pub const FILE_NAME: &str = "caseharden.toml";
 const MAX_BYTES: u64 = 1 << 20;
@@ -177,11 +178,12 @@ fn read(file: &Path) -> Result<String> {
         let next_step = "Shorten it: a glob can stand for many names.";
         return Err(unreadable(&"it is larger than 1 MB", next_step));
     }
-    // A byte order mark switches this to UTF-16.
-    match encoding_rs::UTF_8.decode(&bytes) {
-        (text, _, false) if !text.contains('\0') => Ok(text.into_owned()),
-        _ => Err(unreadable(&"it is not UTF-8", "Save it as UTF-8.")),
+    let text = decode_leniently(&bytes);
+    if text.contains('\0') {
+        return Err(unreadable(&"it is not plain text", "Save it as UTF-8."));
     }
+    // TOML knows LF and CRLF, and no CR alone.
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// One key as the words of a command line, or what is wrong with its value.

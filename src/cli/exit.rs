@@ -1,5 +1,6 @@
 //! How the process ends: exit statuses, failures, panics and interrupts.
 
+use std::io;
 use std::panic::{self, UnwindSafe};
 use std::process::ExitCode;
 use std::sync::OnceLock;
@@ -9,7 +10,9 @@ use anyhow::Result;
 
 use super::screen::{BAD, BOLD, PLAIN, Screen};
 use crate::events::Events;
-use crate::failure::{Failure, FailureKind};
+use crate::failure::{Failure, FailureKind, is_lack_of_room};
+use crate::jvm::KilledFromOutside;
+use crate::platform;
 use crate::report::{Bar, BarOutcome};
 use crate::stop::{Stop, StopReason};
 
@@ -66,7 +69,10 @@ pub fn time_allowed() -> Option<Duration> {
 /// Runs a command, and turns whatever ends it into a message and an exit status.
 pub fn guard(command: impl FnOnce() -> Result<Status> + UnwindSafe) -> ExitCode {
     panic::set_hook(Box::new(|panic| report_our_fault(&panic.to_string())));
-    ExitCode::from(status_of(command) as u8)
+    platform::watch_descendants();
+    let status = status_of(command);
+    platform::end_descendants();
+    ExitCode::from(status as u8)
 }
 
 fn status_of(command: impl FnOnce() -> Result<Status> + UnwindSafe) -> Status {
@@ -91,19 +97,40 @@ fn report(error: &anyhow::Error) -> Status {
         Screen::default().lines(PLAIN, "", refusal).to_stderr();
         return Status::Usage;
     }
-    let Some(failure) = error.downcast_ref::<Failure>() else {
+    let failure = error.downcast_ref::<Failure>();
+    let remedy = failure.map(|it| (it.kind, it.next_step.clone()));
+    let Some((kind, next_step)) = remedy.or_else(|| remedy_on_this_machine(error)) else {
         report_our_fault(&format!("{error:#}"));
         return Status::OurFault;
     };
     Screen::default()
         .put(BAD, "error: ")
         .lines(PLAIN, "", format_args!("{error:#}"))
-        .lines(BOLD, "", &failure.next_step)
+        .lines(BOLD, "", next_step)
         .to_stderr();
-    match failure.kind {
+    match kind {
         FailureKind::Usage => Status::Usage,
         FailureKind::Project => Status::Project,
     }
+}
+
+/// For the troubles that can strike anywhere, and are no fault of ours.
+fn remedy_on_this_machine(error: &anyhow::Error) -> Option<(FailureKind, String)> {
+    if error.is::<KilledFromOutside>() {
+        let next_step = "Run again, with fewer --jobs if memory ran out. Finished work is kept.";
+        return Some((FailureKind::Project, next_step.to_owned()));
+    }
+    let mut causes = error
+        .chain()
+        .filter_map(|it| it.downcast_ref::<io::Error>());
+    causes.any(is_lack_of_room).then(|| {
+        let temp = std::env::temp_dir();
+        let next_step = format!(
+            "Make room on the project's disk and in {}, then run again.",
+            temp.display()
+        );
+        (FailureKind::Usage, next_step)
+    })
 }
 
 fn report_our_fault(message: &str) {

@@ -12,6 +12,7 @@ use super::terminal::Terminal;
 use super::views;
 use crate::failure::Failure;
 use crate::report::{DECISIONS_FILE, DecisionsFile, Rejection};
+use crate::store::Editor;
 
 const LONGEST_REASON: usize = 2000;
 
@@ -39,6 +40,7 @@ pub fn reason(text: &str) -> Result<String, String> {
 
 pub fn run(flags: &RejectFlags, place: &Place, terminal: &Terminal) -> Result<Status> {
     let review = Review::open(&flags.run, place)?;
+    let turn = Editor::open(&review.root, &terminal.events())?;
     let mut file = DecisionsFile::read(&review.root)?;
     let (changed, unchanged) = match flags.undo {
         true => (undo(&review, &mut file, &flags.ids)?, Vec::new()),
@@ -47,6 +49,7 @@ pub fn run(flags: &RejectFlags, place: &Place, terminal: &Terminal) -> Result<St
     if !changed.is_empty() {
         file.write()?;
     }
+    drop(turn);
 
     let ids = |list: &[Rejection]| Vec::from_iter(list.iter().map(|it| it.id.clone()));
     if terminal.wants_json() {

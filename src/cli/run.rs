@@ -16,13 +16,14 @@ use super::summary::{self, Delivery};
 use super::terminal::Terminal;
 use super::views::NextCommand;
 use crate::events::Events;
+use crate::failure::Failure;
 use crate::pipeline::{self, Change, Context, OtherVersion, PitBaseline, Settings};
 use crate::report::{
     Changes, Decisions, Dropped, Ending, PATCH_FILE, PIT_XML_FILE, REACH_FILE, REPORT_FILE, Report,
     Run, SCHEMA_VERSION, TESTS_OF_CHANGE_FILE,
 };
 use crate::stop::Stop;
-use crate::store::{self, NewRun, RunFile, Store};
+use crate::store::{self, Editor, NewRun, RunFile, Store};
 use crate::{platform, project};
 
 #[derive(Clone, Copy)]
@@ -54,10 +55,12 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
     let events = terminal.events();
     let stop = exit::stop_on_interrupt(settings.time, events.clone())?;
     let root = project::find_root(&settings.project)?;
+    require_a_path_for_java(&root)?;
     if is_generator {
         settings.decisions = Decisions::read(&root)?;
     }
     let store = Store::open(&root)?;
+    Editor::settle(&root, &events)?;
     let out = flags.out.as_deref().filter(|_| !flags.dry_run);
     if let Some(out) = out {
         // A folder that cannot be made should not cost a whole run.
@@ -92,16 +95,18 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
     let has_ended_unstarted = !report.complete && report.tests.ran == 0;
     let is_kept = !flags.dry_run && !has_ended_unstarted && settings.scope.mutants.is_empty();
     let patch = is_generator.then_some(&changes);
-    let kept = is_kept
-        .then(|| keep(&store, &mut report, patch))
-        .transpose()?;
-    if let Some(out) = out {
-        store::write_files(out, &kept.map_or_else(|| files(&report, patch), Ok)?)?;
+    let kept = is_kept.then(|| keep(&store, &mut report, patch));
+    // `--out` may lie on a disk that has room when the project's has none.
+    match (out, &kept) {
+        (Some(out), Some(Ok(kept))) => store::write_files(out, kept)?,
+        (Some(out), _) => store::write_files(out, &files(&report, patch)?)?,
+        (None, _) => {}
     }
+    kept.transpose()?;
     let status = Status::after(&stop).with_bars(&report.bars);
     let applied = job.generator().is_some_and(|it| it.apply) && status != Status::Interrupted;
     if applied {
-        changes.write()?;
+        changes.write(&Editor::open(&root, &events)?)?;
     }
 
     if terminal.wants_json() {
@@ -118,6 +123,21 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
         terminal.print(&summary::of(&report, is_generator, &delivery))?;
     }
     Ok(status)
+}
+
+fn require_a_path_for_java(root: &Path) -> Result<()> {
+    let flaw = match root.to_str() {
+        None => "is not UTF-8",
+        Some(_) if std::env::join_paths([root]).is_err() => "holds the classpath's separator",
+        Some(_) => return Ok(()),
+    };
+    Err(Failure::project(
+        format!(
+            "Java cannot load classes from {}, whose path {flaw}",
+            root.display()
+        ),
+        "Rename that folder, or move the project out of it.",
+    ))
 }
 
 fn investigate(

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Class, Jacoco, Line, Probes};
 
 /// Which new instructions make a test worth keeping.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {
     /// Any.
     Instructions,
@@ -32,7 +32,7 @@ pub struct Ledger<'a> {
 }
 
 /// One line of one method, by its class's position and its own.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
     class: usize,
     line: usize,
@@ -92,6 +92,14 @@ impl<'a> Ledger<'a> {
 
     pub fn probes(&self) -> &Probes {
         &self.probes
+    }
+
+    /// The same only for ledgers of one module that would give the same answers.
+    pub fn state(&self) -> String {
+        let classes = Vec::from_iter(self.jacoco.classes().iter().map(|it| &it.name));
+        let missed = Vec::from_iter(self.missed().map(|it| it.place));
+        let known = (&self.probes, &self.records);
+        format!("{:?} {classes:?} {missed:?} {known:?}", self.measure)
     }
 
     /// The wanted lines that have instructions left to cover.

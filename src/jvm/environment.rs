@@ -5,6 +5,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::platform;
+
 /// What ordinary code needs in order to behave as it does under the build. A list of what to keep
 /// is safer than one of what to drop: credentials go by any name.
 const INHERITED: [&str; 22] = [
@@ -31,8 +33,6 @@ const INHERITED: [&str; 22] = [
     "USERPROFILE",
     "WINDIR",
 ];
-/// The first of these that is set decides how Java reads file names.
-const LOCALE_VARIABLES: [&str; 3] = ["LC_ALL", "LC_CTYPE", "LANG"];
 
 pub fn inherited_variables() -> impl Iterator<Item = (OsString, OsString)> {
     env::vars_os().filter(|(name, _)| is_inherited(name))
@@ -47,11 +47,9 @@ pub fn drop_credentials(command: &mut Command, temp_dir: &Path) {
 
 /// In the C locale Java can open only paths that are ASCII.
 pub fn allow_accented_paths(command: &mut Command, paths: &[PathBuf]) {
-    let locale = LOCALE_VARIABLES
-        .iter()
-        .find_map(|name| env::var_os(name).filter(|value| !value.is_empty()));
-    if locale.is_none_or(|locale| locale == "C" || locale == "POSIX")
-        && paths.iter().any(|path| !path.as_os_str().is_ascii())
+    let is_accented = |path: &PathBuf| !path.as_os_str().is_ascii();
+    if (paths.iter().any(is_accented) || is_accented(&env::temp_dir()))
+        && platform::locale_is_ascii()
     {
         command.env("LC_ALL", "C.UTF-8");
     }

@@ -18,4 +18,4 @@ pub use environment::inherited_variables;
 pub use jars::runtime_jar;
 pub use launch::{Confined, Launch};
 pub use options::heap_bytes;
-pub use worker::{OUT_OF_MEMORY, Reply, Stopped, Worker};
+pub use worker::{KilledFromOutside, OUT_OF_MEMORY, Reply, Stopped, Worker};

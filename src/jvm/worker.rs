@@ -11,9 +11,9 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::jars;
 use super::process::{Killed, Process};
-use super::{environment, jars};
-use crate::failure::Failure;
+use crate::failure::{Failure, is_lack_of_room};
 use crate::platform;
 use crate::project::Jdk;
 use crate::stop::Stop;
@@ -36,6 +36,11 @@ pub enum Reply<A> {
 #[derive(Debug, thiserror::Error)]
 #[error("the run was stopped")]
 pub struct Stopped;
+
+/// The error of a request whose JVM was ended neither by us nor by itself.
+#[derive(Debug, thiserror::Error)]
+#[error("a JVM was killed from outside, as the system does when memory runs out")]
+pub struct KilledFromOutside;
 
 pub struct Worker {
     process: Process,
@@ -82,7 +87,10 @@ impl Worker {
             main_class.into(),
         ];
         let mut command = java(jdk);
-        environment::allow_accented_paths(&mut command, classpath);
+        if platform::locale_is_ascii() {
+            // Any of the project's classes or libraries may have an accent in its path.
+            command.env("LC_ALL", "C.UTF-8");
+        }
         Self::start(command, &arguments).map_err(|error| cannot_start(jdk, &error))
     }
 
@@ -142,7 +150,7 @@ impl Worker {
             (Some(b'M'), _) => Ok(Reply::Died(OUT_OF_MEMORY.to_owned())),
             (_, Some(Killed::Timeout)) => Ok(Reply::TimedOut),
             (_, Some(Killed::Stop)) => Err(Stopped.into()),
-            (_, None) => Ok(Reply::Died(self.cause_of_death())),
+            (_, None) => self.cause_of_death().map(Reply::Died),
         }
     }
 
@@ -169,8 +177,9 @@ impl Worker {
         }
     }
 
-    fn cause_of_death(&mut self) -> String {
+    fn cause_of_death(&mut self) -> Result<String> {
         let mut cause = match self.process.end() {
+            Some(status) if platform::was_killed(status) => return Err(KilledFromOutside.into()),
             Some(status) => format!("the JVM ended ({status})"),
             None => "the JVM ended".to_owned(),
         };
@@ -179,7 +188,7 @@ impl Worker {
         {
             cause = format!("{cause}: {output}");
         }
-        cause
+        Ok(cause)
     }
 
     fn log_tail(&mut self) -> io::Result<String> {
@@ -198,6 +207,9 @@ pub(super) fn java(jdk: &Jdk) -> Command {
 pub(super) fn cannot_start(jdk: &Jdk, error: &io::Error) -> anyhow::Error {
     Failure::project(
         format!("cannot start Java from {}: {error}", jdk.home.display()),
-        "Name a working JDK with --java-home.",
+        match is_lack_of_room(error) {
+            true => "Free some room in the temp folder, or name another with TMPDIR.",
+            false => "Name a working JDK with --java-home.",
+        },
     )
 }

@@ -13,7 +13,7 @@ pub use variant::{Base, Variant};
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use std::thread;
 use std::time::Duration;
@@ -56,8 +56,8 @@ pub struct Lab {
     catalog: Arc<Catalog>,
     state_dir: PathBuf,
     cache: Option<PathBuf>,
-    /// How many identity hashes the next fresh JVM draws.
-    next_hash_count: AtomicU64,
+    /// How many identity hashes the fresh JVM of a first unit draws.
+    first_hash_count: u64,
 }
 
 /// What the baseline has learnt about the suite, and every later trial must respect.
@@ -116,7 +116,7 @@ impl Lab {
             catalog,
             state_dir: settings.state_dir.clone(),
             cache: settings.cache.clone(),
-            next_hash_count: AtomicU64::new(1 + settings.seed % 101),
+            first_hash_count: 1 + settings.seed % 101,
         })
     }
 
@@ -187,23 +187,25 @@ impl Lab {
         work: impl Fn(&mut Runner, &U) -> Result<R> + Sync,
     ) -> Result<Vec<Option<R>>> {
         self.schedule(units.len(), stop, |runner, index| {
-            work(runner, &units[index])
+            runner.do_unit(|runner| work(runner, &units[index]))
         })
     }
 
     /// Like [`Lab::run`], but each unit gets a new JVM, whose identity hashes differ from those of
-    /// every other.
+    /// the other units and of the usual runners.
     pub fn run_fresh<U: Sync, R: Send>(
         &self,
         units: &[U],
         stop: &Stop,
         work: impl Fn(&mut Runner, &U) -> Result<R> + Sync,
     ) -> Result<Vec<Option<R>>> {
-        let first_count = (self.next_hash_count).fetch_add(units.len() as u64, Ordering::Relaxed);
         self.schedule(units.len(), stop, |_idle, index| {
-            let mut fresh = Runner::new(Arc::clone(&self.shared), first_count + index as u64);
+            let mut fresh = Runner::new(
+                Arc::clone(&self.shared),
+                self.first_hash_count + index as u64,
+            );
             fresh.obey(stop);
-            work(&mut fresh, &units[index])
+            fresh.do_unit(|fresh| work(fresh, &units[index]))
         })
     }
 

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{Shared, Variant, lock};
 use crate::failure::Failure;
-use crate::jvm::{Confined, Departure, Reply, Stopped};
+use crate::jvm::{Confined, Departure, KilledFromOutside, Reply, Stopped};
 use crate::stop::Stop;
 
 /// For requests that run none of the project's code. Only a machine in trouble takes this long.
@@ -27,6 +27,8 @@ pub struct Runner {
     departure: Option<Departure>,
     stop: Stop,
     is_alone: bool,
+    /// Whether the unit in hand would be begun again if the JVM were killed from outside.
+    may_start_over: bool,
 }
 
 struct Jvm {
@@ -50,6 +52,7 @@ impl Runner {
             departure: None,
             stop: Stop::default(),
             is_alone: false,
+            may_start_over: false,
         }
     }
 
@@ -66,12 +69,24 @@ impl Runner {
         self.departure = Some(departure);
     }
 
+    /// A JVM that is killed from outside says nothing about the code in it, so its unit starts over.
+    /// If that happens again, the code is taken to be the cause.
+    pub(super) fn do_unit<R>(&mut self, unit: impl Fn(&mut Self) -> Result<R>) -> Result<R> {
+        self.may_start_over = true;
+        let first = unit(self);
+        self.may_start_over = false;
+        match first {
+            Err(error) if error.is::<KilledFromOutside>() => unit(self),
+            result => result,
+        }
+    }
+
     /// Loads the variant in a fresh loader. It stays loaded, even if the JVM has to be replaced.
     pub fn load(&mut self, variant: &Variant) -> Result<()> {
         self.variant = Some(variant.clone());
         if let Some(jvm) = self.jvm.as_mut().filter(|jvm| jvm.is_alive())
             && let Reply::Answer(Loaded { spoiled: false }) =
-                (jvm.confined.worker).request("load", variant, HOUSEKEEPING_TIMEOUT)?
+                or_died((jvm.confined.worker).request("load", variant, HOUSEKEEPING_TIMEOUT))?
         {
             return Ok(());
         }
@@ -96,7 +111,12 @@ impl Runner {
         let shared = Arc::clone(&self.shared);
         let _turn =
             (!self.is_alone).then(|| shared.turn.read().unwrap_or_else(PoisonError::into_inner));
-        (self.live_jvm()?.confined.worker).request(op, request, timeout)
+        let reply = (self.live_jvm()?.confined.worker).request(op, request, timeout);
+        if self.may_start_over {
+            reply
+        } else {
+            or_died(reply)
+        }
     }
 
     /// Does the work, and if `condition` holds, keeps every other runner waiting meanwhile.
@@ -146,7 +166,11 @@ impl Runner {
     fn live_jvm(&mut self) -> Result<&mut Jvm> {
         let jvm = match self.jvm.take().filter(Jvm::is_alive) {
             Some(jvm) => jvm,
-            None => self.start_jvm()?,
+            None => match self.start_jvm() {
+                // The spare may have been killed while it waited.
+                Err(error) if error.is::<KilledFromOutside>() => self.start_jvm()?,
+                started => started?,
+            },
         };
         Ok(self.jvm.insert(jvm))
     }
@@ -185,6 +209,13 @@ impl Runner {
 impl Jvm {
     fn is_alive(&self) -> bool {
         self.confined.worker.is_alive()
+    }
+}
+
+fn or_died<A>(reply: Result<Reply<A>>) -> Result<Reply<A>> {
+    match reply {
+        Err(error) if error.is::<KilledFromOutside>() => Ok(Reply::Died(error.to_string())),
+        reply => reply,
     }
 }
 

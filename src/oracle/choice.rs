@@ -1,6 +1,8 @@
 //! Chooses the few checks that a test keeps: those that its proof needs, and always one on the
 //! exact result or effect of its last call.
 
+use serde::{Deserialize, Serialize};
+
 use super::Contrast;
 use super::evidence::{Effect, Evidence};
 use crate::mutants::MutantNo;
@@ -16,12 +18,14 @@ const WEAKEST: usize = 24;
 /// The blandness of a default value.
 const BLAND: usize = 20;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Proof {
     pub checks: Vec<Check>,
     pub kills: Vec<MutantNo>,
     /// How hard the checks are to read. Lower is better.
     pub cost: usize,
+    /// Only `compare` has one, and it stores no units.
+    #[serde(skip)]
     pub contrast: Option<Contrast>,
 }
 

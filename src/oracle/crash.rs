@@ -1,10 +1,12 @@
 //! Tells an exception that the code declares from a crash.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Ending, OracleSettings};
 use crate::sketch::{Sketch, Type};
 
 /// An exception that the project's code neither throws itself nor declares.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Crash {
     pub exception: Type,
     /// The innermost frame in the project's code, as a stack trace writes it.

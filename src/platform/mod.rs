@@ -2,30 +2,37 @@
 
 #[cfg(target_os = "linux")]
 mod linux;
-#[cfg(not(unix))]
-mod portable;
 mod protection;
 mod scripts;
 #[cfg(not(target_os = "linux"))]
 mod unconfined;
 #[cfg(unix)]
 mod unix;
+#[cfg(unix)]
+mod warden;
+#[cfg(windows)]
+mod windows;
 
 #[cfg(target_os = "linux")]
 use linux as kernel;
-#[cfg(not(unix))]
-use portable as system;
 #[cfg(not(target_os = "linux"))]
 use unconfined as kernel;
 #[cfg(unix)]
 use unix as system;
+#[cfg(unix)]
+use warden as descendants;
+#[cfg(windows)]
+use windows as descendants;
+#[cfg(windows)]
+use windows as system;
 
+pub use descendants::{end_descendants, serve_if_warden, watch_descendants};
 pub use kernel::{free_memory, mount_overlays, restrict_writes};
 pub use protection::Protection;
 pub use scripts::{script_command, script_name};
 pub use system::{
-    copy_owner, kill_process_tree, link, make_removable, open_channel, peak_memory_bytes,
-    start_own_process_tree,
+    copy_owner, has_other_names, kill_process_tree, link, locale_is_ascii, make_removable,
+    open_channel, peak_memory_bytes, start_own_process_tree, was_killed,
 };
 
 use std::io::{PipeReader, PipeWriter};

@@ -3,12 +3,12 @@
 use std::fs;
 use std::io;
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 
-use super::Channel;
+use super::{Channel, warden};
 
 /// Gives the child two pipes beside its standard streams. Its standard input becomes a pipe that
 /// closes when we end. Drop `command` after spawning, so that the child alone holds its ends.
@@ -37,9 +37,10 @@ pub fn open_channel(command: &mut Command) -> io::Result<Channel> {
     })
 }
 
-/// Makes the child the root of a tree that [`kill_process_tree`] can end. On Linux it also dies
-/// with the thread that spawns it.
+/// Makes the child the root of a tree that [`kill_process_tree`] can end, and that ends when we
+/// do. On Linux the child also dies with the thread that spawns it. Set its environment first.
 pub fn start_own_process_tree(command: &mut Command) {
+    warden::mark(command);
     command.process_group(0);
     #[cfg(target_os = "linux")]
     // SAFETY: prctl is async-signal-safe.
@@ -56,13 +57,42 @@ pub fn kill_process_tree(child: &mut Child) {
     }
 }
 
+/// As by `kill`, or by the kernel when memory runs out. A JVM turns SIGTERM into an exit status.
+pub fn was_killed(status: ExitStatus) -> bool {
+    matches!(status.signal(), Some(libc::SIGKILL | libc::SIGTERM))
+        || status.code() == Some(128 + libc::SIGTERM)
+}
+
+/// Whether a JVM that we start can name only files in ASCII: in the C locale, or in one that is not
+/// installed. On macOS, names are always UTF-8.
+pub fn locale_is_ascii() -> bool {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the strings end in NUL, and the locale is freed once, after its last use.
+    unsafe {
+        let locale = libc::newlocale(libc::LC_ALL_MASK, c"".as_ptr(), std::ptr::null_mut());
+        if locale.is_null() {
+            return true;
+        }
+        let charset = std::ffi::CStr::from_ptr(libc::nl_langinfo_l(libc::CODESET, locale));
+        let is_ascii = [c"ANSI_X3.4-1968", c"ASCII"].contains(&charset);
+        libc::freelocale(locale);
+        is_ascii
+    }
+    #[cfg(not(target_os = "linux"))]
+    false
+}
+
+/// Whether it has hard links.
+pub fn has_other_names(file: &fs::Metadata) -> bool {
+    file.nlink() > 1
+}
+
 pub fn link(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
 }
 
 /// Only root can give a file away, and only root needs to.
 pub fn copy_owner(from: &fs::Metadata, to: &fs::File) {
-    use std::os::unix::fs::{MetadataExt, fchown};
     let _ = fchown(to, Some(from.uid()), Some(from.gid()));
 }
 

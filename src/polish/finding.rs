@@ -1,5 +1,7 @@
 //! A sketch with its checks, and how well it reads.
 
+use serde::{Deserialize, Serialize};
+
 use super::flaws;
 use crate::oracle::Proof;
 use crate::sketch::{Access, Expected, Op, Qualifier, Sketch, Step, Subject, Type};
@@ -10,7 +12,7 @@ const WEIGHT_FACTOR: usize = 3;
 const FLAW_FACTOR: usize = 8;
 
 /// A sketch with the checks that make it a test.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
     pub sketch: Sketch,
     pub proof: Proof,

@@ -1,10 +1,10 @@
 //! What a test asserts, in no library's words.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Fixture, Literal, Type};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Check {
     pub subject: Subject,
     /// From the subject to the value that is compared.
@@ -14,14 +14,14 @@ pub struct Check {
     pub expected: Expected,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Subject {
     /// A step's value or, if the last step throws, its exception.
     Step(usize),
     Fixture(Fixture),
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Access {
     Call {
@@ -43,7 +43,7 @@ pub enum Access {
 }
 
 /// The calls on a mock that one `verify` counts.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Interaction {
     /// None for all calls, of which there are then none.
     pub method: Option<String>,
@@ -53,7 +53,7 @@ pub struct Interaction {
     pub throws: Vec<Type>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Argument {
     Equal {
@@ -108,7 +108,7 @@ impl Access {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Expected {
     Literal(Literal),

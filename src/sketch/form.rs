@@ -3,6 +3,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Host, Literal, Member, Op, Qualifier, Step, Subject, Type, is_query};
 
 const MOST_STEP_SUBJECTS: usize = 4;
@@ -13,8 +15,10 @@ const MORE_SUBJECTS_WITH_MOCKS: usize = 8;
 const FUEL_OF_A_NEW_CALL: u64 = 1_000;
 
 /// A test as data. Its last step is the call that it is about; the others lead up to that.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Sketch {
+    /// Whoever stores a sketch has to restore this.
+    #[serde(skip)]
     pub host: Arc<Host>,
     /// The test of the suite that it came from.
     pub parent: Arc<str>,

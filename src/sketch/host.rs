@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Member, Sketch, Step, Type};
 
@@ -45,7 +45,7 @@ pub enum Framework {
 }
 
 /// An instance field of a test class.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fixture {
     pub member: Arc<Member>,
     #[serde(rename = "type")]
@@ -76,7 +76,7 @@ pub struct Setting {
     pub injected: BTreeMap<String, String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Host {
     /// The class that is instantiated: `declaring`, or a subclass of it.
     pub runs_in: String,

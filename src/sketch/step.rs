@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Literal, Type};
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
     pub op: Op,
     #[serde(rename = "type")]
@@ -24,17 +24,17 @@ pub struct Step {
     /// The user's test was prepared for it to throw.
     pub guarded: bool,
     /// An amplifier made or changed it.
-    #[serde(skip)]
+    #[serde(default)]
     pub amplified: bool,
     /// An amplifier added it, and only its own package can name it.
     #[serde(skip)]
     pub is_internal: bool,
     /// The user's own value, where an amplifier put another in its place.
-    #[serde(skip)]
+    #[serde(default)]
     pub replaced: Option<Arc<Step>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Op {
     Value {
@@ -72,7 +72,7 @@ pub enum Op {
     Verbatim(Arc<Verbatim>),
 }
 
-#[derive(Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Verbatim {
     /// The class and method of the host's copy into which it was compiled.
     pub owner: String,
@@ -87,7 +87,7 @@ pub struct Verbatim {
 }
 
 /// What stands before a static member's name.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Qualifier {
     None,
@@ -97,7 +97,7 @@ pub enum Qualifier {
 }
 
 /// A method, constructor or field, as javac resolved it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Member {
     pub owner: Type,
     pub name: String,
@@ -115,7 +115,7 @@ pub struct Member {
     pub is_overloaded: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Parameter {
     pub name: String,
     /// Erased.

@@ -1,17 +1,19 @@
 //! `.caseharden/`: an SQLite database with a format version, and a folder of files per run.
 
 mod cache;
+mod edits;
 mod runs;
 
 use std::fmt::Display;
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 pub use cache::{Shelf, is_cache_file};
+pub use edits::{Edit, Editor};
 pub use runs::{NewRun, RunFile, RunKind, write_files};
 
 use crate::failure::Failure;
@@ -43,8 +45,7 @@ pub struct Store {
 impl Store {
     /// Opens the project's store, and creates or upgrades it as needed.
     pub fn open(root: &Path) -> Result<Self> {
-        let dir = root.join(STATE_FOLDER);
-        fs::create_dir_all(&dir).map_err(|error| unwritable(&dir, error))?;
+        let dir = state_folder(root)?;
         let path = dir.join(DATABASE);
         let database = Connection::open(&path).map_err(|error| unwritable(&path, error))?;
         let mut store = Self { dir, database };
@@ -60,10 +61,6 @@ impl Store {
                 ),
                 "Upgrade caseharden, or move that folder away to start afresh.",
             ));
-        }
-        let ignore = store.dir.join(".gitignore");
-        if fs::symlink_metadata(&ignore).is_err() {
-            fs::write(&ignore, "*\n").map_err(|error| unwritable(&ignore, error))?;
         }
         Ok(store)
     }
@@ -103,11 +100,38 @@ impl Store {
     }
 
     fn unusable(&self, error: rusqlite::Error) -> anyhow::Error {
+        if error.sqlite_error_code() == Some(ErrorCode::DiskFull) {
+            return unwritable(&self.dir.join(DATABASE), error);
+        }
         Failure::usage(
             format!("cannot use {}: {error}", self.dir.join(DATABASE).display()),
             "Check that you may write to it. If it is damaged, delete it; the runs' folders stay.",
         )
     }
+}
+
+fn state_folder(root: &Path) -> Result<PathBuf> {
+    let dir = root.join(STATE_FOLDER);
+    fs::create_dir_all(&dir).map_err(|error| unwritable(&dir, error))?;
+    let ignore = dir.join(".gitignore");
+    // An empty one is what a full disk leaves.
+    if !fs::symlink_metadata(&ignore).is_ok_and(|it| it.len() > 0) {
+        fs::write(&ignore, "*\n").map_err(|error| unwritable(&ignore, error))?;
+    }
+    Ok(dir)
+}
+
+/// Waits for the lock, which lasts as long as the file is open. It is only ever held for a moment.
+fn lock(path: &Path) -> Result<File> {
+    let file = File::options()
+        .append(true)
+        .read(true)
+        .create(true)
+        .open(path);
+    let file = file.map_err(|error| unwritable(path, error))?;
+    // Where files cannot be locked, one process at a time still works.
+    let _ = file.lock();
+    Ok(file)
 }
 
 fn unwritable(path: &Path, error: impl Display) -> anyhow::Error {

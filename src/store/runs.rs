@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rusqlite::{OptionalExtension, Params, Transaction, TransactionBehavior};
 
-use super::{Store, unwritable};
+use super::{Store, lock, unwritable};
 
 const RECENT_RUNS: usize = 10;
 
@@ -38,19 +38,30 @@ impl Store {
         run: &NewRun,
         render: impl FnOnce(u32) -> Result<Vec<RunFile>>,
     ) -> Result<Vec<RunFile>> {
-        // The write lock also keeps two runs from mixing their files in `latest/`.
+        let _turn = lock(&self.dir.join("runs.lock"))?;
         let (transaction, id) = self.insert(run).map_err(|error| self.unusable(error))?;
         let files = render(id)?;
-        write_files(&self.run_dir(id), &files)?;
-        let latest = self.latest_dir();
-        match fs::remove_dir_all(&latest) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                return Err(unwritable(&latest, error));
+        // All is written aside first, so that a full disk or a kill leaves the earlier runs whole.
+        let staging = self.dir.join("staging");
+        let [own, latest, former] = ["run", "latest", "former"].map(|it| staging.join(it));
+        let publish = || {
+            write_files(&own, &files)?;
+            write_files(&latest, &files)?;
+            move_folder(&own, &self.run_dir(id))?;
+            if let Err(error) = transaction.commit() {
+                move_folder(&self.run_dir(id), &own)?;
+                return Err(self.unusable(error));
             }
-            _ => write_files(&latest, &files)?,
-        }
-        transaction.commit().map_err(|error| self.unusable(error))?;
-        Ok(files)
+            if self.latest_dir().symlink_metadata().is_ok() {
+                move_folder(&self.latest_dir(), &former)?;
+            }
+            move_folder(&latest, &self.latest_dir())
+        };
+        // It is there beforehand only if a run was killed.
+        let _ = fs::remove_dir_all(&staging);
+        let published = publish();
+        let _ = fs::remove_dir_all(&staging);
+        published.map(|()| files)
     }
 
     fn insert(&self, run: &NewRun) -> rusqlite::Result<(Transaction<'_>, u32)> {
@@ -111,6 +122,11 @@ impl Store {
         let found = self.database.query_row(query, parameters, |row| row.get(0));
         found.optional().map(Option::flatten)
     }
+}
+
+fn move_folder(from: &Path, to: &Path) -> Result<()> {
+    let parent = fs::create_dir_all(to.parent().unwrap_or(to));
+    (parent.and_then(|()| fs::rename(from, to))).map_err(|error| unwritable(to, error))
 }
 
 /// Each file is renamed into place, so that a reader never sees half of one and a link of its

@@ -21,7 +21,7 @@ pub fn find_source(dirs: &[PathBuf], binary_name: &str, encoding: &str) -> Optio
         let mentions = std::fs::read(file)
             .ok()
             .and_then(|bytes| super::decode(&bytes, encoding).ok())
-            .is_some_and(|text| text.contains(outermost));
+            .is_some_and(|text| text.contains(outermost) || text.contains("\\u"));
         mentions
             && Source::read(file, encoding).is_ok_and(|source| {
                 source.declared_types().iter().any(|declared| {

@@ -4,6 +4,7 @@ mod code;
 mod comment;
 mod edit;
 mod encoding;
+mod escapes;
 mod find;
 mod formatted;
 mod furnish;

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use tree_sitter::{Node, Parser, Tree};
 
 use super::encoding::Charset;
-use super::{HouseStyle, Import, imports, outline};
+use super::{HouseStyle, Import, escapes, imports, outline};
 use crate::failure::Failure;
 
 const MAX_SOURCE_BYTES: usize = 16 << 20;
@@ -69,7 +69,7 @@ impl Source {
     }
 
     fn decoded(bytes: Vec<u8>, charset: Charset) -> Result<Self> {
-        let text = charset.decode(&bytes);
+        let text = escapes::resolved(charset.decode(&bytes));
         let tree = parse_tree(&text)?;
         let top_level = outline::children(tree.root_node());
         let package = top_level
@@ -95,6 +95,7 @@ impl Source {
         &self.bytes
     }
 
+    /// The same program on the same lines, with Unicode escapes only in literals and comments.
     pub fn text(&self) -> &str {
         &self.text
     }

@@ -28,12 +28,18 @@ impl Fixture {
     }
 
     pub fn uncompiled(situation: &str, libraries: &[Library]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let root = dunce::canonicalize(folder.path()).unwrap().join(situation);
+        let fixture = Self::empty(situation, libraries);
         let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
-        copy_folder(&fixtures.join(situation), &root);
+        copy_folder(&fixtures.join(situation), &fixture.root);
+        fixture.configure("");
+        fixture
+    }
+
+    /// A project with no source yet, in a folder of this name.
+    pub fn empty(name: &str, libraries: &[Library]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
         let fixture = Self {
-            root,
+            root: dunce::canonicalize(folder.path()).unwrap().join(name),
             jars: libraries.iter().flat_map(|it| it.jars()).collect(),
             _folder: folder,
         };
@@ -53,14 +59,18 @@ impl Fixture {
 
     /// Runs javac on the sources as they are now, and stops at the first part that fails.
     pub fn compile(&self) -> Run {
-        let main = self.compile_part("main");
+        self.compile_from("UTF-8")
+    }
+
+    pub fn compile_from(&self, encoding: &str) -> Run {
+        let main = self.compile_part("main", encoding);
         match main.status {
-            Some(0) => self.compile_part("test"),
+            Some(0) => self.compile_part("test", encoding),
             _ => main,
         }
     }
 
-    fn compile_part(&self, part: &str) -> Run {
+    fn compile_part(&self, part: &str, encoding: &str) -> Run {
         let (sources, classes) = (self.path(part), self.path("out").join(part));
         fs::create_dir_all(&sources).unwrap();
         copy_folder(&sources, &classes);
@@ -72,8 +82,9 @@ impl Fixture {
         let javac = std::env::var_os("JAVA_HOME")
             .map_or("javac".into(), |it| Path::new(&it).join("bin/javac"));
         run(Command::new(javac)
+            .env("LC_ALL", "C.UTF-8")
             .args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"])
-            .args(["-g", "-proc:none", "-encoding", "UTF-8", "-d"])
+            .args(["-g", "-proc:none", "-encoding", encoding, "-d"])
             .arg(classes)
             .arg("-cp")
             .arg(std::env::join_paths(self.classpath()).unwrap())
@@ -110,6 +121,12 @@ impl Fixture {
     /// Runs the binary at the project's root.
     pub fn run(&self, arguments: &[&str]) -> Run {
         run(caseharden(&self.root).args(arguments))
+    }
+
+    /// The latest run's `tests.patch`.
+    #[track_caller]
+    pub fn patch(&self) -> String {
+        self.read(".caseharden/latest/tests.patch")
     }
 
     /// The latest run's `report.json`.

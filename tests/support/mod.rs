@@ -4,7 +4,11 @@ mod fixture;
 mod libraries;
 mod marked;
 mod run;
+#[cfg(target_os = "linux")]
+mod running;
 
 pub use fixture::{Fixture, copy_folder};
 pub use libraries::Library;
 pub use run::{Run, caseharden, mutants, run};
+#[cfg(target_os = "linux")]
+pub use running::{Running, comes_true, processes_in};

@@ -9,16 +9,19 @@ use serde::{Deserialize, Serialize};
 use super::Present;
 use super::dependencies::relied_on;
 use super::digest::{Digest, Digester};
+use super::trickle::Trickle;
 use crate::baseline::hearing::Record;
 use crate::lab::Lab;
 use crate::mutants::MutantNo;
 use crate::store::Shelf;
 
+/// It writes what is still waiting when it is dropped.
 pub struct StoredReach {
     shelf: Shelf,
     present: Present,
     /// By class.
     mutants: Vec<ClassMutants>,
+    new: Trickle<(String, Vec<u8>)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -62,6 +65,7 @@ impl StoredReach {
             shelf: Shelf::open(folder, &owner, &key.finish().to_hex())?,
             present,
             mutants,
+            new: Trickle::new(),
         })
     }
 
@@ -88,23 +92,24 @@ impl StoredReach {
         Some(record)
     }
 
-    pub fn keep<'a>(&self, records: impl Iterator<Item = (&'a str, &'a Record)>) {
-        let entries = records.filter_map(|(root, record)| {
-            let (content, mutants) = self.describe(record);
-            // A thread that an earlier class left behind can reach code that this one never loaded.
-            let is_accounted_for = |no: &MutantNo| {
-                (mutants.iter()).any(|it| (it.first..it.first + it.count).contains(&no.0))
-            };
-            let mut reached = record.round.iter().flat_map(|round| round.reached());
-            let entry = Entry {
-                content,
-                first_mutants: mutants.iter().map(|it| it.first).collect(),
-                record,
-            };
-            let content = serde_json::to_vec(&entry).ok()?;
-            (reached.all(|no| is_accounted_for(&no))).then(|| (root.to_owned(), content))
-        });
-        self.present.tolerate(self.shelf.put(entries));
+    pub fn keep(&self, root: &str, record: &Record) {
+        let (content, mutants) = self.describe(record);
+        // A thread that an earlier class left behind can reach code that this one never loaded.
+        let is_accounted_for = |no: MutantNo| {
+            (mutants.iter()).any(|it| (it.first..it.first + it.count).contains(&no.0))
+        };
+        let mut reached = record.round.iter().flat_map(|round| round.reached());
+        let entry = Entry {
+            content,
+            first_mutants: mutants.iter().map(|it| it.first).collect(),
+            record,
+        };
+        if reached.all(is_accounted_for)
+            && let Ok(content) = serde_json::to_vec(&entry)
+        {
+            let write = |entries| self.present.put(&self.shelf, entries);
+            self.new.add((root.to_owned(), content), write);
+        }
     }
 
     fn describe(&self, record: &Record) -> (Digest, Vec<ClassMutants>) {
@@ -115,5 +120,11 @@ impl StoredReach {
             .chain([classes.digest_of(relied_on.ones())])
             .collect();
         (content, mutants)
+    }
+}
+
+impl Drop for StoredReach {
+    fn drop(&mut self) {
+        (self.new).flush(|entries| self.present.put(&self.shelf, entries));
     }
 }

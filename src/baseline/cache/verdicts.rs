@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Present;
 use super::dependencies::{Dependencies, relied_on};
 use super::digest::{Digest, Digester};
+use super::trickle::Trickle;
 use crate::baseline::judge::{Evidence, Judgement};
 use crate::baseline::plan::Plan;
 use crate::baseline::suite::Suite;
@@ -19,13 +20,16 @@ use crate::store::Shelf;
 
 pub struct StoredVerdicts {
     shelf: Shelf,
-    present: Present,
+    pub(super) present: Present,
     /// By test: it stands for the test, and for the content of all that its class loaded.
     tests: Vec<Digest>,
     test_by_id: HashMap<String, usize>,
     /// By mutated class, for those that were asked for. It holds no verdict that is out of date.
     entries: BTreeMap<String, Entry>,
+    new: Trickle<NewVerdict>,
 }
+
+type NewVerdict = (MutantNo, Judgement, Trace);
 
 #[derive(Default, Serialize, Deserialize)]
 struct Entry {
@@ -71,6 +75,7 @@ impl StoredVerdicts {
             tests: Vec::new(),
             test_by_id: HashMap::new(),
             entries: BTreeMap::new(),
+            new: Trickle::new(),
         })
     }
 
@@ -118,13 +123,20 @@ impl StoredVerdicts {
         }
     }
 
-    pub fn keep(&mut self, suite: &Suite, catalog: &Catalog, new: &[(MutantNo, Judgement, Trace)]) {
-        if new.is_empty() {
-            return;
-        }
+    /// Call [`Self::flush`] after the last.
+    pub fn keep(&self, suite: &Suite, catalog: &Catalog, verdict: NewVerdict) {
+        (self.new).add(verdict, |new| self.write(suite, catalog, &new));
+    }
+
+    pub fn flush(&self, suite: &Suite, catalog: &Catalog) {
+        self.new.flush(|new| self.write(suite, catalog, &new));
+    }
+
+    /// Adds to the entries as they are now, which may hold another run's verdicts too.
+    fn write(&self, suite: &Suite, catalog: &Catalog, new: &[NewVerdict]) {
         let classes = &self.present.classes;
         let dependencies = Dependencies::new(classes, &suite.roots);
-        let mut changed = BTreeSet::new();
+        let mut changed = BTreeMap::new();
         for (no, judgement, trace) in new {
             let ending = match judgement.verdict {
                 Verdict::Killed { by } => Ending::Killed {
@@ -143,7 +155,7 @@ impl StoredVerdicts {
                 None => classes.all(),
             };
             let mutant = catalog.get(*no);
-            let entry = self.entries.entry(mutant.class.clone()).or_default();
+            let entry = (changed.entry(&mutant.class)).or_insert_with(|| self.read(&mutant.class));
             let stored = Stored {
                 ending,
                 tests_run: judgement.tests_run,
@@ -155,13 +167,12 @@ impl StoredVerdicts {
                 }),
             };
             entry.verdicts.insert(mutant.id.clone(), stored);
-            changed.insert(&mutant.class);
         }
-        let entries = changed.into_iter().filter_map(|class| {
-            let content = serde_json::to_vec(&self.entries[class]).ok()?;
+        let entries = changed.into_iter().filter_map(|(class, entry)| {
+            let content = serde_json::to_vec(&entry).ok()?;
             Some((class.clone(), content))
         });
-        self.present.tolerate(self.shelf.put(entries));
+        self.present.put(&self.shelf, entries.collect());
     }
 
     fn describe_tests(&mut self, suite: &Suite) {

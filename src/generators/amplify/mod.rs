@@ -9,6 +9,7 @@ mod gap;
 mod harvest;
 mod hazards;
 mod hosts;
+mod memory;
 mod pursuit;
 mod search;
 mod seeds;
@@ -24,7 +25,9 @@ use anyhow::Result;
 
 use self::aim::{Aim, Callers};
 use self::hosts::Hosts;
+use self::memory::{History, Memory};
 pub use self::pursuit::{AnyPursuit, ChangePursuit, CoveragePursuit, Place, Pursuit, words_of};
+use self::search::Searched;
 use self::seeds::Seeds;
 pub use self::settings::{Amplifying, Distributor, Kind};
 use self::unit::{Context, Unit};
@@ -44,6 +47,7 @@ use crate::values::Supplies;
 /// Most code crashes on a null, and nobody wants to hear of every place.
 const MOST_NULL_SUSPECTS: usize = 5;
 
+#[derive(Debug)]
 pub struct AmplifySettings {
     /// Trials per gap. Without it, a gap is given up once its trials stop making progress.
     pub effort: Option<u32>,
@@ -67,6 +71,7 @@ pub struct Amplifier<'a> {
     hosts: Hosts<'a>,
     seeds: Seeds,
     supplies: Supplies,
+    history: History,
     writer: Writer,
     /// The gaps that it was given, and why it found no test for those that are left.
     pub tally: Tally,
@@ -101,6 +106,7 @@ impl<'a> Amplifier<'a> {
             hosts: Hosts::new(lab.module(), events),
             seeds: Seeds::default(),
             supplies: Supplies::default(),
+            history: History::default(),
             writer: Writer::new(settings.release, settings.delta),
             settings,
             tally: Tally::default(),
@@ -168,33 +174,61 @@ impl<'a> Amplifier<'a> {
         );
         self.events.detail(format!("Read tests in {reading:.1} s and ran their sketches in {seconds:.1} s; {seeds} seeds so far"));
 
-        let units = Unit::divide(aims);
+        self.history.add_round(&aims, &nearest, &self.hosts);
         let context = self.context(pursuit, stop);
-        let results = self.lab.run(&units, stop, |runner, unit| {
+        let results = self.search(Unit::divide(aims), &context, baseline, on_gaps)?;
+
+        let (mut findings, mut crashes) = (Vec::new(), Vec::new());
+        for result in results {
+            findings.extend(result.findings);
+            crashes.extend(result.crashes);
+            self.tally.pass(result.caught);
+            result.missed.iter().for_each(|it| self.tally.fail(it));
+        }
+        self.add_suspects(crashes, baseline);
+        Ok(self.write(findings, baseline))
+    }
+
+    /// In the units' order, the results of those that an earlier run finished or this one begins.
+    fn search(
+        &self,
+        units: Vec<Unit>,
+        context: &Context,
+        baseline: &Baseline,
+        on_gaps: &(dyn Fn(usize) + Sync),
+    ) -> Result<Vec<Searched>> {
+        let memory = Memory::open(self.history, context, self.lab, baseline);
+        let recall = |unit| memory.as_ref()?.recall(unit);
+        let earlier: Vec<Option<Searched>> = units.iter().map(recall).collect();
+        let (done, open): (Vec<_>, Vec<_>) =
+            (units.iter().zip(&earlier)).partition(|(_, result)| result.is_some());
+        if !done.is_empty() {
+            let (reused, all) = (done.len(), units.len());
+            (self.events).detail(format!(
+                "{reused} of {all} units need not be searched again"
+            ));
+            on_gaps(done.iter().map(|(unit, _)| unit.gaps()).sum());
+        }
+        let new = self.lab.run(&open, context.stop, |runner, (unit, _)| {
             let started = Instant::now();
-            let searched = unit.search(runner, &context)?;
+            let mut searched = unit.search(runner, context)?;
+            if let Some(memory) = memory.as_ref().filter(|_| context.stop.reason().is_none()) {
+                memory.keep(unit, &mut searched);
+            }
             let (trials, seconds) = (searched.trials, started.elapsed().as_secs_f64());
             self.events.detail(format!(
                 "{}: {trials} trials, {} of them fatal, in {seconds:.1} s",
-                unit.describe(catalog),
+                unit.describe(context.catalog),
                 searched.fatal
             ));
             on_gaps(unit.gaps());
             Ok(searched)
         })?;
-
-        let (mut findings, mut crashes) = (Vec::new(), Vec::new());
-        for result in results.into_iter().flatten() {
-            findings.extend(result.findings);
-            crashes.extend(result.crashes);
-            self.tally.pass(result.caught);
-            result
-                .missed
-                .into_iter()
-                .for_each(|reason| self.tally.fail(reason));
-        }
-        self.add_suspects(crashes, baseline);
-        Ok(self.write(findings, baseline))
+        let mut new = new.into_iter();
+        let results = earlier.into_iter();
+        Ok(results
+            .filter_map(|it| it.or_else(|| new.next()?))
+            .collect())
     }
 
     fn context<'c>(&'c self, pursuit: Option<&'c dyn Pursuit>, stop: &'c Stop) -> Context<'c> {

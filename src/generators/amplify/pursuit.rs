@@ -33,6 +33,12 @@ pub trait Pursuit: Sync {
         stop: &Stop,
     ) -> Result<Box<dyn Pursuer + 'a>>;
 
+    /// In words, all that its pursuers depend on beyond the module and the settings. Without it, no
+    /// unit is stored for a later run.
+    fn state(&self) -> Option<String> {
+        None
+    }
+
     /// Words and numbers to try as inputs before any others.
     fn suggestions(&self) -> &[Constant] {
         &[]

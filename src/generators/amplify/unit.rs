@@ -67,6 +67,11 @@ impl Unit {
         self.aims.len()
     }
 
+    /// No other unit of its round has it.
+    pub fn first_gap(&self) -> MutantNo {
+        self.aims[0].gap
+    }
+
     pub fn describe(&self, catalog: &Catalog) -> String {
         let first = catalog.get(self.aims[0].gap);
         format!("{} gaps from {}.{}", self.gaps(), first.class, first.method)

@@ -22,7 +22,7 @@ const OBJECT_METHODS: [&str; 8] = [
     "toString",
     "wait",
 ];
-const GENERATOR: &str = "amplify";
+pub const GENERATOR: &str = "amplify";
 
 pub struct Writer {
     release: u32,

@@ -26,6 +26,10 @@ impl Pursuit for AnyPursuit {
     ) -> Result<Box<dyn Pursuer + 'a>> {
         Ok(Box::new(AnyPursuer::default()))
     }
+
+    fn state(&self) -> Option<String> {
+        Some("all".to_owned())
+    }
 }
 
 /// What a test looks at after its last call, and what it expects there.

@@ -70,6 +70,10 @@ impl Pursuit for CoveragePursuit<'_> {
         }))
     }
 
+    fn state(&self) -> Option<String> {
+        Some(self.ledger.state())
+    }
+
     fn methods_behind(&self, waypoint: MutantNo) -> &[MethodRef] {
         self.waypoints.get(&waypoint).map_or(&[], |it| &it.methods)
     }

@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::Distributor;
 use super::aim::{Aim, within};
@@ -32,13 +33,13 @@ const FUEL_PER_TRIAL: u64 = 10_000;
 const FATAL_COST: u32 = 200;
 const EXHAUSTED_COST: u32 = 20;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Searched {
     pub findings: Vec<Finding>,
     pub crashes: Vec<(Crash, Finding)>,
     pub caught: usize,
     /// A reason for each gap that is left.
-    pub missed: Vec<&'static str>,
+    pub missed: Vec<String>,
     pub trials: usize,
     /// Those that hung or ended the JVM.
     pub fatal: usize,
@@ -126,7 +127,7 @@ impl<'a, 'r> Search<'a, 'r> {
         findings.extend(self.pursued);
         Ok(Searched {
             caught: caught.len(),
-            missed: missed.into_iter().map(Gap::why_missed).collect(),
+            missed: missed.iter().map(|it| it.why_missed().to_owned()).collect(),
             findings,
             crashes: self.harvest.crashes.into_values().collect(),
             trials: self.oracle.trials,
