@@ -139,8 +139,8 @@ impl<'a> Slicer<'a> {
             return false;
         }
         let is_statement = !self.is_used[at] && !step.checked && step.name.is_none();
-        let is_on_scoped_mock =
-            (self.objects[at].iter()).any(|it| opens_scoped_mock(&self.steps[*it]));
+        let is_on_scoped_mock = (self.objects[at].iter())
+            .any(|it| *it != FIXTURES && opens_scoped_mock(&self.steps[*it]));
         if opens_scoped_mock(step) || (is_statement && step.is_mocking() && is_on_scoped_mock) {
             return true;
         }
