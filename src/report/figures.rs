@@ -112,13 +112,19 @@ impl Report {
     /// The proposal that kills `mutant`.
     pub fn catcher(&self, mutant: &MutantEntry) -> Option<&Proposal> {
         let mut proposals = self.proposals.iter();
-        proposals.find(|it| it.module == mutant.module && it.kills.contains(&mutant.id))
+        proposals.find(|it| it.kills.contains(&mutant.id) && self.is_about(it, mutant))
     }
 
     /// The mutants that `proposal` kills.
     pub fn proof<'a>(&'a self, proposal: &'a Proposal) -> impl Iterator<Item = &'a MutantEntry> {
         let items = self.mutants.items.iter();
-        items.filter(|it| it.module == proposal.module && proposal.kills.contains(&it.id))
+        items.filter(|it| proposal.kills.contains(&it.id) && self.is_about(proposal, it))
+    }
+
+    /// A test may kill another module's mutant, but not if its own module has that class too.
+    fn is_about(&self, proposal: &Proposal, mutant: &MutantEntry) -> bool {
+        let is_twin = |it: &MutantEntry| it.id == mutant.id && it.module == proposal.module;
+        mutant.module == proposal.module || !self.mutants.items.iter().any(is_twin)
     }
 }
 

@@ -3,7 +3,7 @@
 //! A large project has millions of such pairs. Neighbouring mutants mostly share their tests, and
 //! the tests of a class stand together, so each distinct group is kept once, as ranges.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use anyhow::Result;
@@ -74,9 +74,7 @@ impl ModuleReach {
         let (mut groups, mut numbers, mut mutants) = (Vec::new(), HashMap::new(), BTreeMap::new());
         for (id, indexes) in covering {
             let number = *numbers.entry(indexes).or_insert_with(|| {
-                let runs = indexes.chunk_by(|one, next| one + 1 == *next);
-                let ranges = runs.map(|run| (run[0] as u32, run[run.len() - 1] as u32));
-                groups.push(ranges.collect());
+                groups.push(ranges(indexes).collect());
                 groups.len() - 1
             });
             mutants.insert(id.to_owned(), number);
@@ -90,6 +88,32 @@ impl ModuleReach {
         }
     }
 
+    /// Adds the tests of a module that depends on this one, as far as they cover any of its mutants.
+    /// `covering` is as for [`Self::new`], with indexes that `test` takes.
+    pub fn add_tests_of_another_module(
+        &mut self,
+        covering: &[(&str, &[usize])],
+        test: impl Fn(usize) -> ReachTest,
+    ) {
+        let used = BTreeSet::from_iter(covering.iter().flat_map(|(_, tests)| *tests));
+        let renumbered = BTreeMap::from_iter(used.iter().copied().zip(self.tests.len()..));
+        self.tests
+            .extend(used.into_iter().map(|index| test(*index)));
+        let mut numbers = HashMap::new();
+        for (id, indexes) in covering.iter().filter(|(_, tests)| !tests.is_empty()) {
+            let earlier = self.mutants.get(*id).copied();
+            let number = *numbers.entry((earlier, indexes)).or_insert_with(|| {
+                let mut group = earlier.map_or_else(Vec::new, |it| self.groups[it].clone());
+                group.extend(ranges(&Vec::from_iter(
+                    indexes.iter().map(|it| renumbered[it]),
+                )));
+                self.groups.push(group);
+                self.groups.len() - 1
+            });
+            self.mutants.insert((*id).to_owned(), number);
+        }
+    }
+
     /// Indexes into `tests`. They are valid even if the file was damaged.
     pub fn covering(&self, id: &str) -> impl Iterator<Item = usize> + use<'_> {
         let group = self.mutants.get(id).and_then(|it| self.groups.get(*it));
@@ -99,6 +123,11 @@ impl ModuleReach {
             .flat_map(move |&(first, last)| first as usize..count.min(last as usize + 1))
             .take(count)
     }
+}
+
+fn ranges(indexes: &[usize]) -> impl Iterator<Item = (u32, u32)> {
+    let runs = indexes.chunk_by(|one, next| one + 1 == *next);
+    runs.map(|run| (run[0] as u32, run[run.len() - 1] as u32))
 }
 
 #[cfg(test)]
