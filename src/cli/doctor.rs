@@ -12,7 +12,7 @@ use super::terminal::Terminal;
 use crate::failure::Failure;
 use crate::platform::Protection;
 use crate::project::{
-    self, BuildTool, CopyBuild, Jdk, Maven, Module, Project, ProjectSettings, TestLibrary,
+    self, CopyBuild, Installation, Jdk, Module, Project, ProjectSettings, TestLibrary,
 };
 use crate::stop::Stop;
 use crate::store::Store;
@@ -23,7 +23,7 @@ const LABEL_WIDTH: usize = 16;
 struct Findings<'a> {
     root: &'a Path,
     jdk: &'a Jdk,
-    maven: Option<Maven>,
+    build_tool: Option<Installation>,
     modules: Vec<ModuleFindings>,
     confinement: Vec<String>,
     /// What would stop a run, if anything.
@@ -49,20 +49,17 @@ pub fn run(settings: &ProjectSettings, stop: &Stop, terminal: &Terminal) -> Resu
     let store = Store::open(&root)?;
     let project = project::load(settings, &root, store.dir(), stop, &events)?;
     let modules: Vec<_> = project.modules.iter().map(ModuleFindings::of).collect();
-    let maven = match settings.tool() {
-        BuildTool::Maven => Some(project::maven_of(&root, store.dir())?),
-        BuildTool::None => None,
-    };
+    let build_tool = project::build_tool_of(&root, settings, store.dir())?;
 
     let mut obstacle = lack_of_tests(&modules);
-    if obstacle.is_none() && maven.is_some() {
+    if obstacle.is_none() && build_tool.is_some() {
         events.phase("Fetching what the build needs to run tests");
         obstacle = rehearsal_obstacle(&project, settings, store.dir(), stop)?;
     }
     let findings = Findings {
         root: &root,
         jdk: &project.jdk,
-        maven,
+        build_tool,
         modules,
         confinement: Protection::probe().describe(),
         obstacle: obstacle.as_ref().map(ToString::to_string),
@@ -102,7 +99,7 @@ fn rehearsal_obstacle(
     match project::rehearse_closing_build(project, settings, state_dir, stop)? {
         CopyBuild::NoBuildTool | CopyBuild::Ran { .. } => Ok(None),
         CopyBuild::Stopped => Err(Failure::project(
-            "the run was stopped before Maven had finished",
+            "the run was stopped before the build had finished",
             "Run `caseharden doctor` again.",
         )),
         CopyBuild::Refused(project::Refusal { log_tail, .. }) => Ok(Some(Failure::project(
@@ -211,18 +208,14 @@ impl Findings<'_> {
             "JDK",
             [installed(&self.jdk.version, &self.jdk.home)],
         );
-        match &self.maven {
-            Some(maven) => {
+        match &self.build_tool {
+            Some(tool) => {
                 rows(
                     &mut screen,
-                    "Maven",
-                    [installed(&maven.version, &maven.program)],
+                    &tool.name.to_string(),
+                    [installed(&tool.version, &tool.program)],
                 );
-                rows(
-                    &mut screen,
-                    "Repository",
-                    [maven.local_repository.display()],
-                );
+                rows(&mut screen, "Repository", [tool.repository.display()]);
             }
             None => rows(&mut screen, "Build tool", ["none: a plain classpath"]),
         }

@@ -90,6 +90,9 @@ pub struct ProjectFlags {
     /// One more argument for the build tool, such as -Pfast
     #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
     build_arg: Vec<String>,
+    /// A goal or task to run before compiling, such as one that generates sources
+    #[arg(long, value_name = "GOAL")]
+    build_goal: Vec<String>,
     /// The JDK to use [default: JAVA_HOME, or the one on the PATH]
     #[arg(long, value_name = "DIR")]
     java_home: Option<PathBuf>,
@@ -139,6 +142,8 @@ impl ProjectFlags {
                 BuildToolName::None => BuildTool::None,
             }),
             build_args: self.build_arg.clone(),
+            build_goals: self.build_goal.clone(),
+            main_only: false,
             java_home: self.java_home.clone(),
             no_build: self.no_build,
             jvm_args: self.jvm_arg.clone(),

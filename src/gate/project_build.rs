@@ -45,10 +45,10 @@ impl ProjectBuild<'_> {
             }
             events.phase("Running the new tests in the project's own build");
             let order = BuildOrder {
-                module,
                 edits: &drafts.iter().map(Draft::edit).collect::<Vec<_>>(),
                 test_classes: &selection(&offered, lineage),
                 waived_checks: &waived,
+                ..BuildOrder::of(module)
             };
             let refusal = match self.build(&order)? {
                 CopyBuild::NoBuildTool | CopyBuild::Stopped => return Ok(false),

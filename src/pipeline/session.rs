@@ -45,6 +45,16 @@ pub fn each_session(
     let modules = filters::modules_in_scope(&context.settings.scope, project, events)?;
     let (mut chooser, suites) = (Chooser::new(context), Suites::new(context));
     let mut skipped = Vec::new();
+    for module in &project.left_out {
+        events.warn(format!(
+            "module {} is skipped: {}",
+            module.name, module.reason
+        ));
+        report.skipped_modules.push(SkippedModule {
+            module: module.name.clone(),
+            reason: module.reason.clone(),
+        });
+    }
     for (index, module) in modules.iter().enumerate() {
         if stop.reason().is_some() {
             report.skipped_modules.push(SkippedModule {

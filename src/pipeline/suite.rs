@@ -65,7 +65,8 @@ impl<'a> Suites<'a> {
                     .to_owned()
             }),
         };
-        Lab::start(&project.jdk, module, catalog, &lab_settings, events)
+        let jdk = project.jdk_of(module);
+        Lab::start(jdk, module, catalog, &lab_settings, events)
     }
 
     /// A mistyped test name is the likelier cause of an empty suite, so it is reported first.

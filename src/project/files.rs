@@ -1,6 +1,7 @@
 //! Small questions about files and folders that every kind of project raises.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -33,6 +34,17 @@ pub fn files_below(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
         .flatten()
         .filter(|entry| entry.file_type().is_file())
         .map(walkdir::DirEntry::into_path)
+}
+
+/// Those of `folders` that exist, each once.
+pub fn existing(folders: &[PathBuf]) -> Vec<PathBuf> {
+    let mut seen = BTreeSet::new();
+    let folders = folders.iter().filter(|it| it.is_dir() && seen.insert(*it));
+    folders.cloned().collect()
+}
+
+pub fn has_classes(folder: &Path) -> bool {
+    files_below(folder).any(|file| has_extension(&file, "class"))
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {

@@ -50,7 +50,7 @@ fn home_of(program: &Path) -> Option<PathBuf> {
     jvm_property(&program.with_file_name(program_name("java")), "java.home").map(PathBuf::from)
 }
 
-fn jdk_at(given: &Path) -> Result<Jdk, String> {
+pub(super) fn jdk_at(given: &Path) -> Result<Jdk, String> {
     let shown = given.display();
     let mut home = dunce::canonicalize(given).map_err(|error| format!("{shown}: {error}"))?;
     // JDK 8 calls the runtime inside it its home.

@@ -1,5 +1,7 @@
 //! Maven projects and plain classpaths as one model.
 
+mod arg_line;
+mod building;
 mod example;
 mod files;
 mod jdk;
@@ -10,25 +12,32 @@ mod patterns;
 mod plain;
 mod root;
 mod settings;
+mod suite_files;
 mod text_file;
+mod tools;
 
 use std::path::Path;
 
 use anyhow::Result;
 
+pub use building::Installation;
+pub use building::closing_build::{
+    BuildCopy, BuildOrder, CopyBuild, Refusal, build_copy, rehearse_closing_build,
+};
+pub use building::formatter::{FormatCommand, Formatter};
+pub use building::reports::TestFailure;
 pub use example::unpack_example;
 pub use files::{decode_leniently, existing_folder, files_below, has_extension, slashed};
 pub use libraries::{TestLibrary, test_libraries};
-pub use maven::{
-    BuildOrder, CopyBuild, FormatCommand, Formatter, Maven, Refusal, TestClassFilter, TestFailure,
-    build_copy, maven_of, rehearse_closing_build,
-};
-pub use model::{Jdk, Module, Project, TestSettings};
+pub use model::{ClassRunElsewhere, Jdk, LeftOutModule, Module, Project, TestSettings};
 pub use root::find_root;
 pub use settings::{BuildTool, ProjectSettings};
 pub use text_file::read_text_file;
+pub use tools::{TestClassFilter, build_tool_of};
 
+use self::building::loader::Loader;
 use crate::events::Events;
+use crate::failure::Failure;
 use crate::stop::Stop;
 
 /// Describes the project at `root`, with classes that match its sources.
@@ -40,29 +49,48 @@ pub fn load(
     events: &Events,
 ) -> Result<Project> {
     let jdk = jdk::find_jdk(settings.java_home.as_deref())?;
-    let mut modules = match settings.tool() {
+    let tool = settings.tool(root);
+    require_build(tool, settings, root)?;
+    let loader = Loader {
+        settings,
+        root,
+        state_dir,
+        jdk: &jdk,
+        stop,
+        events,
+    };
+    let mut modules = match tool {
         BuildTool::None => vec![plain::module(settings, root, &jdk)?],
-        BuildTool::Maven => maven::Loader {
-            settings,
-            root,
-            state_dir,
-            jdk: &jdk,
-            stop,
-            events,
-        }
-        .modules()?,
+        BuildTool::Maven => maven::modules(&loader)?,
     };
     for module in &mut modules {
         add_user_settings(module, settings)?;
     }
-    if settings.tool() == BuildTool::None {
+    if tool == BuildTool::None {
         modules.iter().try_for_each(plain::require_test_framework)?;
     }
     Ok(Project {
         root: root.to_path_buf(),
         jdk,
         modules,
+        left_out: Vec::new(),
     })
+}
+
+fn require_build(tool: BuildTool, settings: &ProjectSettings, root: &Path) -> Result<()> {
+    if tool == BuildTool::None {
+        return Ok(());
+    }
+    if let Some(flag) = settings.plain_classpath_flag() {
+        return Err(Failure::usage(
+            format!("{flag} is for a project with no build tool, but the build tool is {tool}"),
+            format!("Leave out {flag} or --build-tool."),
+        ));
+    }
+    match root::tool_in(root) {
+        Some(_) => Ok(()),
+        None => Err(root::no_project(root, false)),
+    }
 }
 
 /// The user's settings come after the build's, so that they win.

@@ -1,6 +1,6 @@
 //! A project as its build tool describes it. Every path is absolute.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -8,9 +8,26 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Project {
     pub root: PathBuf,
+    /// The one that runs the build tool, and the tests of each module that has none of its own.
     pub jdk: Jdk,
     /// In build order, without the modules that only aggregate others.
     pub modules: Vec<Module>,
+    pub left_out: Vec<LeftOutModule>,
+}
+
+impl Project {
+    /// The JDK that runs a module's tests.
+    pub fn jdk_of<'a>(&'a self, module: &'a Module) -> &'a Jdk {
+        module.jdk.as_ref().unwrap_or(&self.jdk)
+    }
+}
+
+/// A module of the build that has code, and is of a kind that we cannot work on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LeftOutModule {
+    pub name: String,
+    /// A clause, such as "it is an Android module".
+    pub reason: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,7 +42,12 @@ pub struct Jdk {
 pub struct Module {
     pub name: String,
     pub dir: PathBuf,
+    /// Where the build runs this module's tests on a JDK of its own choice.
+    pub jdk: Option<Jdk>,
     pub sources: Vec<PathBuf>,
+    /// Those of `sources` that the build writes.
+    pub generated_sources: Vec<PathBuf>,
+    /// Without the folders that the build writes, where a new test would be lost.
     pub test_sources: Vec<PathBuf>,
     pub classes: Vec<PathBuf>,
     pub test_classes: Vec<PathBuf>,
@@ -45,10 +67,25 @@ pub struct Module {
 pub struct TestSettings {
     /// Binary names of the classes that the build offers to the test framework, sorted.
     pub classes: Vec<String>,
+    /// Test classes that are not among `classes`, sorted.
+    pub run_elsewhere: Vec<ClassRunElsewhere>,
+    /// Class and name of each method in `classes` that the build's filters leave out.
+    pub excluded_methods: BTreeSet<(String, String)>,
     pub include_tags: Vec<String>,
     pub exclude_tags: Vec<String>,
     pub jvm_args: Vec<String>,
     pub properties: BTreeMap<String, String>,
     pub environment: BTreeMap<String, String>,
     pub working_dir: PathBuf,
+}
+
+/// A test class that the build runs only in another phase or task, as it does integration tests.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ClassRunElsewhere {
+    /// The binary name.
+    pub class: String,
+    /// Such as "Failsafe" or "the task integrationTest".
+    pub run_by: String,
+    /// The class folder that holds it.
+    pub folder: PathBuf,
 }

@@ -160,7 +160,7 @@ fn compile(regex: &str, written: &str) -> Result<Regex> {
     Regex::new(&format!("^(?:{regex})$")).map_err(|error| {
         Failure::project(
             format!("the build's pattern {written} cannot be read: {error}"),
-            "Correct the pattern in the POM, or write it as a glob.",
+            "Correct the pattern in the build, or write it as a glob.",
         )
     })
 }

@@ -32,6 +32,8 @@ pub fn module(settings: &ProjectSettings, root: &Path, jdk: &Jdk) -> Result<Modu
     Ok(Module {
         name: name.to_string_lossy().into_owned(),
         dir: root.to_path_buf(),
+        jdk: None,
+        generated_sources: Vec::new(),
         release: release_of(&test_classes, jdk)?,
         encoding: likely_encoding(sources.iter().chain(&test_sources)).to_string(),
         sources,

@@ -17,7 +17,7 @@ pub(super) const POM: &str = "pom.xml";
 pub fn find_root(settings: &ProjectSettings) -> Result<PathBuf> {
     if let Some(dir) = &settings.dir {
         let root = existing_folder("--project", dir)?;
-        let is_project = settings.tool() == BuildTool::None || is_marked(&root);
+        let is_project = settings.chosen_tool() == Some(BuildTool::None) || is_marked(&root);
         return if is_project {
             Ok(root)
         } else {
@@ -25,12 +25,12 @@ pub fn find_root(settings: &ProjectSettings) -> Result<PathBuf> {
         };
     }
     let here = existing_folder("the current folder", Path::new("."))?;
-    match settings.tool() {
-        BuildTool::None => {
+    match settings.chosen_tool() {
+        Some(BuildTool::None) => {
             let configured = here.ancestors().find(|dir| is_configured(dir));
             Ok(configured.unwrap_or(&here).to_path_buf())
         }
-        BuildTool::Maven => project_around(&here).ok_or_else(|| no_project(&here, true)),
+        _ => project_around(&here).ok_or_else(|| no_project(&here, true)),
     }
 }
 
@@ -58,6 +58,10 @@ pub(super) fn no_project(dir: &Path, searched_upwards: bool) -> anyhow::Error {
         format!("no project: there is no {POM} in {}{above}", dir.display()),
         format!("Run this in a Maven project, name one with --project, {plain}, or try --example."),
     )
+}
+
+pub(super) fn tool_in(dir: &Path) -> Option<BuildTool> {
+    dir.join(POM).is_file().then_some(BuildTool::Maven)
 }
 
 fn is_marked(dir: &Path) -> bool {

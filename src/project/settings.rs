@@ -1,6 +1,7 @@
 //! What the user says about the project, by flag or in the configuration file.
 
-use std::path::PathBuf;
+use std::fmt;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -12,12 +13,35 @@ pub enum BuildTool {
     None,
 }
 
+impl BuildTool {
+    /// That of its folder in the state folder.
+    pub fn folder_name(self) -> &'static str {
+        match self {
+            Self::Maven => "maven",
+            Self::None => "plain",
+        }
+    }
+}
+
+impl fmt::Display for BuildTool {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Maven => "Maven",
+            Self::None => "no build tool",
+        })
+    }
+}
+
 /// Relative paths start at the current folder.
 #[derive(Clone, Debug, Default)]
 pub struct ProjectSettings {
     pub dir: Option<PathBuf>,
     pub build_tool: Option<BuildTool>,
     pub build_args: Vec<String>,
+    /// Goals or tasks that run before the project is compiled.
+    pub build_goals: Vec<String>,
+    /// For a version whose tests never run, and need not compile.
+    pub main_only: bool,
     pub java_home: Option<PathBuf>,
     pub no_build: bool,
     pub jvm_args: Vec<String>,
@@ -32,13 +56,18 @@ pub struct ProjectSettings {
 }
 
 impl ProjectSettings {
+    /// The tool for the project at `root`.
+    pub fn tool(&self, root: &Path) -> BuildTool {
+        let found = || super::root::tool_in(root);
+        self.chosen_tool()
+            .or_else(found)
+            .unwrap_or(BuildTool::Maven)
+    }
+
     /// The tool that the user named, or else the one that the other settings imply.
-    pub fn tool(&self) -> BuildTool {
-        match (self.build_tool, self.plain_classpath_flag()) {
-            (Some(tool), _) => tool,
-            (None, Some(_)) => BuildTool::None,
-            (None, None) => BuildTool::Maven,
-        }
+    pub(super) fn chosen_tool(&self) -> Option<BuildTool> {
+        self.build_tool
+            .or(self.plain_classpath_flag().map(|_| BuildTool::None))
     }
 
     /// The first flag in use that only a project with no build tool takes.

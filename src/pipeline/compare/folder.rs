@@ -22,7 +22,7 @@ pub fn checked(path: &Path, root: &Path, settings: &Settings) -> Result<PathBuf>
             "Name the folder of another version, or a commit with --since.",
         ));
     }
-    if settings.project.tool() == BuildTool::Maven && !folder.join("pom.xml").is_file() {
+    if settings.project.tool(root) == BuildTool::Maven && !folder.join("pom.xml").is_file() {
         return Err(Failure::usage(
             format!("the other version has no pom.xml in {}", folder.display()),
             format!(

@@ -66,7 +66,7 @@ impl OtherVersion {
 
     fn find_or_build(&self, context: Context) -> Result<Build> {
         let (root, builds) = (&context.project.root, Builds::open(context)?);
-        match (self, context.settings.project.tool()) {
+        match (self, context.settings.project.tool(root)) {
             (Self::Folder(folder), BuildTool::None) => as_compiled(context, folder),
             (Self::Folder(folder), BuildTool::Maven) => {
                 let files = folder::files_of(folder, root)?;

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::project::building::inputs::SourceSet;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Answer {
@@ -50,23 +52,6 @@ impl MavenModule {
     pub fn key(&self) -> String {
         format!("{}:{}", self.group, self.artifact)
     }
-}
-
-/// The main or the test half of a module.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct SourceSet {
-    pub roots: Vec<PathBuf>,
-    pub resources: Vec<Resources>,
-    pub output: PathBuf,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Resources {
-    pub dir: PathBuf,
-    /// The folder that they are copied to.
-    pub target: PathBuf,
-    pub includes: Vec<String>,
-    pub excludes: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::thread;
-use std::time::Duration;
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -15,16 +13,13 @@ use serde::Serialize;
 use crate::failure::Failure;
 use crate::platform;
 use crate::project::Jdk;
+use crate::project::building::process::{Finished, QUICK_START, run_tool};
 use crate::project::files::{folder_from_environment, on_path};
 use crate::stop::Stop;
 
 pub const EXTENSION: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/maven.jar"));
 pub const EXTENSION_PROPERTY: &str = "maven.ext.class.path";
 const REQUEST_VARIABLE: &str = "CASEHARDEN_MAVEN_REQUEST";
-/// Maven's JVM ends before optimised code would repay its cost. Without it, frames are larger, and
-/// javac would overflow the usual stack on a long chain of calls. The user's options follow and win.
-const QUICK_START: &str = "-XX:TieredStopAtLevel=1 -Xss16m ";
-pub const STOP_CHECK: Duration = Duration::from_millis(20);
 
 /// What the extension is to do.
 #[derive(Serialize)]
@@ -69,11 +64,6 @@ pub struct Launch<'a> {
     pub log: &'a Path,
 }
 
-pub struct Finished {
-    pub succeeded: bool,
-    pub log: String,
-}
-
 /// The project's wrapper, then `MAVEN_HOME`, then the path.
 pub fn find_maven(root: &Path) -> Result<PathBuf> {
     let mvn = platform::script_name("mvn");
@@ -106,43 +96,12 @@ pub fn find_maven(root: &Path) -> Result<PathBuf> {
 
 /// `None` when `stop` came first. Maven and all that it started have then been ended.
 pub fn run(maven: &Path, launch: &Launch, stop: &Stop) -> Result<Option<Finished>> {
-    if stop.reason().is_some() {
-        return Ok(None);
-    }
-    let mut command = command(maven, launch)?;
-    let child = command.spawn().map_err(|error| {
-        Failure::project(
-            format!("{} does not start: {error}", maven.display()),
-            "Check that it runs in a terminal. A script needs line ends that suit this system.",
-        )
-    })?;
-    wait(child, launch.log, stop)
-}
-
-/// For a process that leads its own tree and prints to `log`. `None` when `stop` came first.
-pub fn wait(mut child: Child, log: &Path, stop: &Stop) -> Result<Option<Finished>> {
-    let status = loop {
-        if stop.reason().is_some() {
-            platform::kill_process_tree(&mut child);
-            child.wait()?;
-            return Ok(None);
-        }
-        match child.try_wait()? {
-            Some(status) => break status,
-            None => thread::sleep(STOP_CHECK),
-        }
-    };
-    let log = String::from_utf8_lossy(&fs::read(log)?).into_owned();
-    Ok(Some(Finished {
-        succeeded: status.success(),
-        log: anstream::adapter::strip_str(&log).to_string(),
-    }))
+    run_tool(maven, command(maven, launch)?, launch.log, stop)
 }
 
 fn command(maven: &Path, launch: &Launch) -> Result<Command> {
     let extension = launch.scratch.join("extension.jar");
-    let log = fs::write(&extension, EXTENSION)
-        .and_then(|()| File::create(launch.log))
+    fs::write(&extension, EXTENSION)
         .with_context(|| format!("cannot write to {}", launch.scratch.display()))?;
 
     // Maven takes the property once, so the user's own extensions share it with ours.
@@ -174,10 +133,6 @@ fn command(maven: &Path, launch: &Launch) -> Result<Command> {
         .arg("--batch-mode")
         .arg(extensions)
         .args(build_args)
-        .args(launch.goals)
-        .stdin(Stdio::null())
-        .stdout(log.try_clone()?)
-        .stderr(log);
-    platform::start_own_process_tree(&mut command);
+        .args(launch.goals);
     Ok(command)
 }

@@ -1,10 +1,6 @@
-//! Maven projects. One run of Maven compiles a project and describes it; the description is then
-//! reused until something that it came from changes.
+//! Maven projects, through a core extension that reports Maven's model.
 
-mod arg_line;
-mod class_filter;
 mod closing_build;
-mod copy;
 mod description;
 mod formatter;
 mod inputs;
@@ -13,56 +9,85 @@ mod loader;
 mod log;
 mod modules;
 mod properties_file;
-mod record;
-mod reports;
-mod scratch;
-mod snapshot;
-mod staleness;
 mod surefire;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use serde::Serialize;
 
-pub use class_filter::TestClassFilter;
-pub use closing_build::{BuildOrder, CopyBuild, Refusal, build_copy, rehearse_closing_build};
-pub use formatter::{FormatCommand, Formatter};
-pub use loader::Loader;
-pub use reports::TestFailure;
+pub use description::Description;
+pub use loader::modules;
 
-use self::description::Description;
-use self::record::Record;
+use self::description::MavenModule;
+use super::building::closing_build::{Job, Refusal};
+use super::building::copy::Layout;
+use super::building::log::Locate;
+use super::building::process::Finished;
+use super::building::{Builder, Installation, Workplace};
+use super::{BuildTool, Module, TestClassFilter};
+use crate::events::Events;
+use crate::stop::Stop;
 
-/// The Maven that builds a project.
-#[derive(Debug, Serialize)]
-pub struct Maven {
-    pub program: PathBuf,
-    pub version: String,
-    pub local_repository: PathBuf,
+impl Description {
+    fn described(&self, module: &Module) -> Option<&MavenModule> {
+        let mut described = self.modules.iter();
+        described.find(|it| modules::name_of(self, it) == module.name)
+    }
 }
 
-/// The Maven that described the project when it was last loaded.
-pub fn maven_of(root: &Path, state_dir: &Path) -> Result<Maven> {
-    let build = stored_description(root, state_dir)?;
-    Ok(Maven {
-        program: launch::find_maven(root)?,
-        version: build.maven_version,
-        local_repository: build.local_repository,
-    })
-}
+impl Builder for Description {
+    fn installation(&self, root: &Path) -> Result<Installation> {
+        Ok(Installation {
+            name: BuildTool::Maven,
+            version: self.maven_version.clone(),
+            program: launch::find_maven(root)?,
+            repository: self.local_repository.clone(),
+        })
+    }
 
-fn stored_description(root: &Path, state_dir: &Path) -> Result<Description> {
-    let record = Record::read(&own_folder(state_dir)?, root);
-    Ok(record
-        .context("the project's stored model is gone")?
-        .description)
-}
+    fn layout(&self) -> Layout {
+        closing_build::layout(self)
+    }
 
-fn own_folder(state_dir: &Path) -> Result<PathBuf> {
-    let folder = state_dir.join("maven");
-    fs::create_dir_all(&folder)
-        .and_then(|()| dunce::canonicalize(&folder))
-        .with_context(|| format!("cannot create {}", folder.display()))
+    fn class_filter(&self, module: &Module) -> Result<Option<TestClassFilter>> {
+        // Its warnings were given when the project was loaded.
+        let unheard = Events::new(drop);
+        if let Some(described) = self.described(module)
+            && let Some(execution) = surefire::test_run(self, described, &unheard)?.execution
+        {
+            let filter = surefire::class_filter(described, &execution.parameters)?;
+            return Ok(Some(filter.into()));
+        }
+        Ok(None)
+    }
+
+    fn style_checks(&self) -> &'static [&'static str] {
+        &closing_build::STYLE_CHECKS
+    }
+
+    fn run_tests(&self, place: &Workplace, job: &Job, stop: &Stop) -> Result<Option<Finished>> {
+        closing_build::run_tests(self, place, job, stop)
+    }
+
+    fn refusal(&self, log: &str, locate: Locate) -> Refusal {
+        closing_build::refusal(log, locate)
+    }
+
+    fn has_formatter(&self, module: &Module) -> bool {
+        self.described(module)
+            .is_some_and(|it| it.formatter.is_some())
+    }
+
+    fn format(
+        &self,
+        place: &Workplace,
+        module: &Module,
+        files: &[PathBuf],
+        stop: &Stop,
+    ) -> Result<Option<Finished>> {
+        let described = self
+            .described(module)
+            .context("the build has no such module")?;
+        formatter::format(described, place, files, stop)
+    }
 }

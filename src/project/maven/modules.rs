@@ -1,17 +1,15 @@
 //! Turns Maven's description of a build into the modules of our model.
 
-use std::collections::BTreeSet;
 use std::env;
-use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::arg_line::{for_class_path, split_words};
 use super::description::{Description, Execution, MavenModule};
 use super::surefire::{TestRun, test_run};
 use crate::events::Events;
 use crate::project::Module;
-use crate::project::files::{files_below, has_extension};
+use crate::project::arg_line::{javac_options, split_words};
+use crate::project::files::{existing, has_classes};
 use crate::project::jdk::feature_release;
 
 /// The modules that have any classes.
@@ -32,7 +30,9 @@ pub fn modules_of(build: &Description, events: &Events) -> Result<Vec<Module>> {
         modules.push(Module {
             name: name_of(build, described),
             dir: described.dir.clone(),
+            jdk: None,
             sources: existing(&described.main.roots),
+            generated_sources: Vec::new(),
             test_sources: existing(&described.test.roots),
             classes: existing(std::slice::from_ref(&described.main.output)),
             test_classes: existing(std::slice::from_ref(&described.test.output)),
@@ -56,16 +56,6 @@ pub fn name_of(build: &Description, module: &MavenModule) -> String {
         1 => module.artifact.clone(),
         _ => module.key(),
     }
-}
-
-fn existing(folders: &[PathBuf]) -> Vec<PathBuf> {
-    let mut seen = BTreeSet::new();
-    let folders = folders.iter().filter(|it| it.is_dir() && seen.insert(*it));
-    folders.cloned().collect()
-}
-
-fn has_classes(folder: &Path) -> bool {
-    files_below(folder).any(|file| has_extension(&file, "class"))
 }
 
 /// Says where our runners and the build's own would not run the same tests in the same way.
@@ -96,7 +86,6 @@ fn warn_of_differences(module: &MavenModule, run: &TestRun, events: &Events) {
     }
 }
 
-/// Leaves out what only adds checks or output, such as lints and javac plugins.
 fn javac_args(compiler: &Execution) -> Result<Vec<String>> {
     let parameters = &compiler.parameters;
     let mut written = parameters.list("compilerArgs");
@@ -113,17 +102,7 @@ fn javac_args(compiler: &Execution) -> Result<Vec<String>> {
     }
     written.extend(parameters.text("proc").map(|mode| format!("-proc:{mode}")));
 
-    let kept = [
-        "-parameters",
-        "--enable-preview",
-        "-proc:",
-        "-A",
-        "--add-exports=",
-        "--add-modules=",
-    ];
-    let mut args = for_class_path(written).args;
-    let mut seen = BTreeSet::new();
-    args.retain(|arg| kept.iter().any(|it| arg.starts_with(it)) && seen.insert(arg.clone()));
+    let mut args = javac_options(written);
     if !compiler.libraries.is_empty() {
         let path = env::join_paths(compiler.libraries.iter().map(|library| &library.path))?;
         args.extend(["-processorpath".into(), path.to_string_lossy().into_owned()]);

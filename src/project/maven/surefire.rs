@@ -1,23 +1,21 @@
 //! How Surefire would run a module's tests: which classes, on what classpath, in what JVM.
 
-mod suite_files;
-
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use self::suite_files::Suites;
-use super::arg_line::{for_class_path, split_words};
 use super::description::{Description, Execution, MavenModule, Parameter};
 use super::launch::EXTENSION_PROPERTY;
 use super::properties_file::parse_properties;
 use crate::events::Events;
 use crate::project::TestSettings;
+use crate::project::arg_line::{for_class_path, split_words};
 use crate::project::files::decode_leniently;
 use crate::project::libraries::jars_in;
 use crate::project::patterns::PathFilter;
+use crate::project::suite_files::Suites;
 
 /// A module's tests, as its leading Surefire execution runs them.
 pub struct TestRun<'a> {
@@ -39,7 +37,7 @@ pub fn test_run<'a>(
         let classes = offered_classes(module, &execution.parameters)?;
         let mut run = run_of(build, module, execution);
         if let Some(suites) = suites(module, &execution.parameters)? {
-            follow_suites(suites, &mut run.settings, module, events);
+            suites.apply_to(&mut run.settings, &module.artifact, events);
         }
         runs.push((run, classes));
     }
@@ -88,28 +86,6 @@ fn suites(module: &MavenModule, parameters: &Parameter) -> Result<Option<Suites>
         return Ok(None);
     }
     Suites::read(names.iter().map(|name| module.dir.join(name)).collect()).map(Some)
-}
-
-fn follow_suites(
-    suites: Suites,
-    settings: &mut TestSettings,
-    module: &MavenModule,
-    events: &Events,
-) {
-    if !suites.ignored.is_empty() {
-        events.warn(format!(
-            "{}: {} in its TestNG suite files is not followed; --exclude-test leaves out a test",
-            module.artifact,
-            suites.ignored.join(", ")
-        ));
-    }
-    if settings.include_tags.is_empty() {
-        settings.include_tags = suites.included_groups;
-    }
-    settings.exclude_tags.extend(suites.excluded_groups);
-    for (name, value) in suites.parameters {
-        settings.properties.entry(name).or_insert(value);
-    }
 }
 
 fn is_skipped(execution: &Execution) -> bool {
@@ -163,6 +139,8 @@ fn run_of<'a>(build: &Description, module: &MavenModule, execution: &'a Executio
         libraries: libraries(module, execution, &options.module_path),
         settings: TestSettings {
             classes: Vec::new(),
+            run_elsewhere: Vec::new(),
+            excluded_methods: BTreeSet::new(),
             include_tags: parameters.comma_list("groups"),
             exclude_tags: parameters.comma_list("excludedGroups"),
             jvm_args: assertions.into_iter().chain(options.args).collect(),

@@ -1,4 +1,4 @@
-//! Decides whether the class folders match the sources, and makes Maven put right those that do not.
+//! Decides whether the class folders match the sources, and has the build put right those that do not.
 //!
 //! Maven goes by file times alone, and leaves the copies of deleted files behind. We go by content,
 //! and take away what is out of date before Maven starts.
@@ -12,8 +12,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::description::Description;
-use super::inputs::{Half, Inputs, Product, halves, is_left_by_a_tool};
+use super::inputs::{Half, Inputs, Product, is_left_by_a_tool};
 use super::snapshot::Snapshot;
 use crate::project::files::{files_below, has_extension, modified};
 
@@ -41,9 +40,9 @@ impl Folder {
 }
 
 impl Contents {
-    pub fn read(build: &Description, state_dir: &Path, earlier: &Self) -> Result<Self> {
+    pub fn read(halves: &[Half], state_dir: &Path, earlier: &Self) -> Result<Self> {
         let mut folders = BTreeMap::new();
-        for half in halves(build) {
+        for half in halves {
             let earlier = earlier.of(half);
             let folder = Folder {
                 inputs: Snapshot::take(Inputs::of(half)?.files(state_dir), &earlier.inputs),
@@ -64,7 +63,7 @@ impl Contents {
         self
     }
 
-    fn of(&self, half: Half) -> &Folder {
+    fn of(&self, half: &Half) -> &Folder {
         self.0.get(&half.set.output).unwrap_or(&EMPTY)
     }
 
@@ -78,15 +77,13 @@ impl Contents {
     /// Deletes the classes and copies that have to be made again: those of the folders that
     /// changed and of all that are compiled against them, or of every folder. Files that no
     /// known input accounts for stay, since the build might not bring them back.
-    pub fn remove_outdated(&self, compiled: &Self, build: &Description, every: bool) -> Result<()> {
+    pub fn remove_outdated(&self, compiled: &Self, halves: &[Half], every: bool) -> Result<()> {
         let mut outdated: BTreeSet<&PathBuf> = BTreeSet::new();
-        for half in halves(build) {
+        for half in halves {
             let (now, then) = (self.of(half), compiled.of(half));
-            let libraries = half.module.libraries.iter().map(|library| &library.path);
-            let mut upstream = libraries.chain([&half.module.main.output]);
             if !every
                 && now.first_difference(then).is_none()
-                && !upstream.any(|it| outdated.contains(it))
+                && !half.upstream.iter().any(|it| outdated.contains(it))
             {
                 continue;
             }
@@ -111,8 +108,8 @@ impl Contents {
 
     /// Why the classes cannot be used as they are, although the user's own build may have run since
     /// they were `compiled`.
-    pub fn objection(&self, compiled: &Self, build: &Description) -> Result<Option<String>> {
-        for half in halves(build) {
+    pub fn objection(&self, compiled: &Self, halves: &[Half]) -> Result<Option<String>> {
+        for half in halves {
             let (now, then) = (self.of(half), compiled.of(half));
             if now.first_difference(then).is_none() {
                 continue;
@@ -153,7 +150,7 @@ struct Judge<'a> {
 impl<'a> Judge<'a> {
     const CHANGED: &'static str = "has changed since it was compiled";
 
-    fn new(half: Half, now: &'a Folder, then: &'a Folder) -> Self {
+    fn new(half: &Half, now: &'a Folder, then: &'a Folder) -> Self {
         let classes = now.outputs.paths().filter(|it| has_extension(it, "class"));
         let mut roots = half.set.roots.iter();
         Self {
@@ -161,7 +158,7 @@ impl<'a> Judge<'a> {
             then,
             newest_class: classes.filter_map(modified).max(),
             generates_sources: roots.any(|root| {
-                root.starts_with(&half.module.build_dir) && files_below(root).next().is_some()
+                root.starts_with(&half.build_dir) && files_below(root).next().is_some()
             }),
         }
     }

@@ -1,6 +1,6 @@
-//! A copy of a project that Maven can build without touching the original.
+//! A copy of a project that its tool can build without touching the original.
 //!
-//! The copy keeps its place among the folders around it, as far up as a parent POM, `.mvn` or the
+//! The copy keeps its place among the folders around it, as far up as a parent build file or the
 //! git repository, so that relative paths out of the project still lead somewhere.
 
 use std::collections::BTreeSet;
@@ -11,13 +11,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
-use super::description::Description;
 use super::inputs::Half;
 use crate::platform;
 use crate::project::files::files_below;
 
-/// Where the compiler plugin lists, by absolute path, the sources that it last compiled.
-const COMPILER_STATUS: &str = "maven-status/maven-compiler-plugin";
 /// What git needs of a repository besides its objects, which the copy borrows.
 const GIT_ENTRIES: [&str; 8] = [
     "HEAD",
@@ -36,6 +33,18 @@ const MOST_FILES: usize = 500_000;
 #[error("{} is too large to copy: the limits are {MOST_GIGABYTES} GB and {MOST_FILES} files", .0.display())]
 pub struct TooLarge(PathBuf);
 
+/// Where the parts of a build lie.
+#[derive(Default)]
+pub struct Layout {
+    /// Folders that the build writes to, and that are copied even if they lie outside the project.
+    pub module_dirs: Vec<PathBuf>,
+    /// Folders that the build reads, and that keep their place around the project.
+    pub read_dirs: Vec<PathBuf>,
+    /// What builds have made or downloaded, which is not copied.
+    pub made: Vec<PathBuf>,
+    pub halves: Vec<Half>,
+}
+
 pub struct ProjectCopy {
     /// The outermost real folder that the build may look into.
     real_top: PathBuf,
@@ -45,18 +54,17 @@ pub struct ProjectCopy {
 }
 
 impl ProjectCopy {
-    pub fn make(root: &Path, build: &Description, state_dir: &Path, into: &Path) -> Result<Self> {
+    pub fn make(root: &Path, layout: &Layout, state_dir: &Path, into: &Path) -> Result<Self> {
         let mut trees = BTreeSet::from([root.to_path_buf()]);
         trees.extend(
-            build
-                .modules
+            layout
+                .module_dirs
                 .iter()
-                .map(|it| it.dir.clone())
-                .filter(|it| !it.starts_with(root)),
+                .filter(|it| !it.starts_with(root))
+                .cloned(),
         );
         let repository = root.ancestors().find(|dir| dir.join(".git").exists());
-        let needed: Vec<&Path> = (build.poms.iter().filter_map(|pom| pom.parent()))
-            .chain([build.top_folder.as_path()])
+        let needed: Vec<&Path> = (layout.read_dirs.iter().chain(&trees).map(PathBuf::as_path))
             .chain(repository)
             .collect();
         let holds_all = |dir: &&Path| needed.iter().all(|it| it.starts_with(dir));
@@ -67,22 +75,14 @@ impl ProjectCopy {
             top: into.join(real_top.file_name().unwrap_or("top".as_ref())),
             trees,
         };
-        copy.fill(build, state_dir, repository)
+        copy.fill(layout, state_dir, repository)
             .with_context(|| format!("cannot copy the project to {}", into.display()))?;
         Ok(copy)
     }
 
-    fn fill(&self, build: &Description, state_dir: &Path, repository: Option<&Path>) -> Result<()> {
-        let mut left_out = BTreeSet::from([
-            dunce::canonicalize(state_dir)?,
-            build.local_repository.clone(),
-        ]);
-        for module in &build.modules {
-            let made = [&module.build_dir, &module.test.output];
-            let holds_no_source =
-                |dir: &&PathBuf| !module.dir.starts_with(dir) && !module.test.roots.contains(dir);
-            left_out.extend(made.into_iter().filter(holds_no_source).cloned());
-        }
+    fn fill(&self, layout: &Layout, state_dir: &Path, repository: Option<&Path>) -> Result<()> {
+        let mut left_out = BTreeSet::from([dunce::canonicalize(state_dir)?]);
+        left_out.extend(layout.made.iter().cloned());
         for tree in &self.trees {
             self.copy_tree(tree, &left_out)?;
         }
@@ -97,14 +97,6 @@ impl ProjectCopy {
         let relative = real.strip_prefix(&self.real_top).unwrap_or(real);
         // Joining leaves a separator at the end when there is nothing to join.
         self.top.join(relative).components().collect()
-    }
-
-    /// The real path of one in the copy; any other as it is.
-    pub fn original(&self, copied: &Path) -> PathBuf {
-        match copied.strip_prefix(&self.top) {
-            Ok(relative) => self.real_top.join(relative),
-            Err(_) => copied.to_path_buf(),
-        }
     }
 
     /// Text from the copy's build, with the paths that the user knows.
@@ -147,6 +139,7 @@ impl ProjectCopy {
                 && dunce::canonicalize(path).is_ok_and(|target| self.top.starts_with(target));
             !(left_out.contains(path)
                 || path.ends_with(".git")
+                || path.ends_with(".gradle")
                 || path.ends_with(".caseharden")
                 || leads_back)
         });
@@ -170,32 +163,14 @@ impl ProjectCopy {
         Ok(())
     }
 
-    /// Brings along classes that are known to be current, with what shows the compiler plugin so.
-    pub fn carry_over(&self, half: Half) -> Result<()> {
-        let build_dir = &half.module.build_dir;
-        if !self.is_copied(build_dir) || !half.set.output.starts_with(build_dir) {
-            return Ok(());
+    /// Brings along classes that are known to be current. Returns whether they have a place here.
+    pub fn carry_over(&self, half: &Half) -> Result<bool> {
+        let has_place =
+            self.is_copied(&half.build_dir) && half.set.output.starts_with(&half.build_dir);
+        if has_place {
+            self.copy_tree(&half.set.output, &BTreeSet::new())?;
         }
-        self.copy_tree(&half.set.output, &BTreeSet::new())?;
-        let goal = if half.is_test {
-            "testCompile"
-        } else {
-            "compile"
-        };
-        let (real_top, top) = (self.real_top.to_string_lossy(), self.top.to_string_lossy());
-        for list in files_below(&build_dir.join(COMPILER_STATUS).join(goal)) {
-            if let Ok(text) = fs::read_to_string(&list) {
-                let moved = |line: &str| match line.strip_prefix(&*real_top) {
-                    Some(rest) => format!("{top}{rest}\n"),
-                    None => format!("{line}\n"),
-                };
-                self.write(
-                    &list,
-                    text.lines().map(moved).collect::<String>().as_bytes(),
-                )?;
-            }
-        }
-        Ok(())
+        Ok(has_place)
     }
 
     /// Gives a build that asks git for a version or a change a repository of its own.
@@ -280,15 +255,14 @@ mod tests {
     use super::*;
     use crate::project::files::tests::tree;
 
-    fn copy_of(root: &Path, poms: Vec<PathBuf>) -> ProjectCopy {
+    fn copy_of(root: &Path, read_dirs: Vec<PathBuf>) -> ProjectCopy {
         let state_dir = root.join(".caseharden");
         fs::create_dir_all(&state_dir).unwrap();
-        let build = Description {
-            top_folder: root.to_path_buf(),
-            poms,
-            ..Description::default()
+        let layout = Layout {
+            read_dirs,
+            ..Layout::default()
         };
-        ProjectCopy::make(root, &build, &state_dir, &state_dir.join("copy")).unwrap()
+        ProjectCopy::make(root, &layout, &state_dir, &state_dir.join("copy")).unwrap()
     }
 
     fn git(dir: &Path, args: &[&str]) -> String {
@@ -303,7 +277,7 @@ mod tests {
     #[test]
     fn paths_out_of_the_project_still_lead_to_its_parent() {
         let (_guard, top) = tree(&[("parent/pom.xml", "parent"), ("app/pom.xml", "app")]);
-        let copy = copy_of(&top.join("app"), vec![top.join("parent/pom.xml")]);
+        let copy = copy_of(&top.join("app"), vec![top.join("parent")]);
 
         let parent = copy.of(&top.join("app")).join("../parent/pom.xml");
         assert_eq!(fs::read_to_string(parent).unwrap(), "parent");
@@ -317,11 +291,13 @@ mod tests {
         let (_guard, top) = tree(&[("app/pom.xml", "")]);
         let data = File::create(top.join("app/data")).unwrap();
         data.set_len((MOST_GIGABYTES << 30) + 1).unwrap();
-        let build = Description {
-            top_folder: top.join("app"),
-            ..Description::default()
-        };
-        let refusal = ProjectCopy::make(&top.join("app"), &build, &top, &top.join("copy"));
+
+        let refusal = ProjectCopy::make(
+            &top.join("app"),
+            &Layout::default(),
+            &top,
+            &top.join("copy"),
+        );
         assert!(refusal.is_err_and(|error| error.is::<TooLarge>()));
         assert!(!top.join("copy").exists());
     }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::time::{Duration, UNIX_EPOCH};
 
-use super::super::description::{Execution, Library, MavenModule, Resources, SourceSet};
+use super::super::inputs::{Resources, SOURCE_EXTENSIONS, SourceSet};
 use super::*;
 use crate::project::files::slashed;
 use crate::project::files::tests::tree;
@@ -20,7 +20,7 @@ const REBUILT: u64 = 400;
 /// Modules `a` and `b`, of which `b` depends on `a`, as we have just had them compiled.
 struct Reactor {
     root: PathBuf,
-    build: Description,
+    build: Vec<Half>,
     compiled: Contents,
     _guard: tempfile::TempDir,
 }
@@ -28,22 +28,16 @@ struct Reactor {
 impl Reactor {
     fn new() -> Self {
         let (_guard, root) = tree(&[]);
-        let mut modules = ["a", "b"].map(|name| module(root.join(name)));
-        modules[0].main.resources.push(Resources {
+        let mut build = ["a", "b"].map(|name| module(&root.join(name))).concat();
+        build[0].set.resources.push(Resources {
             dir: root.join("a"),
             target: root.join("a/target/main"),
             includes: vec!["*.txt".into()],
             excludes: Vec::new(),
         });
-        modules[1].libraries.push(Library {
-            key: "g:a".into(),
-            scope: "compile".into(),
-            path: root.join("a/target/main"),
-        });
-        let build = Description {
-            modules: modules.into(),
-            ..Description::default()
-        };
+        for half in &mut build[2..] {
+            half.upstream.push(root.join("a/target/main"));
+        }
         let mut reactor = Self {
             root,
             build,
@@ -104,20 +98,20 @@ impl Reactor {
     }
 }
 
-fn module(dir: PathBuf) -> MavenModule {
-    let set = |half: &str| SourceSet {
-        roots: vec![dir.join("src").join(half).join("java")],
-        resources: Vec::new(),
-        output: dir.join("target").join(half),
-    };
-    MavenModule {
-        main: set("main"),
-        test: set("test"),
+fn module(dir: &Path) -> [Half; 2] {
+    let output = |half: &str| dir.join("target").join(half);
+    ["main", "test"].map(|half| Half {
+        set: SourceSet {
+            roots: vec![dir.join("src").join(half).join("java")],
+            resources: Vec::new(),
+            output: output(half),
+        },
+        extensions: &SOURCE_EXTENSIONS,
+        usual: Some(dir.join("src").join(half)),
         build_dir: dir.join("target"),
-        surefire: vec![Execution::default()],
-        dir,
-        ..MavenModule::default()
-    }
+        siblings: vec![output("main"), output("test")],
+        upstream: vec![output("main")],
+    })
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The closing build with a real Maven, on edits that no generator would write.
 
-use std::fs;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::*;
@@ -40,10 +40,9 @@ impl Example {
         let edits = [(project.root.join(TEST_FILE), text.into_bytes())];
         let before = self.files();
         let order = BuildOrder {
-            module: &project.modules[0],
             edits: &edits,
             test_classes: &["shop.ShippingTest".to_string()],
-            waived_checks: &[],
+            ..BuildOrder::of(&project.modules[0])
         };
         let state_dir = project.root.join(".caseharden");
         let outcome = build_copy(project, &self.settings, &state_dir, &order, stop);

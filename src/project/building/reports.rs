@@ -1,4 +1,4 @@
-//! Reads Surefire's XML reports.
+//! Reads test reports in JUnit's XML form.
 
 use std::collections::BTreeSet;
 use std::fs::File;

@@ -1,5 +1,7 @@
-//! Turns Surefire's `argLine` into options for a JVM that has everything on its class path.
+//! Turns a build's options for java and javac into those for a JVM that has everything on its
+//! class path.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::path::PathBuf;
 
@@ -78,6 +80,22 @@ pub fn for_class_path(words: Vec<String>) -> JvmOptions {
         }
     }
     options
+}
+
+/// Leaves out what only adds checks or output, such as lints and javac plugins.
+pub fn javac_options(written: Vec<String>) -> Vec<String> {
+    let kept = [
+        "-parameters",
+        "--enable-preview",
+        "-proc:",
+        "-A",
+        "--add-exports=",
+        "--add-modules=",
+    ];
+    let mut args = for_class_path(written).args;
+    let mut seen = BTreeSet::new();
+    args.retain(|arg| kept.iter().any(|it| arg.starts_with(it)) && seen.insert(arg.clone()));
+    args
 }
 
 fn is_of_jdk(module: &str) -> bool {

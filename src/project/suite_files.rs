@@ -1,4 +1,4 @@
-//! TestNG's suite files, which take the place of Surefire's patterns where a build names any.
+//! TestNG's suite files, which take the place of a build's own patterns where it names any.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use roxmltree::{Document, ParsingOptions};
 
+use crate::events::Events;
 use crate::failure::Failure;
+use crate::project::TestSettings;
 use crate::project::files::decode_leniently;
 use crate::project::patterns::PathFilter;
 
@@ -34,7 +36,7 @@ impl Suites {
             let listed = suites.add(file).map_err(|error| {
                 Failure::project(
                     format!("cannot read the suite file {}: {error}", file.display()),
-                    "Correct the file, or Surefire's suiteXmlFiles.",
+                    "Correct the file, or the build's list of suite files.",
                 )
             })?;
             for file in listed {
@@ -82,6 +84,23 @@ impl Suites {
             }
         }
         Ok(listed)
+    }
+
+    /// Adds the groups and parameters, and names what is not followed.
+    pub fn apply_to(self, settings: &mut TestSettings, module: &str, events: &Events) {
+        if !self.ignored.is_empty() {
+            events.warn(format!(
+            "{module}: {} in its TestNG suite files is not followed; --exclude-test leaves out a test",
+            self.ignored.join(", ")
+        ));
+        }
+        if settings.include_tags.is_empty() {
+            settings.include_tags = self.included_groups;
+        }
+        settings.exclude_tags.extend(self.excluded_groups);
+        for (name, value) in self.parameters {
+            settings.properties.entry(name).or_insert(value);
+        }
     }
 
     pub fn class_filter(&self) -> Result<PathFilter> {

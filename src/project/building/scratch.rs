@@ -1,4 +1,4 @@
-//! A folder for one run of Maven, which goes when the run ends or, if we were killed, with the next.
+//! A folder for one run of a build tool, which goes when the run ends or, if we were killed, with the next.
 
 use std::fs::{self, File};
 use std::path::Path;
