@@ -78,6 +78,7 @@ pub enum Color {
 #[derive(Clone, Copy, ValueEnum)]
 enum BuildToolName {
     Maven,
+    Gradle,
     None,
 }
 
@@ -139,6 +140,7 @@ impl ProjectFlags {
             dir: place.settings().dir,
             build_tool: self.build_tool.map(|name| match name {
                 BuildToolName::Maven => BuildTool::Maven,
+                BuildToolName::Gradle => BuildTool::Gradle,
                 BuildToolName::None => BuildTool::None,
             }),
             build_args: self.build_arg.clone(),

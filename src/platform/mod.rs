@@ -29,7 +29,7 @@ use windows as system;
 pub use descendants::{end_descendants, serve_if_warden, watch_descendants};
 pub use kernel::{free_memory, mount_overlays, restrict_writes};
 pub use protection::Protection;
-pub use scripts::{script_command, script_name};
+pub use scripts::{batch_name, script_command, script_name};
 pub use system::{
     copy_owner, has_other_names, kill_process_tree, link, locale_is_ascii, make_removable,
     open_channel, peak_memory_bytes, start_own_process_tree, was_killed,

@@ -9,6 +9,12 @@ pub fn script_name(stem: &str) -> String {
     format!("{stem}{suffix}")
 }
 
+/// The same for one that is a batch file on Windows, such as `gradlew`.
+pub fn batch_name(stem: &str) -> String {
+    let suffix = if cfg!(windows) { ".bat" } else { "" };
+    format!("{stem}{suffix}")
+}
+
 /// Also runs a script that has lost its permission to execute, as in a project from a zip file.
 pub fn script_command(script: &Path) -> Command {
     #[cfg(unix)]

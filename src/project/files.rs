@@ -47,6 +47,10 @@ pub fn has_classes(folder: &Path) -> bool {
     files_below(folder).any(|file| has_extension(&file, "class"))
 }
 
+pub fn holds_any(dir: &Path, file_names: &[&str]) -> bool {
+    file_names.iter().any(|name| dir.join(name).is_file())
+}
+
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
         .is_some_and(|found| found.eq_ignore_ascii_case(extension))

@@ -1,9 +1,10 @@
-//! Maven projects and plain classpaths as one model.
+//! Maven builds, Gradle builds and plain classpaths as one model.
 
 mod arg_line;
 mod building;
 mod example;
 mod files;
+mod gradle;
 mod jdk;
 mod libraries;
 mod maven;
@@ -28,6 +29,7 @@ pub use building::formatter::{FormatCommand, Formatter};
 pub use building::reports::TestFailure;
 pub use example::unpack_example;
 pub use files::{decode_leniently, existing_folder, files_below, has_extension, slashed};
+pub use gradle::is_build_folder as is_gradle_output;
 pub use libraries::{TestLibrary, test_libraries};
 pub use model::{ClassRunElsewhere, Jdk, LeftOutModule, Module, Project, TestSettings};
 pub use root::find_root;
@@ -59,9 +61,10 @@ pub fn load(
         stop,
         events,
     };
-    let mut modules = match tool {
-        BuildTool::None => vec![plain::module(settings, root, &jdk)?],
-        BuildTool::Maven => maven::modules(&loader)?,
+    let (mut modules, left_out) = match tool {
+        BuildTool::None => (vec![plain::module(settings, root, &jdk)?], Vec::new()),
+        BuildTool::Maven => (maven::load(&loader)?, Vec::new()),
+        BuildTool::Gradle => gradle::load(&loader)?,
     };
     for module in &mut modules {
         add_user_settings(module, settings)?;
@@ -73,7 +76,7 @@ pub fn load(
         root: root.to_path_buf(),
         jdk,
         modules,
-        left_out: Vec::new(),
+        left_out,
     })
 }
 
@@ -87,9 +90,9 @@ fn require_build(tool: BuildTool, settings: &ProjectSettings, root: &Path) -> Re
             format!("Leave out {flag} or --build-tool."),
         ));
     }
-    match root::tool_in(root) {
-        Some(_) => Ok(()),
-        None => Err(root::no_project(root, false)),
+    match tool.has_build_in(root) {
+        true => Ok(()),
+        false => Err(root::no_project(root, settings, false)),
     }
 }
 

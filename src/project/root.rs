@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::files::{decode_leniently, existing_folder};
+use super::files::{decode_leniently, existing_folder, holds_any};
+use super::gradle::SETTINGS_FILES;
 use super::{BuildTool, ProjectSettings};
 use crate::failure::Failure;
 
@@ -17,11 +18,13 @@ pub(super) const POM: &str = "pom.xml";
 pub fn find_root(settings: &ProjectSettings) -> Result<PathBuf> {
     if let Some(dir) = &settings.dir {
         let root = existing_folder("--project", dir)?;
-        let is_project = settings.chosen_tool() == Some(BuildTool::None) || is_marked(&root);
+        let is_project = settings.chosen_tool() == Some(BuildTool::None)
+            || is_marked(&root)
+            || (root.join("src").is_dir() && BuildTool::Gradle.has_build_in(&root));
         return if is_project {
             Ok(root)
         } else {
-            Err(no_project(&root, false))
+            Err(no_project(&root, settings, false))
         };
     }
     let here = existing_folder("the current folder", Path::new("."))?;
@@ -30,52 +33,66 @@ pub fn find_root(settings: &ProjectSettings) -> Result<PathBuf> {
             let configured = here.ancestors().find(|dir| is_configured(dir));
             Ok(configured.unwrap_or(&here).to_path_buf())
         }
-        _ => project_around(&here).ok_or_else(|| no_project(&here, true)),
+        _ => project_around(&here, settings).ok_or_else(|| no_project(&here, settings, true)),
     }
 }
 
-pub(super) fn no_project(dir: &Path, searched_upwards: bool) -> anyhow::Error {
-    let plain = "give a plain classpath with --classes, --test-classes and --classpath";
-    let depth = if searched_upwards { usize::MAX } else { 1 };
-    let is_gradle = |dir: &&Path| {
-        ["build", "settings"].iter().any(|stem| {
-            ["gradle", "gradle.kts"]
-                .iter()
-                .any(|extension| dir.join(format!("{stem}.{extension}")).is_file())
-        })
+pub(super) fn no_project(
+    dir: &Path,
+    settings: &ProjectSettings,
+    searched_upwards: bool,
+) -> anyhow::Error {
+    let missing = match settings.build_tool {
+        Some(tool) => tool.build_file().to_owned(),
+        None => format!("{POM}, {}", BuildTool::Gradle.build_file()),
     };
-    if let Some(gradle) = dir.ancestors().take(depth).find(is_gradle) {
-        return Failure::project(
-            format!(
-                "{} is a Gradle project, and only Maven builds can be read",
-                gradle.display()
-            ),
-            format!("Compile it with `gradle testClasses`, then {plain}."),
-        );
-    }
     let above = if searched_upwards { " or above it" } else { "" };
     Failure::usage(
-        format!("no project: there is no {POM} in {}{above}", dir.display()),
-        format!("Run this in a Maven project, name one with --project, {plain}, or try --example."),
+        format!(
+            "no project: there is no {missing} in {}{above}",
+            dir.display()
+        ),
+        "Run this in a Maven or Gradle project, name one with --project, give a plain classpath with \
+         --classes, --test-classes and --classpath, or try --example.",
     )
 }
 
-pub(super) fn tool_in(dir: &Path) -> Option<BuildTool> {
-    dir.join(POM).is_file().then_some(BuildTool::Maven)
-}
-
 fn is_marked(dir: &Path) -> bool {
-    dir.join(POM).is_file() || is_configured(dir) || dir.join(STATE).is_dir()
+    BuildTool::Maven.has_file_in(dir)
+        || BuildTool::Gradle.has_file_in(dir)
+        || is_configured(dir)
+        || dir.join(STATE).is_dir()
 }
 
 fn is_configured(dir: &Path) -> bool {
     dir.join(CONFIGURATION).is_file()
 }
 
-/// A module cannot be built without its siblings, so the search goes on to the outermost POM that
-/// aggregates it, unless a configuration file says that the project starts further in.
-fn project_around(start: &Path) -> Option<PathBuf> {
-    let mut root = start.ancestors().find(|dir| is_marked(dir))?;
+/// A module cannot be built without its siblings, so the search goes on to the top of its build,
+/// unless a configuration file says that the project starts further in.
+fn project_around(start: &Path, settings: &ProjectSettings) -> Option<PathBuf> {
+    let nearest = start.ancestors().find(|dir| is_marked(dir))?;
+    let top = match settings.tool(nearest) {
+        BuildTool::Gradle => top_of_gradle_build(nearest),
+        _ => top_of_reactor(nearest),
+    };
+    Some(top.to_path_buf())
+}
+
+/// Gradle itself goes up to the nearest settings.
+fn top_of_gradle_build(start: &Path) -> &Path {
+    let Some(top) = start
+        .ancestors()
+        .find(|dir| holds_any(dir, &SETTINGS_FILES))
+    else {
+        return start;
+    };
+    let mut inside = start.ancestors().take_while(|dir| dir.starts_with(top));
+    inside.find(|dir| is_configured(dir)).unwrap_or(top)
+}
+
+/// The outermost POM that aggregates the one in `root`.
+fn top_of_reactor(mut root: &Path) -> &Path {
     for outer in root.ancestors().skip(1) {
         if is_configured(root) {
             break;
@@ -84,7 +101,7 @@ fn project_around(start: &Path) -> Option<PathBuf> {
             root = outer;
         }
     }
-    Some(root.to_path_buf())
+    root
 }
 
 fn aggregates(outer: &Path, inner: &Path) -> bool {
@@ -124,6 +141,31 @@ mod tests {
 
     const PARENT: &str = "<project><modules><module>libs/core</module>\
         <!-- <module>old</module> --></modules></project>";
+
+    fn project_around(start: &Path) -> Option<PathBuf> {
+        super::project_around(start, &ProjectSettings::default())
+    }
+
+    #[test]
+    fn a_gradle_project_leads_to_the_nearest_settings_or_configuration() {
+        let (_guard, root) = tree(&[
+            ("settings.gradle.kts", ""),
+            ("libs/core/build.gradle", ""),
+            ("bare/src/A.java", ""),
+            ("own/build.gradle", ""),
+            ("own/caseharden.toml", ""),
+            ("included/settings.gradle", ""),
+            ("sample/pom.xml", "<project/>"),
+        ]);
+        let found = |dir: &str| project_around(&root.join(dir)).unwrap();
+        assert_eq!(
+            [found("libs/core"), found("bare/src")],
+            [root.clone(), root.clone()]
+        );
+        for own in ["own", "included", "sample"] {
+            assert_eq!(found(own), root.join(own));
+        }
+    }
 
     #[test]
     fn a_folder_deep_in_a_module_leads_to_its_reactor() {

@@ -5,19 +5,50 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::files::holds_any;
+use super::gradle::{BUILD_FILES, SETTINGS_FILES};
+use super::root::POM;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum BuildTool {
     Maven,
+    Gradle,
     /// A plain classpath.
     None,
 }
 
 impl BuildTool {
+    /// Whether one of its build files lies in this very folder.
+    pub fn has_file_in(self, dir: &Path) -> bool {
+        match self {
+            Self::Maven => dir.join(POM).is_file(),
+            Self::Gradle => holds_any(dir, &BUILD_FILES) || holds_any(dir, &SETTINGS_FILES),
+            Self::None => true,
+        }
+    }
+
+    /// Whether it can be started in this folder.
+    pub fn has_build_in(self, dir: &Path) -> bool {
+        // A Gradle project needs no script of its own where the settings above it list it.
+        let is_listed = || dir.ancestors().any(|it| holds_any(it, &SETTINGS_FILES));
+        self.has_file_in(dir) || (self == Self::Gradle && is_listed())
+    }
+
+    /// What marks a project of its kind, as messages name it.
+    pub fn build_file(self) -> &'static str {
+        match self {
+            Self::Maven => POM,
+            Self::Gradle => "build.gradle or settings.gradle",
+            Self::None => "classes",
+        }
+    }
+
     /// That of its folder in the state folder.
     pub fn folder_name(self) -> &'static str {
         match self {
             Self::Maven => "maven",
+            Self::Gradle => "gradle",
             Self::None => "plain",
         }
     }
@@ -27,6 +58,7 @@ impl fmt::Display for BuildTool {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(match self {
             Self::Maven => "Maven",
+            Self::Gradle => "Gradle",
             Self::None => "no build tool",
         })
     }
@@ -56,9 +88,13 @@ pub struct ProjectSettings {
 }
 
 impl ProjectSettings {
-    /// The tool for the project at `root`.
+    /// The tool for the project at `root`. Maven comes first where both could build it.
     pub fn tool(&self, root: &Path) -> BuildTool {
-        let found = || super::root::tool_in(root);
+        let found = || {
+            [BuildTool::Maven, BuildTool::Gradle]
+                .into_iter()
+                .find(|it| it.has_build_in(root))
+        };
         self.chosen_tool()
             .or_else(found)
             .unwrap_or(BuildTool::Maven)

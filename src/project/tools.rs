@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::building::record::stored_description;
 use super::building::{Builder, Installation};
 use super::patterns::PathFilter;
-use super::{BuildTool, Module, Project, ProjectSettings, maven};
+use super::{BuildTool, Module, Project, ProjectSettings, gradle, maven};
 
 /// `None` for a plain classpath.
 pub fn stored_build(
@@ -17,6 +17,9 @@ pub fn stored_build(
 ) -> Result<Option<Box<dyn Builder>>> {
     Ok(match settings.tool(root) {
         BuildTool::Maven => Some(Box::new(stored_description::<maven::Description>(
+            root, state_dir,
+        )?)),
+        BuildTool::Gradle => Some(Box::new(stored_description::<gradle::Description>(
             root, state_dir,
         )?)),
         BuildTool::None => None,

@@ -127,7 +127,12 @@ impl<'a> Builds<'a> {
         let given = &settings.project;
         let recipe = (
             env!("CARGO_PKG_VERSION"),
-            (content, &project.jdk.version, &given.build_args),
+            (
+                content,
+                &project.jdk.version,
+                &given.build_args,
+                &given.build_goals,
+            ),
             (&given.sources, &given.classes, &given.classpath),
         );
         blake3::hash(format!("{recipe:?}").as_bytes()).to_hex()[..20].to_owned()
@@ -135,8 +140,9 @@ impl<'a> Builds<'a> {
 
     /// A failed build's folder goes, so the log that its message names must move.
     fn with_its_log(&self, error: anyhow::Error, state: &Path) -> anyhow::Error {
+        let tool = (self.context.settings.project).tool(&self.context.project.root);
         let (log, kept) = (
-            state.join("maven").join("compile.log"),
+            state.join(tool.folder_name()).join("compile.log"),
             self.dir.join("compile.log"),
         );
         match error.downcast_ref::<Failure>() {

@@ -8,7 +8,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::failure::Failure;
 use crate::pipeline::Settings;
-use crate::project::{BuildTool, existing_folder, slashed};
+use crate::project::{existing_folder, is_gradle_output, slashed};
 
 const MOST_FILES: usize = 500_000;
 const MOST_GIGABYTES: u64 = 4;
@@ -22,9 +22,14 @@ pub fn checked(path: &Path, root: &Path, settings: &Settings) -> Result<PathBuf>
             "Name the folder of another version, or a commit with --since.",
         ));
     }
-    if settings.project.tool(root) == BuildTool::Maven && !folder.join("pom.xml").is_file() {
+    let tool = settings.project.tool(root);
+    if !tool.has_build_in(&folder) {
         return Err(Failure::usage(
-            format!("the other version has no pom.xml in {}", folder.display()),
+            format!(
+                "the other version has no {} in {}",
+                tool.build_file(),
+                folder.display()
+            ),
             format!(
                 "Name the folder that is to it what {} is to this one.",
                 root.display()
@@ -52,8 +57,9 @@ pub fn counterparts(paths: &[PathBuf], root: &Path, other: &Path) -> Result<Vec<
 /// All that its build may need, without what a build made, and without this version at `root`.
 pub fn files_of(folder: &Path, root: &Path) -> Result<Vec<PathBuf>> {
     let is_left_out = |entry: &DirEntry| {
-        let is_output =
-            entry.file_name() == "target" && entry.path().with_file_name("pom.xml").is_file();
+        let is_output = (entry.file_name() == "target"
+            && entry.path().with_file_name("pom.xml").is_file())
+            || (entry.file_type().is_dir() && is_gradle_output(entry.path()));
         let is_foreign = NOT_COPIED.iter().any(|name| entry.file_name() == *name);
         entry.depth() > 0 && (is_output || is_foreign || entry.path() == root)
     };

@@ -68,13 +68,13 @@ impl OtherVersion {
         let (root, builds) = (&context.project.root, Builds::open(context)?);
         match (self, context.settings.project.tool(root)) {
             (Self::Folder(folder), BuildTool::None) => as_compiled(context, folder),
-            (Self::Folder(folder), BuildTool::Maven) => {
+            (Self::Folder(folder), _) => {
                 let files = folder::files_of(folder, root)?;
                 builds.get(&folder::digest(folder, &files)?, |tree, state_dir| {
                     // Some builds read the name of their folder.
                     let copy = tree.join(root.file_name().unwrap_or("top".as_ref()));
                     folder::copy(folder, &files, &copy)?;
-                    with_maven(context, &copy, state_dir)
+                    with_build_tool(context, &copy, state_dir)
                 })
             }
             (Self::Commit { repository, id }, tool) => builds.get(
@@ -82,8 +82,8 @@ impl OtherVersion {
                 |tree, state_dir| {
                     let exported = repository.export(id, root, tree)?;
                     match tool {
-                        BuildTool::Maven => with_maven(context, &exported, state_dir),
                         BuildTool::None => super::javac::compile(context, &exported, state_dir),
+                        _ => with_build_tool(context, &exported, state_dir),
                     }
                 },
             ),
@@ -112,18 +112,28 @@ pub(super) fn hushed(events: &Events) -> Events {
     })
 }
 
-fn with_maven(context: Context, root: &Path, state_dir: &Path) -> Result<(PathBuf, Vec<Module>)> {
-    if !root.join("pom.xml").is_file() {
+fn with_build_tool(
+    context: Context,
+    root: &Path,
+    state_dir: &Path,
+) -> Result<(PathBuf, Vec<Module>)> {
+    let ours = &context.settings.project;
+    let tool = ours.tool(&context.project.root);
+    // The folder lies inside this version, whose own settings must not count for it.
+    let mut own_folders = root
+        .ancestors()
+        .take_while(|dir| !state_dir.starts_with(dir));
+    if !own_folders.any(|dir| tool.has_file_in(dir)) || !tool.has_build_in(root) {
         return Err(Failure::project(
-            "it has no pom.xml where this version has",
-            "Compare with a version that Maven can build.",
+            format!("it has no {} where this version has", tool.build_file()),
+            format!("Compare with a version that {tool} can build."),
         ));
     }
-    let ours = &context.settings.project;
-    // Its own tests never run, and need not compile.
-    let without_tests = "-Dmaven.test.skip=true".to_owned();
     let settings = ProjectSettings {
-        build_args: [&ours.build_args[..], &[without_tests]].concat(),
+        build_tool: Some(tool),
+        build_args: ours.build_args.clone(),
+        build_goals: ours.build_goals.clone(),
+        main_only: true,
         java_home: Some(context.project.jdk.home.clone()),
         ..ProjectSettings::default()
     };

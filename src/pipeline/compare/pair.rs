@@ -116,7 +116,12 @@ impl Pair {
     }
 }
 
-/// In a Maven repository, the folder that holds all versions of a jar.
+/// In a Maven repository or in Gradle's cache, the folder that holds all versions of a jar.
 fn artifact_of(jar: &Path) -> Option<&Path> {
-    jar.parent()?.parent()
+    // Gradle keeps each file of a version in a folder named by its hash.
+    let is_gradles = jar
+        .ancestors()
+        .nth(5)
+        .is_some_and(|it| it.ends_with("files-2.1"));
+    jar.ancestors().nth(if is_gradles { 3 } else { 2 })
 }

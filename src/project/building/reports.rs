@@ -10,6 +10,9 @@ use quick_xml::events::{BytesStart, Event};
 
 use crate::project::files::{files_below, has_extension};
 
+/// What stands for the method where a class fails outside its tests.
+const WHOLE_CLASS_NAMES: [&str; 3] = ["initializationError", "executionError", "classMethod"];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TestFailure {
     pub class: String,
@@ -80,7 +83,8 @@ fn class_and_method(testcase: &BytesStart) -> (String, String) {
         text[..end].to_string()
     };
     let (class, method) = (bare("classname"), bare("name"));
-    let is_whole_class = method.contains('.') || method == class || method == "initializationError";
+    let is_whole_class =
+        method.contains('.') || method == class || WHOLE_CLASS_NAMES.contains(&&*method);
     (
         class,
         if is_whole_class {

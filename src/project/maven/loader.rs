@@ -15,7 +15,7 @@ use crate::project::building::record;
 use crate::project::building::scratch::Scratch;
 use crate::project::{BuildTool, Module};
 
-pub fn modules(loader: &Loader) -> Result<Vec<Module>> {
+pub fn load(loader: &Loader) -> Result<Vec<Module>> {
     let maven = launch::find_maven(loader.root)?;
     let invocation = record::invocation(&maven, loader.jdk, loader.settings, EXTENSION);
     let build = loader.description(invocation, &|folder, compile| {
@@ -39,9 +39,14 @@ fn describe(loader: &Loader, maven: &Path, folder: &Path, compile: bool) -> Resu
     let answer = scratch.path().join("answer.json");
     let log = folder.join("compile.log");
     let first = loader.settings.build_goals.iter().filter(|_| compile);
+    let without_tests = loader
+        .settings
+        .main_only
+        .then_some("-Dmaven.test.skip=true");
     let goals: Vec<_> = first
         .map(String::as_str)
         .chain(["process-test-classes"])
+        .chain(without_tests)
         .collect();
     let launch = Launch {
         jdk: loader.jdk,

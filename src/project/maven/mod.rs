@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 pub use description::Description;
-pub use loader::modules;
+pub use loader::load;
 
 use self::description::MavenModule;
 use super::building::closing_build::{Job, Refusal};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::*;
+use crate::events::Events;
 use crate::project::files::files_below;
 use crate::project::files::tests::tree;
 use crate::project::{load, unpack_example};
