@@ -166,11 +166,10 @@ fn investigate(
             ..Report::default()
         });
     }
-    let project = match (
-        project::load(&settings.project, root, state_dir, stop, events),
-        stop.reason(),
-    ) {
-        (Ok(project), _) => project,
+    let loaded = project::load(&settings.project, root, state_dir, stop, events)
+        .and_then(|project| Ok((project, project::use_classes(state_dir, stop, events)?)));
+    let (project, _turn) = match (loaded, stop.reason()) {
+        (Ok(loaded), _) => loaded,
         (Err(error), None) => return Err(error),
         (Err(_), Some(reason)) => {
             return Ok(Report {

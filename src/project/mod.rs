@@ -15,6 +15,7 @@ mod root;
 mod settings;
 mod suite_files;
 mod text_file;
+mod turns;
 mod tools;
 
 use std::path::Path;
@@ -35,6 +36,7 @@ pub use model::{ClassRunElsewhere, Jdk, LeftOutModule, Module, Project, TestSett
 pub use root::find_root;
 pub use settings::{BuildTool, ProjectSettings};
 pub use text_file::read_text_file;
+pub use turns::use_classes;
 pub use tools::{TestClassFilter, build_tool_of};
 
 use self::building::loader::Loader;

@@ -13,6 +13,7 @@ use super::staleness::Contents;
 use super::{Described, own_folder};
 use crate::events::Events;
 use crate::failure::Failure;
+use crate::project::turns::claim_classes;
 use crate::project::{BuildTool, Jdk, ProjectSettings};
 use crate::stop::Stop;
 
@@ -73,6 +74,7 @@ impl Loader<'_> {
         stored: Option<Record<D>>,
     ) -> Result<Record<D>> {
         let mut before = Contents::default();
+        let mut outdated = None;
         if let Some(stored) = stored {
             let halves = stored.description.halves();
             before = Contents::read(&halves, self.state_dir, &stored.compiled)?;
@@ -86,9 +88,11 @@ impl Loader<'_> {
                 None if every => {}
                 None => return Ok(stored),
             }
-            if !D::REMOVES_OUTDATED {
-                before.remove_outdated(&stored.compiled, &halves, every)?;
-            }
+            outdated = Some((stored, every));
+        }
+        let _turn = claim_classes(self.state_dir, self.stop, self.events)?;
+        if let Some((stored, every)) = outdated.filter(|_| !D::REMOVES_OUTDATED) {
+            before.remove_outdated(&stored.compiled, &stored.description.halves(), every)?;
         }
         self.events.phase(format!("Compiling with {}", D::TOOL));
         let start = SystemTime::now();
