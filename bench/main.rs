@@ -14,6 +14,7 @@ mod pit;
 mod process_tree;
 mod run;
 mod scaling;
+mod steady;
 mod subject;
 mod verdicts;
 
@@ -48,6 +49,8 @@ enum Comparison {
     Alone(alone::Options),
     /// The differences that `compare` finds in commits of a repository, with only their parents' tests.
     Compare(compare::Options),
+    /// A run's proposals, many times over in shuffled order, on other JDKs and in other zones and locales.
+    Steady(steady::Options),
     /// Only build the copies and download what both tools need, so that later runs need no network.
     Prepare {
         #[arg(required = true)]
@@ -75,6 +78,7 @@ fn compare(comparison: Comparison) -> Result<()> {
         Comparison::Scaling(options) => scaling::compare(&options),
         Comparison::Alone(options) => alone::compare(&options),
         Comparison::Compare(options) => compare::compare(&options),
+        Comparison::Steady(options) => steady::compare(&options),
         Comparison::Prepare { projects, setup } => projects
             .iter()
             .try_for_each(|project| pit::Pit::resolve(&setup.prepare(project)?).map(drop)),

@@ -1,5 +1,6 @@
 //! A built copy of the project under measurement.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -40,6 +41,7 @@ pub struct Subject {
 /// As `doctor` describes it, so that both tools get the same classes and tests.
 #[derive(Deserialize)]
 pub struct Module {
+    pub name: String,
     pub dir: PathBuf,
     pub sources: Vec<PathBuf>,
     pub test_sources: Vec<PathBuf>,
@@ -52,6 +54,10 @@ pub struct Module {
 #[derive(Deserialize)]
 pub struct Tests {
     pub classes: Vec<String>,
+    pub jvm_args: Vec<String>,
+    pub properties: BTreeMap<String, String>,
+    pub environment: BTreeMap<String, String>,
+    pub working_dir: PathBuf,
 }
 
 #[derive(Deserialize)]
@@ -65,11 +71,7 @@ impl Setup {
             dunce::canonicalize(path).with_context(|| format!("cannot find {}", path.display()))
         };
         let (project, binary) = (find(project)?, find(&self.caseharden)?);
-        ensure!(
-            project.join("pom.xml").is_file(),
-            "{} has no pom.xml",
-            project.display()
-        );
+
         let name = project.file_name().unwrap_or_default();
         fs::create_dir_all(&self.work)?;
         let work = find(&self.work)?.join(name);
@@ -87,13 +89,7 @@ impl Setup {
             binary,
         };
         copy_afresh(&project, &subject.dir)?;
-        let doctor = subject.caseharden("doctor").arg("--json").output()?;
-        ensure!(
-            doctor.status.success(),
-            "{}",
-            String::from_utf8_lossy(&doctor.stderr)
-        );
-        subject.modules = serde_json::from_slice::<Findings>(&doctor.stdout)?.modules;
+        subject.compile()?;
         Ok(subject)
     }
 }
@@ -117,6 +113,17 @@ fn copy_afresh(project: &Path, dir: &Path) -> Result<()> {
 }
 
 impl Subject {
+    /// Brings the classes and the description of the modules up to date.
+    pub fn compile(&mut self) -> Result<()> {
+        let doctor = self.caseharden("doctor").arg("--json").output()?;
+        ensure!(
+            doctor.status.success(),
+            "{}",
+            String::from_utf8_lossy(&doctor.stderr)
+        );
+        self.modules = serde_json::from_slice::<Findings>(&doctor.stdout)?.modules;
+        Ok(())
+    }
     pub fn only_module(&self) -> Result<&Module> {
         match &self.modules[..] {
             [module] => Ok(module),
