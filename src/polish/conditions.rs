@@ -18,6 +18,16 @@ const VAGUE_NOUNS: [&str; 11] = [
     "char sequence",
     "iter",
 ];
+const TROUBLES: [&str; 8] = [
+    "bad",
+    "broken",
+    "empty",
+    "exception",
+    "failing",
+    "faulty",
+    "invalid",
+    "throwing",
+];
 const KEYS: [&str; 3] = ["key", "name", "id"];
 
 /// Phrases that set this input apart, the most telling first, and how many of them a name needs.
@@ -85,6 +95,7 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, is_bland: bool) -> (Vec<St
             || (step.is_constant() && arguments().count() == 1)
     };
     let fallbacks = [
+        leaves().find_map(|at| test_double(sketch, at)),
         phrases(&mut arguments().filter(is_telling)).pop(),
         arguments()
             .find_map(|at| shape(sketch.steps[at].text()?))
@@ -120,12 +131,12 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, is_bland: bool) -> (Vec<St
         }
     }));
     all.extend(phrases(&mut arguments().chain(leaves())));
-    let is_in_a_helper = purpose.method.starts_with(char::is_alphabetic)
-        && sketch
-            .last_step()
-            .member()
-            .is_some_and(|it| it.name != purpose.method);
-    all.extend(is_in_a_helper.then(|| format!("via {}", words::of_identifier(&purpose.method))));
+    let spelt_out = |at: usize| words::of_text(sketch.steps[at].text()?);
+    all.extend(
+        leaves()
+            .filter_map(spelt_out)
+            .map(|it| format!("with {it}")),
+    );
     dedupe(&mut all);
     (all, needed)
 }
@@ -151,6 +162,18 @@ fn preparation(sketch: &Sketch) -> Option<usize> {
             .find(is_a_setter)
             .filter(|_| last.arguments().is_empty())
     })
+}
+
+/// `with broken writer`, for an argument whose class says what is wrong with it.
+fn test_double(sketch: &Sketch, at: usize) -> Option<String> {
+    let step = &sketch.steps[at];
+    let is_passed = sketch
+        .user_of(at)
+        .is_some_and(|it| sketch.steps[it].arguments().contains(&at));
+    let name = words::of_identifier(step.ty.simple_name());
+    let is_special = name.split(' ').any(|it| TROUBLES.contains(&it));
+    (matches!(step.op, Op::New { .. }) && is_passed && is_special && !name.ends_with("exception"))
+        .then(|| format!("with {name}"))
 }
 
 fn dedupe(phrases: &mut Vec<String>) {
@@ -198,12 +221,12 @@ fn boundary(sketch: &Sketch, purpose: &Purpose) -> Option<String> {
         .last_step()
         .member()
         .is_some_and(|it| it.name == purpose.method);
-    (limit != "0" && name != limit && (names_an_input || is_called)).then(|| {
-        match is_number(limit) {
+    (limit != "0" && name != limit && (names_an_input || is_called || name.contains(' '))).then(
+        || match is_number(limit) {
             true => format!("with {name} {limit}"),
             false => format!("with {name} equal to {limit}"),
-        }
-    })
+        },
+    )
 }
 
 /// `with missing key`, where a call looks for a text that nothing put there.
@@ -305,8 +328,11 @@ fn input(sketch: &Sketch, at: usize) -> Option<String> {
             words::of_literal(literal),
             literal,
         ) {
+            (Some(adjective), _, Literal::String(_)) if noun == "object" => {
+                format!("{adjective} string")
+            }
             (Some(adjective), ..) => format!("{adjective} {noun}"),
-            (_, _, Literal::String(text)) if is_made_up_word(text) => return None,
+            (_, _, Literal::String(text)) if is_made_up_word(text) || noun == "key" => return None,
             (_, Some(value), Literal::Char(_)) if noun == "character" => value,
             (_, Some(value), Literal::String(text)) if text.parse::<f64>().is_err() => {
                 match is_vague {

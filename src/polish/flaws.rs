@@ -1,7 +1,7 @@
 //! Counts what reviewers hold against a generated test: odd inputs, length, and weak or brittle checks.
 
 use super::Finding;
-use super::texts::{is_unprintable, untidiness, words_of};
+use super::texts::{bare_words, is_unprintable, untidiness, words_of};
 use super::words::adjective;
 use crate::baseline::is_namesake;
 use crate::sketch::{Expected, Literal, Op, Sketch, Step, is_query};
@@ -47,12 +47,53 @@ pub fn of(finding: &Finding) -> usize {
         // With two things wrong, nobody can tell which of them the exception is for.
         + TOO_FLAWED * usize::from(throws && sketch.passes_null() && (has_other_than_null || has_two_nulls))
         + usize::from(sketch.steps.iter().any(adds_deprecated))
+        + TOO_FLAWED * usize::from(throws && is_idle_null_test(sketch))
 }
 
-/// Length alone bars no test, since some classes take that much to set up.
+/// The class has that test already, but for the message; or no user of the code can pass that null.
+fn is_idle_null_test(sketch: &Sketch) -> bool {
+    let nulls_of = |call: &Step, steps: &[Step]| -> Vec<bool> {
+        let is_null = |at: &usize| {
+            let step = &steps[*at];
+            let value = if matches!(step.op, Op::Cast { .. }) {
+                &steps[step.inputs[0]]
+            } else {
+                step
+            };
+            value.literal() == Some(&Literal::Null)
+        };
+        call.arguments().iter().map(is_null).collect()
+    };
+    let last = sketch.last_step();
+    let nulls = nulls_of(last, &sketch.steps);
+    let is_in = |steps: &[Step]| {
+        let is_same_call = |it: &&Step| {
+            it.member()
+                .zip(last.member())
+                .is_some_and(|(a, b)| a.is_same(b))
+        };
+        steps
+            .iter()
+            .filter(|it| it.guarded)
+            .filter(is_same_call)
+            .any(|it| nulls_of(it, steps) == nulls)
+    };
+    nulls.contains(&true)
+        && (last.is_internal
+            || sketch
+                .host
+                .declaring
+                .scripts
+                .iter()
+                .any(|it| is_in(&it.steps)))
+}
+
+/// Length bars no test that one edit made from the user's, since some classes take that much to set up.
 fn of_length(sketch: &Sketch) -> usize {
     let excess = sketch.weight().saturating_sub(EASY_WEIGHT);
-    excess.div_ceil(WEIGHT_PER_FLAW).min(TOO_FLAWED - 1)
+    let is_as_the_user_wrote_it = sketch.steps.iter().filter(|it| it.amplified).count() <= 1;
+    let most = TOO_FLAWED - usize::from(is_as_the_user_wrote_it);
+    excess.div_ceil(WEIGHT_PER_FLAW).min(most)
 }
 
 fn of_calls(sketch: &Sketch, throws: bool) -> usize {
@@ -122,6 +163,15 @@ fn of_input(step: &Step, sketch: &Sketch, throws: bool) -> usize {
     match step.literal() {
         Some(Literal::Null) => usize::from(!throws),
         Some(Literal::Char(0)) => TOO_FLAWED,
+        // A sign or a separator that is set to any character makes nonsense of what follows.
+        Some(Literal::Char(_)) if is_for_set_up(step, sketch) => TOO_FLAWED - 1,
+        Some(Literal::String(text))
+            if is_for_set_up(step, sketch)
+                && !text.is_empty()
+                && text.chars().all(|it| it.is_ascii_punctuation()) =>
+        {
+            2
+        }
         Some(Literal::Char(unit)) => {
             2 * usize::from(char::from_u32((*unit).into()).is_none_or(is_unprintable))
         }
@@ -129,6 +179,17 @@ fn of_input(step: &Step, sketch: &Sketch, throws: bool) -> usize {
         Some(literal) if literal.integer().is_some_and(is_arbitrary) => TOO_FLAWED,
         _ => 0,
     }
+}
+
+fn is_for_set_up(value: &Step, sketch: &Sketch) -> bool {
+    let takes_it = |call: &Step| {
+        call.arguments()
+            .iter()
+            .any(|at| std::ptr::eq(&sketch.steps[*at], value))
+    };
+    sketch.steps[..sketch.last()]
+        .iter()
+        .any(|it| it.calls_the_project() && takes_it(it))
 }
 
 /// Large, and beside no round number in either base.
@@ -159,7 +220,7 @@ fn of_text(text: &str, own: &str, sketch: &Sketch, throws: bool) -> usize {
         _ if text.starts_with(['\n', '\r']) && !own.starts_with(['\n', '\r']) => TOO_FLAWED,
         _ => TOO_FLAWED * untidiness(text).min(1),
     };
-    let of_length = match length.saturating_sub(own.len()) {
+    let of_length = match length.saturating_sub(own.len().min(16)) {
         ..=32 => 0,
         33..=80 => 3,
         _ => TOO_FLAWED,
@@ -169,6 +230,7 @@ fn of_text(text: &str, own: &str, sketch: &Sketch, throws: bool) -> usize {
         + damage
         + of_length
         + TOO_FLAWED * usize::from(has_a_mangled_word(text, own, &known))
+        + TOO_FLAWED * usize::from(!throws && bare_words(text) > bare_words(own))
         + strange_symbols(text, &known).min(4)
 }
 

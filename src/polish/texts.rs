@@ -46,6 +46,14 @@ pub fn untidiness(text: &str) -> usize {
             .sum::<usize>()
 }
 
+/// In a text in brackets, the words that stand without quotes, which only a lenient parser takes.
+pub fn bare_words(text: &str) -> usize {
+    let unquoted = text.split('"').step_by(2).flat_map(words_of);
+    let is_bare =
+        |it: &&str| it.starts_with(char::is_alphabetic) && !["true", "false", "null"].contains(it);
+    usize::from(text.starts_with(['[', '{'])) * unquoted.filter(is_bare).count()
+}
+
 /// Also counts what is neither a tag, a comment nor a declaration, though it stands in angle brackets.
 fn unmatched_tags(text: &str) -> usize {
     let (mut open, mut unmatched) = (Vec::new(), 0);
@@ -93,5 +101,9 @@ mod tests {
         assert_eq!(whole.map(untidiness), [0; 4]);
         let cut = [r#"{"a":}"#, "<a></b>", "<a><!-></a>", "[1,,2]", "f(g"];
         assert!(cut.iter().all(|it| untidiness(it) > 0));
+        assert_eq!(
+            [r#"{"a":[true,1e3]}"#, "[a,\"b\",c]", "a b"].map(bare_words),
+            [0, 2, 0]
+        );
     }
 }

@@ -157,6 +157,12 @@ pub fn of_literal(literal: &Literal) -> Option<String> {
     }
 }
 
+/// The one or two words in a text, without its punctuation: `--dry-run` gives `dry run`.
+pub fn of_text(text: &str) -> Option<String> {
+    Some(of_identifier(text))
+        .filter(|it| it.split(' ').count() <= 2 && it.split(' ').all(is_spoken))
+}
+
 pub fn of_expected(expected: &Expected) -> Option<String> {
     match expected {
         Expected::Literal(literal) => of_literal(literal),

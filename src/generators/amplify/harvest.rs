@@ -13,6 +13,8 @@ use crate::polish::{self, Finding, TOO_FLAWED};
 use crate::sketch::{Sketch, Subject};
 
 const MOST_CRASHES: usize = 6;
+/// The flaws of a test that stands elsewhere than in the test class of what it calls.
+const MISPLACED: usize = 3;
 
 pub struct Harvest<'a> {
     context: &'a Context<'a>,
@@ -50,7 +52,8 @@ impl<'a> Harvest<'a> {
                 caught.remove(0);
                 continue;
             };
-            let own_flaws = finding.flaws();
+            let own_flaws = finding.flaws()
+                + MISPLACED * usize::from(self.is_misplaced(&finding, &catalog.get(first).class));
             let aimed_at = gaps.iter().find(|gap| gap.aim.gap == first);
             let flaws = own_flaws + aimed_at.map_or(0, |gap| gap.detour(&finding));
 
@@ -104,14 +107,32 @@ impl<'a> Harvest<'a> {
         Ok(Some(finding))
     }
 
+    fn is_misplaced(&self, finding: &Finding, mutated: &str) -> bool {
+        let homes = called_classes(&finding.sketch);
+        let is_home = |it: &Sketch| {
+            homes
+                .iter()
+                .any(|class| is_namesake(&it.host.runs_in, class))
+        };
+        !is_home(&finding.sketch)
+            && !is_namesake(&finding.sketch.host.runs_in, mutated)
+            && self
+                .context
+                .seeds
+                .all
+                .iter()
+                .any(|it| is_home(&it.sketch) && !it.sketch.host.has_rows)
+    }
+
     /// The sketch in the test class of the class that it calls, if it is elsewhere and can move.
     fn at_home(&self, finding: &Finding, mutated: &str) -> Option<Sketch> {
         let sketch = &finding.sketch;
-        let last = sketch.last_step();
-        let called = last
-            .receiver()
-            .map_or(&last.member()?.owner, |it| &sketch.steps[it].ty);
-        let is_home = |it: &Sketch| is_namesake(&it.host.runs_in, called.class());
+        let called = called_classes(sketch);
+        let is_home = |it: &Sketch| {
+            called
+                .iter()
+                .any(|class| is_namesake(&it.host.runs_in, class))
+        };
         let reads_a_field = finding
             .proof
             .checks
@@ -177,4 +198,12 @@ impl<'a> Harvest<'a> {
         }
         chosen
     }
+}
+
+/// The class of the last call's receiver, and the one that declares its method.
+fn called_classes(sketch: &Sketch) -> Vec<&str> {
+    let last = sketch.last_step();
+    let receiver = last.receiver().map(|it| sketch.steps[it].ty.class());
+    let owner = last.member().map(|it| it.owner.class());
+    receiver.into_iter().chain(owner).collect()
 }
