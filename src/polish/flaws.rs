@@ -270,9 +270,16 @@ fn of_checks(finding: &Finding) -> usize {
     let (sketch, checks) = (&finding.sketch, &finding.proof.checks);
     let texts = || checks.iter().flat_map(|it| it.expected.texts());
     let is_passed = |letter: char| sketch.texts().any(|it| it.contains(letter));
+    let is_made_up =
+        |it: &Step| it.amplified && it.literal().is_some_and(|it| *it != Literal::Null);
+    // Code may well speak French or Japanese, but a made-up input can lead it to any character.
+    let may_be_meant = |letter: char| match sketch.steps.iter().any(is_made_up) {
+        true => (letter.is_alphabetic() && letter < '\u{250}') || "£¥€°".contains(letter),
+        false => !letter.is_control() && letter != char::REPLACEMENT_CHARACTER,
+    };
     let is_garbled = texts()
         .flat_map(str::chars)
-        .any(|it| is_unprintable(it) && !is_passed(it));
+        .any(|it| is_unprintable(it) && !is_passed(it) && !may_be_meant(it));
     let of_length = texts()
         .map(str::len)
         .sum::<usize>()
@@ -282,8 +289,6 @@ fn of_checks(finding: &Finding) -> usize {
         !it.path.is_empty() && matches!(it.expected, Expected::Literal(Literal::Class(_)))
     });
     let is_bare = matches!(checks[..], [ref only] if matches!(only.expected, Expected::Same(_)) && only.path.is_empty());
-    let is_made_up =
-        |it: &Step| it.amplified && it.literal().is_some_and(|it| *it != Literal::Null);
     let rests_on_wording =
         finding.thrown().is_some() && checks.len() > 1 && sketch.steps.iter().any(is_made_up);
     of_length
