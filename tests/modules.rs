@@ -1,8 +1,12 @@
-//! One run over several Maven modules, and filters that only some of them match.
+//! One run over several Maven modules: code that another module tests, and filters that only some
+//! of them match.
 
+use std::collections::BTreeSet;
 use std::fs;
 
-use crate::support::Fixture;
+use serde_json::{Value, json};
+
+use crate::support::{Fixture, mutants};
 
 const PARENT: &str = "<project><modelVersion>4.0.0</modelVersion>
   <groupId>bank</groupId><artifactId>bank</artifactId><version>1</version>
@@ -58,4 +62,55 @@ fn every_module_is_judged_by_its_own_suite_and_one_without_tests_is_named() {
     }
     mutate("--class=*#nowhere").exits(2).says("matches no");
     mutate("--module=untested").exits(3).says("no tests");
+}
+
+fn verdicts<'a>(report: &'a Value, method: &str) -> BTreeSet<&'a str> {
+    let of_method = mutants(report).iter().filter(|it| it["method"] == method);
+    of_method.flat_map(|it| it["verdict"].as_str()).collect()
+}
+
+#[test]
+fn the_tests_of_a_dependent_module_kill_mutants_and_are_amplified() {
+    let project = Fixture::uncompiled("tests-in-other-modules", &[]);
+    fs::remove_file(project.path("caseharden.toml")).unwrap();
+    let report_of = |words: &[&str]| {
+        project
+            .run(&[words, &["--json"]].concat())
+            .succeeds()
+            .json()
+    };
+
+    let report = report_of(&["improve", "--no-build-check"]);
+    assert_eq!(report["skipped_modules"], json!([]));
+    assert_eq!(report["tests"]["ran"], 6);
+    // Its own module's test only calls this one.
+    for mutant in mutants(&report)
+        .iter()
+        .filter(|it| it["method"] == "express")
+    {
+        assert_eq!(mutant["module"], "rates");
+        assert_eq!(mutant["killed_by"]["class"], "parcels.ParcelTest");
+    }
+    assert_eq!(report["dropped"][0]["stage"], "other-modules");
+    assert_eq!(verdicts(&report, "isHeavy"), ["killed", "survived"].into());
+    let proposals = report["proposals"].as_array().unwrap();
+    assert!(!json!(proposals).to_string().contains(".express()"));
+    let borrowed = proposals
+        .iter()
+        .find(|it| it["module"] == "checks")
+        .unwrap();
+    project
+        .run(&["show", borrowed["id"].as_str().unwrap()])
+        .succeeds()
+        .prints("grams >= 2000");
+
+    let named = report_of(&["mutate", "--module=rates"]);
+    assert_eq!(verdicts(&named, "express"), ["killed"].into());
+    assert_eq!(verdicts(&named, "price"), [].into());
+    let reached = report_of(&["mutate", "--class=Rate", "--test=ParcelTest"]);
+    assert_eq!(verdicts(&reached, "express"), ["killed"].into());
+    assert_eq!(verdicts(&reached, "bulk"), [].into());
+    let alone = report_of(&["mutate", "--test=WeightsTest"]);
+    assert!(mutants(&alone).iter().all(|it| it["module"] == "units"));
+    assert_eq!(verdicts(&alone, "isHeavy"), ["killed", "survived"].into());
 }

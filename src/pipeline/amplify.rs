@@ -12,7 +12,7 @@ use anyhow::{Result, bail};
 pub(super) use self::generation::Generation;
 pub(super) use self::workshop::{Errand, Workshop, timed};
 use super::Context;
-use super::session::each_session;
+use super::session::{Timing, each_session};
 use crate::coverage::Measure;
 use crate::gate::Selector;
 use crate::report::Report;
@@ -20,7 +20,7 @@ use crate::report::Report;
 pub fn amplify(context: Context) -> Result<Report> {
     let mut generation = Generation::begin(context)?;
     let mut report = Report::default();
-    each_session(context, &mut report, |session, report| {
+    each_session(context, Timing::Shared, &mut report, |session, report| {
         let generation = &mut generation;
         let mut cover = |measure| coverage::amplify(context, measure, generation, session, report);
         match context.settings.selector {

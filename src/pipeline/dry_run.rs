@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::Context;
-use super::session::{Session, each_session};
+use super::session::{Session, Timing, each_session};
 use crate::report::{Ending, Estimate, Report};
 
 /// Against running all its tests cold: most mutants fall to one of the first few, in a warm JVM.
@@ -32,7 +32,7 @@ pub fn dry_run(is_generator: bool, context: Context) -> Result<Report> {
         stop_reason: Ending::DryRun,
         ..Report::default()
     };
-    each_session(context, &mut report, add)?;
+    each_session(context, Timing::FirstCome, &mut report, add)?;
     let cap = context
         .settings
         .time

@@ -11,16 +11,31 @@ use crate::failure::Failure;
 use crate::project::{Module, Project};
 use crate::report::relative_path;
 
-/// The modules that have something in scope, after the checks that need no JVM.
+/// The modules that have something in scope for their own suites.
 pub fn modules_in_scope<'a>(
     scope: &Scope,
     project: &'a Project,
     events: &Events,
 ) -> Result<Vec<&'a Module>> {
+    aimed_modules(scope, project, false, events)
+}
+
+/// The modules whose code is aimed at, after the checks that need no JVM. With `borrows`, the
+/// tests of the modules that depend on one count for it.
+pub fn aimed_modules<'a>(
+    scope: &Scope,
+    project: &'a Project,
+    borrows: bool,
+    events: &Events,
+) -> Result<Vec<&'a Module>> {
     let modules = named_modules(scope, project)?;
+    let judges = Vec::from_iter(project.modules.iter().filter(|judge| {
+        let mut named = modules.iter();
+        named.any(|it| it.name == judge.name || (borrows && judge.depends_on(it)))
+    }));
     let main_classes: Vec<Vec<String>> = modules.iter().map(|it| classes_in(&it.classes)).collect();
     let all_main = || main_classes.iter().flatten().map(String::as_str);
-    let test_classes: Vec<Vec<String>> = modules.iter().map(|it| test_classes_of(it)).collect();
+    let test_classes: Vec<Vec<String>> = judges.iter().map(|it| test_classes_of(it)).collect();
     let all_tests = || test_classes.iter().flatten().map(String::as_str);
 
     for pattern in scope.classes.iter() {
@@ -51,15 +66,17 @@ pub fn modules_in_scope<'a>(
         ));
     }
 
-    let offers = |classes: &[String], patterns: &Patterns| {
-        let is_named = |class: &String| patterns.iter().any(|it| it.matches_class(class));
-        patterns.is_empty() || classes.iter().any(is_named)
+    let is_offered = |it: &Module| has_named_tests(it, scope) && offers(it, &scope.baseline_tests);
+    // Naming a test alone does not aim at all the tested modules that it happens to run through.
+    let names_code = !(scope.classes.is_empty() && scope.modules.is_empty());
+    let is_offered_elsewhere = |module: &Module| {
+        let mut borrowers = judges.iter().filter(|it| borrows && it.depends_on(module));
+        (names_code || module.tests.classes.is_empty()) && borrowers.any(|it| is_offered(it))
     };
     let mut in_scope = Vec::new();
-    for ((module, main), tests) in modules.into_iter().zip(&main_classes).zip(&test_classes) {
+    for (&module, main) in modules.iter().zip(&main_classes) {
         if main.iter().any(|class| scope.aims_at_class(class))
-            && offers(tests, &scope.tests)
-            && offers(tests, &scope.baseline_tests)
+            && (is_offered(module) || is_offered_elsewhere(module))
         {
             in_scope.push(module);
         }
@@ -67,8 +84,15 @@ pub fn modules_in_scope<'a>(
     if in_scope.is_empty() {
         return Err(match all_main().next() {
             Some(_) => Failure::usage(
-                "no module holds both a class and a test that the filters name",
-                "A class is judged by its own module's tests: name tests from that module.",
+                "the filters name no test that can reach a class that they name",
+                "Name tests from the class's own module, or from one that depends on it.",
+            ),
+            None if !scope.modules.is_empty() => Failure::usage(
+                format!(
+                    "--module {} has no main classes to put faults in",
+                    scope.modules[0]
+                ),
+                "Name the module that holds the code. The tests of those that depend on it count too.",
             ),
             None => Failure::project(
                 "the project has no main classes to put faults in",
@@ -79,8 +103,23 @@ pub fn modules_in_scope<'a>(
     Ok(in_scope)
 }
 
+/// Whether any of its tests is left to judge a mutant.
+pub fn has_suite(module: &Module, scope: &Scope) -> bool {
+    !module.tests.classes.is_empty() && offers(module, &scope.baseline_tests)
+}
+
+/// True of every module if `--test` is not given.
+pub fn has_named_tests(module: &Module, scope: &Scope) -> bool {
+    offers(module, &scope.tests)
+}
+
+fn offers(module: &Module, patterns: &Patterns) -> bool {
+    let is_named = |class: &String| patterns.iter().any(|it| it.matches_class(class));
+    patterns.is_empty() || test_classes_of(module).iter().any(is_named)
+}
+
 /// A module goes by its name, or by its folder from the project's root.
-fn named_modules<'a>(scope: &Scope, project: &'a Project) -> Result<Vec<&'a Module>> {
+pub fn named_modules<'a>(scope: &Scope, project: &'a Project) -> Result<Vec<&'a Module>> {
     let is_called = |module: &Module, name: &str| {
         let folder = name.trim_start_matches("./").trim_end_matches('/');
         module.name == name.trim_start_matches(':')

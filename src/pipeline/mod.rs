@@ -6,6 +6,7 @@ mod compare;
 mod context;
 mod dry_run;
 mod filters;
+mod loans;
 mod mutate;
 mod named;
 mod progress;
@@ -16,6 +17,8 @@ mod settings;
 mod since;
 mod suite;
 mod targets;
+mod time_shares;
+mod turns;
 
 pub use adopt::PitBaseline;
 pub use amplify::amplify;

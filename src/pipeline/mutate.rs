@@ -5,9 +5,10 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::session::{Session, each_session};
+use super::session::{Session, Timing, each_session};
 use super::targets::Chooser;
-use super::{Context, filters, named, record};
+use super::turns::turns;
+use super::{Context, named, record};
 use crate::events::Event;
 use crate::report::{Ending, Report};
 
@@ -46,25 +47,27 @@ fn judge(context: Context) -> Result<Report> {
         Ok(())
     };
     let mut report = Report::default();
-    each_session(context, &mut report, judge)?;
+    each_session(context, Timing::FirstCome, &mut report, judge)?;
     Ok(report)
 }
 
 /// The mutants in scope, with no test run.
 pub fn list_mutants(context: Context) -> Result<Report> {
     let project = context.project;
-    let modules = filters::modules_in_scope(&context.settings.scope, project, context.events)?;
+    let mut turns = turns(context)?;
+    turns.retain(|turn| turn.is_aimed_at);
+    let modules = Vec::from_iter(turns.iter().map(|turn| turn.module));
     let mut chooser = Chooser::new(context);
     let mut report = Report {
         stop_reason: Ending::DryRun,
         ..Report::default()
     };
-    for (index, module) in modules.iter().enumerate() {
-        let mut targets = chooser.choose(module, &modules[index + 1..])?;
+    for (index, turn) in turns.iter().enumerate() {
+        let mut targets = chooser.choose(turn, &modules[index + 1..])?;
         if targets.keep_changed(None) {
             context.events.warn(format!(
                 "tests of {} have changed; a run will add the mutants that they reach",
-                module.name
+                turn.module.name
             ));
         }
         record::without_verdicts(&targets, &project.root, &mut report);

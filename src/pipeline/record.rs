@@ -1,10 +1,12 @@
 //! Writes a module's tests, mutants and reach into the report.
 
+use std::iter;
 use std::num::NonZero;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+use super::loans::outweighs;
 use super::session::Session;
 use super::targets::Targets;
 use crate::baseline::{Baseline, Test, Verdict};
@@ -26,7 +28,9 @@ pub fn session(session: &Session, root: &Path, report: &mut Report) {
     let adopted = &session.adoptions.verdicts;
     report.mutants.matched += session.adoptions.matched;
     report.mutants.adopted += adopted.len();
-    let mut entries = entries(&session.targets, adopted.keys().copied().collect(), root);
+    let own = session.targets.open.iter();
+    let own = own.filter(|no| !session.loans.contains_key(no));
+    let mut entries = entries(&session.targets, own.chain(adopted.keys()), root);
     for (no, entry) in &mut entries {
         entry.tests_covering = baseline.covering(*no).len();
         if let Some(&(verdict, by)) = adopted.get(no) {
@@ -36,18 +40,55 @@ pub fn session(session: &Session, root: &Path, report: &mut Report) {
             add_verdict(entry, *no, baseline);
         }
     }
-    let tests = baseline.tests().iter().map(|test| ReachTest {
-        class: test.class.clone(),
-        method: test.method.clone(),
-        pit_name: test.pit_name(),
-        warm_seconds: test.warm_time.as_micros() as f64 / 1e6,
-    });
+    let tests = baseline.tests().iter().map(reach_test);
     let covering = (entries.iter()).map(|(no, entry)| (entry.id.as_str(), baseline.covering(*no)));
     let module = session.targets.module;
     let reach = ModuleReach::new(&module.name, &module.encoding, tests.collect(), covering);
     report.reach.modules.push(reach);
     let entries = entries.into_iter().map(|(_, entry)| entry);
     report.mutants.items.extend(entries);
+    loans(session, report);
+}
+
+/// Adds what a suite made of other modules' mutants to their entries, and to their reach.
+fn loans(session: &Session, report: &mut Report) {
+    let baseline = &session.baseline;
+    for (no, loan) in &session.loans {
+        let entry = &mut report.mutants.items[loan.entry];
+        let mut here = MutantEntry::default();
+        add_verdict(&mut here, *no, baseline);
+        entry.tests_covering += baseline.covering(*no).len();
+        entry.tests_run += here.tests_run;
+        if outweighs(here.verdict, entry.verdict) {
+            (entry.verdict, entry.killed_by) = (here.verdict, here.killed_by);
+            report.mutants.adopted -= usize::from(std::mem::take(&mut entry.adopted));
+        }
+    }
+    for reach in &mut report.reach.modules {
+        let lent = session.loans.iter().filter_map(|(no, loan)| {
+            let entry = &report.mutants.items[loan.entry];
+            (entry.module == reach.module).then(|| (entry.id.as_str(), baseline.covering(*no)))
+        });
+        let lent = Vec::from_iter(lent);
+        reach.add_tests_of_another_module(&lent, |index| reach_test(&baseline.tests()[index]));
+    }
+}
+
+fn reach_test(test: &Test) -> ReachTest {
+    ReachTest {
+        class: test.class.clone(),
+        method: test.method.clone(),
+        pit_name: test.pit_name(),
+        warm_seconds: test.warm_time.as_micros() as f64 / 1e6,
+    }
+}
+
+/// Records the mutants of a module that has no suite, for those of other modules to judge.
+pub fn lender(targets: &Targets, root: &Path, report: &mut Report) {
+    without_verdicts(targets, root, report);
+    let module = targets.module;
+    let reach = ModuleReach::new(&module.name, &module.encoding, Vec::new(), iter::empty());
+    report.reach.modules.push(reach);
 }
 
 pub fn suite(lab: &Lab, baseline: &Baseline, report: &mut Report) {
@@ -65,18 +106,22 @@ pub fn suite(lab: &Lab, baseline: &Baseline, report: &mut Report) {
 
 /// Records the mutants of a module whose suite has not run.
 pub fn without_verdicts(targets: &Targets, root: &Path, report: &mut Report) {
-    let entries = entries(targets, Vec::new(), root)
+    let entries = entries(targets, targets.open.iter(), root)
         .into_iter()
         .map(|(_, entry)| entry);
     report.mutants.items.extend(entries);
 }
 
-/// The entries of `all`, and of the open and the silenced targets.
+/// The entries of `these`, and of the silenced targets.
 ///
 /// Parsing the sources for the diffs is most of what a run with stored verdicts has to do, so the
 /// cores share it out, a source file at a time.
-fn entries(targets: &Targets, mut all: Vec<MutantNo>, root: &Path) -> Vec<(MutantNo, MutantEntry)> {
-    all.extend(targets.open.iter().chain(targets.silenced.keys()));
+fn entries<'a>(
+    targets: &'a Targets,
+    these: impl Iterator<Item = &'a MutantNo>,
+    root: &Path,
+) -> Vec<(MutantNo, MutantEntry)> {
+    let mut all = Vec::from_iter(these.chain(targets.silenced.keys()).copied());
     all.sort_unstable();
     let source = |no: &MutantNo| &targets.catalog.get(*no).source_file;
     let files: Vec<&[MutantNo]> = all.chunk_by(|a, b| source(a) == source(b)).collect();

@@ -6,25 +6,39 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::adopt::Adoptions;
+use super::loans::{Ledger, Loans};
 use super::suite::Suites;
 use super::targets::{Chooser, Targets};
+use super::time_shares::Share;
+use super::turns::{Turn, turns};
 use super::{Context, Scope, filters, record};
 use crate::baseline::Baseline;
 use crate::failure::{Failure, FailureKind};
 use crate::lab::Lab;
+use crate::mutants::MutantNo;
 use crate::project::Module;
-use crate::report::{Report, SkippedModule};
+use crate::report::{Ending, Report, SkippedModule};
 
 /// A module whose suite has run and whose mutants are yet to be judged.
 pub struct Session<'a> {
+    /// Its open ones take in the `loans`.
     pub targets: Targets<'a>,
+    pub loans: Loans,
     pub lab: Lab,
     pub baseline: Baseline,
     /// Targets that have PIT's verdict, and are no longer open.
     pub adoptions: Adoptions,
     /// How long it took to measure the baseline.
     pub suite_time: Duration,
+    pub share: Share,
     scope: &'a Scope,
+}
+
+/// How modules come by their part of `--time`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Timing {
+    FirstCome,
+    Shared,
 }
 
 /// Hands each module in scope to `work`, then records its tests and mutants in `report`.
@@ -33,126 +47,179 @@ pub struct Session<'a> {
 /// a warning, unless that leaves none.
 pub fn each_session(
     context: Context,
+    timing: Timing,
     report: &mut Report,
     mut work: impl FnMut(&mut Session, &mut Report) -> Result<()>,
 ) -> Result<()> {
-    let Context {
-        project,
-        stop,
-        events,
-        ..
-    } = context;
-    let modules = filters::modules_in_scope(&context.settings.scope, project, events)?;
-    let (mut chooser, suites) = (Chooser::new(context), Suites::new(context));
-    let mut skipped = Vec::new();
-    for module in &project.left_out {
-        events.warn(format!(
-            "module {} is skipped: {}",
-            module.name, module.reason
-        ));
-        report.skipped_modules.push(SkippedModule {
-            module: module.name.clone(),
-            reason: module.reason.clone(),
-        });
+    let Context { stop, events, .. } = context;
+    let turns = turns(context)?;
+    let shares = match timing {
+        Timing::Shared if turns.len() > 1 => Share::of_turns(&turns),
+        _ => vec![Share::WHOLE; turns.len()],
+    };
+    let skip = |module: &str, reason: String, report: &mut Report| {
+        events.warn(format!("module {module} is skipped: {reason}"));
+        let module = module.to_owned();
+        report
+            .skipped_modules
+            .push(SkippedModule { module, reason });
+    };
+    if context.settings.scope.takes_in_every_class() {
+        for module in &context.project.left_out {
+            skip(&module.name, module.reason.clone(), report);
+        }
     }
-    for (index, module) in modules.iter().enumerate() {
+    let mut opener = Opener {
+        context,
+        chooser: Chooser::new(context),
+        suites: Suites::new(context),
+        ledger: Ledger::default(),
+    };
+    let mut errors = Vec::new();
+    for (index, (turn, share)) in turns.iter().zip(shares).enumerate() {
         if stop.reason().is_some() {
             report.skipped_modules.push(SkippedModule {
-                module: module.name.clone(),
+                module: turn.module.name.clone(),
                 reason: "the run ended before its turn".to_owned(),
             });
             continue;
         }
-        let (started, later) = (Instant::now(), &modules[index + 1..]);
-        let targets = chooser.choose(module, later);
-        report.timings.add("mutants", started.elapsed());
-        match targets.and_then(|it| Session::open(context, &suites, it, later, report)) {
+        let later = Vec::from_iter(turns[index + 1..].iter().map(|it| it.module));
+        match opener.open(turn, share, &later, report) {
             Ok(Some(mut session)) => {
                 work(&mut session, report)?;
-                let started = Instant::now();
-                record::session(&session, &project.root, report);
+                let (started, first) = (Instant::now(), report.mutants.items.len());
+                record::session(&session, &context.project.root, report);
                 report.timings.add("diffs", started.elapsed());
+                let is_chosen = filters::has_named_tests(turn.module, session.scope);
+                opener.ledger.lend(first, report, false, is_chosen);
             }
             Ok(None) => {}
             Err(error) if is_project_failure(&error) && stop.reason().is_some() => {}
-            Err(error) if is_project_failure(&error) && modules.len() > 1 => {
-                events.warn(format!("module {} is skipped: {error:#}", module.name));
-                report.skipped_modules.push(SkippedModule {
-                    module: module.name.clone(),
-                    reason: format!("{error:#}"),
-                });
-                skipped.push(error);
+            Err(error) if error.is::<OverranItsShare>() => {
+                report.stop_reason = Ending::Time;
+                skip(&turn.module.name, error.to_string(), report);
+            }
+            Err(error) if is_project_failure(&error) && turns.len() > 1 => {
+                skip(&turn.module.name, format!("{error:#}"), report);
+                errors.push(error);
             }
             Err(error) => return Err(error),
         }
     }
+    opener.ledger.remove_unchosen(report);
 
     if let Some(reason) = stop.reason() {
         report.stop_reason = reason.into();
-    } else if report.tests.ran == 0 && !skipped.is_empty() {
-        return Err(skipped.swap_remove(0));
+    } else if report.tests.ran == 0 && !errors.is_empty() {
+        return Err(errors.swap_remove(0));
     } else {
-        chooser.warn_of_unmatched_rules();
+        opener.chooser.warn_of_unmatched_rules();
     }
     Ok(())
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error("its suite takes too much of the time that is left; give more with --time")]
+struct OverranItsShare;
 
 fn is_project_failure(error: &anyhow::Error) -> bool {
     let failure = error.downcast_ref::<Failure>();
     failure.is_some_and(|failure| failure.kind == FailureKind::Project)
 }
 
-impl<'a> Session<'a> {
-    /// A module with no mutant to judge starts no JVM and gets no session.
+/// All that one turn passes on to the next.
+struct Opener<'a> {
+    context: Context<'a>,
+    chooser: Chooser<'a>,
+    suites: Suites<'a>,
+    ledger: Ledger,
+}
+
+impl<'a> Opener<'a> {
+    /// A module with no mutant to judge, or no suite, starts no JVM and gets no session.
     fn open(
-        context: Context<'a>,
-        suites: &Suites,
-        mut targets: Targets<'a>,
+        &mut self,
+        turn: &'a Turn,
+        share: Share,
         later: &[&Module],
         report: &mut Report,
-    ) -> Result<Option<Self>> {
-        if targets.open.is_empty() {
+    ) -> Result<Option<Session<'a>>> {
+        let (context, scope) = (self.context, &self.context.settings.scope);
+        let started = Instant::now();
+        let mut targets = self.chooser.choose(turn, later)?;
+        let mut loans = self.ledger.loans(turn, &targets.catalog, report);
+        report.timings.add("mutants", started.elapsed());
+        if turn.only_lends(scope) {
+            let first = report.mutants.items.len();
+            record::lender(&targets, &context.project.root, report);
+            let is_chosen = scope.tests.is_empty() && !targets.is_undecided();
+            self.ledger.lend(first, report, true, is_chosen);
+            return Ok(None);
+        }
+        if targets.open.is_empty() && loans.is_empty() {
             targets.keep_changed(None);
             record::without_verdicts(&targets, &context.project.root, report);
             return Ok(None);
         }
-        let started = Instant::now();
-        let (lab, baseline) = suites.run(&targets, later)?;
+
+        let (started, stop) = (Instant::now(), share.stop_for_the_suite(context.stop));
+        let lab = self.suites.lab(targets.module, targets.catalog.clone())?;
+        let baseline = self.suites.baseline_before(&stop, &lab, later);
+        report.timings.add("suite", started.elapsed());
+        if stop.reason().is_some() && context.stop.reason().is_none() {
+            return Err(OverranItsShare.into());
+        }
+        let baseline = baseline?;
+
+        targets.add(loans.keys().copied());
         targets.keep_changed(Some(&baseline));
-        let mut session = Self {
-            adoptions: Adoptions::default(),
+        if !scope.tests.is_empty() && filters::has_named_tests(turn.module, scope) {
+            let starting = BTreeSet::from_iter(starting_tests(&baseline, scope));
+            targets.retain(|no| baseline.covering(no).iter().any(|it| starting.contains(it)));
+        }
+        let may_choose = filters::has_named_tests(turn.module, scope);
+        let narrowed = if may_choose { &targets.open[..] } else { &[] };
+        let borrowed = BTreeSet::from_iter(loans.keys().copied());
+        self.ledger.choose(&mut loans, narrowed);
+        targets.retain(|no| !borrowed.contains(&no));
+        let adoptions = (context.pit_baseline)
+            .map(|pit| pit.adopt(&mut targets, &baseline, context.events))
+            .unwrap_or_default();
+        targets.add(loans.keys().copied());
+        Ok(Some(Session {
             targets,
+            loans,
             lab,
             baseline,
+            adoptions,
             suite_time: started.elapsed(),
-            scope: &context.settings.scope,
-        };
-        report.timings.add("suite", session.suite_time);
-        if !session.scope.tests.is_empty() {
-            session.keep_targets_that_starting_tests_reach();
-        }
-        if let Some(pit) = context.pit_baseline {
-            session.adoptions = pit.adopt(&mut session.targets, &session.baseline, context.events);
-        }
-        Ok(Some(session))
+            share,
+            scope,
+        }))
     }
+}
 
+fn starting_tests(baseline: &Baseline, scope: &Scope) -> Vec<usize> {
+    let tests = baseline.tests().iter().enumerate();
+    tests
+        .filter(|(_, test)| {
+            scope.starts_from(&test.class, &test.method)
+                || scope.starts_from(&test.declared_in, &test.method)
+        })
+        .map(|(index, _)| index)
+        .collect()
+}
+
+impl Session<'_> {
     /// The indexes, in the baseline, of the tests that a generator may start from.
     pub fn starting_tests(&self) -> Vec<usize> {
-        let tests = self.baseline.tests().iter().enumerate();
-        tests
-            .filter(|(_, test)| {
-                self.scope.starts_from(&test.class, &test.method)
-                    || self.scope.starts_from(&test.declared_in, &test.method)
-            })
-            .map(|(index, _)| index)
-            .collect()
+        starting_tests(&self.baseline, self.scope)
     }
 
-    fn keep_targets_that_starting_tests_reach(&mut self) {
-        let starting: BTreeSet<usize> = self.starting_tests().into_iter().collect();
-        let covering = |no| self.baseline.covering(no).iter();
-        self.targets
-            .retain(|no| covering(no).any(|test| starting.contains(test)));
+    /// The borrowed mutants that an earlier module's proposals claim to be the first to kill.
+    pub fn claimed_loans(&self) -> Vec<MutantNo> {
+        let claimed = self.loans.iter().filter(|(_, loan)| loan.is_caught);
+        claimed.map(|(no, _)| *no).collect()
     }
 }

@@ -5,13 +5,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 
-use super::targets::Targets;
 use super::{Context, Patterns, filters};
 use crate::baseline::{Baseline, SuiteFilter, TestPredicate};
 use crate::failure::Failure;
 use crate::lab::{Lab, LabSettings};
 use crate::mutants::Catalog;
 use crate::project::Module;
+use crate::stop::Stop;
 
 pub struct Suites<'a> {
     context: Context<'a>,
@@ -25,12 +25,6 @@ impl<'a> Suites<'a> {
             context,
             test_methods: Arc::default(),
         }
-    }
-
-    pub fn run(&self, targets: &Targets, later: &[&Module]) -> Result<(Lab, Baseline)> {
-        let lab = self.lab(targets.module, Arc::clone(&targets.catalog))?;
-        let baseline = self.baseline(&lab, later)?;
-        Ok((lab, baseline))
     }
 
     pub fn lab(&self, module: &Module, catalog: Arc<Catalog>) -> Result<Lab> {
@@ -69,11 +63,14 @@ impl<'a> Suites<'a> {
         Lab::start(jdk, module, catalog, &lab_settings, events)
     }
 
-    /// A mistyped test name is the likelier cause of an empty suite, so it is reported first.
     pub fn baseline(&self, lab: &Lab, later: &[&Module]) -> Result<Baseline> {
-        let scope = &self.context.settings.scope;
-        let Context { stop, events, .. } = self.context;
-        let measured = Baseline::measure(lab, &self.suite_filter(), stop, events);
+        self.baseline_before(self.context.stop, lab, later)
+    }
+
+    /// A mistyped test name is the likelier cause of an empty suite, so it is reported first.
+    pub fn baseline_before(&self, stop: &Stop, lab: &Lab, later: &[&Module]) -> Result<Baseline> {
+        let (scope, events) = (&self.context.settings.scope, self.context.events);
+        let measured = Baseline::measure(lab, &self.suite_filter(lab.module()), stop, events);
         let seen = self.test_methods.lock();
         let mut seen = seen.unwrap_or_else(PoisonError::into_inner);
         for test in measured.iter().flat_map(Baseline::tests) {
@@ -102,7 +99,7 @@ impl<'a> Suites<'a> {
     }
 
     /// Its two predicates also note every test that they are asked about.
-    fn suite_filter(&self) -> SuiteFilter {
+    fn suite_filter(&self, module: &Module) -> SuiteFilter {
         let scope = &self.context.settings.scope;
         let noting = |patterns: &Patterns| -> TestPredicate {
             let (patterns, seen) = (patterns.clone(), Arc::clone(&self.test_methods));
@@ -112,9 +109,15 @@ impl<'a> Suites<'a> {
                 patterns.match_any(class, method)
             })
         };
+        let (by_user, by_build) = (
+            noting(&scope.excluded_tests),
+            module.tests.excluded_methods.clone(),
+        );
         SuiteFilter {
             only: (!scope.baseline_tests.is_empty()).then(|| noting(&scope.baseline_tests)),
-            excluded: noting(&scope.excluded_tests),
+            excluded: Box::new(move |class, method| {
+                by_user(class, method) || by_build.contains(&(class.to_owned(), method.to_owned()))
+            }),
             excluded_tags: scope.excluded_tags.clone(),
         }
     }

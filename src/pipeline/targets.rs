@@ -6,14 +6,16 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::since::ChangedTests;
-use super::{Context, filters};
+use super::turns::Turn;
+use super::{Change, Context, filters};
 use crate::baseline::Baseline;
 use crate::events::Events;
-use crate::mutants::{Catalog, MutantNo, OperatorSet, Silencer, Sources};
+use crate::mutants::{Catalog, Mutant, MutantNo, OperatorSet, Silencer, Sources};
 use crate::project::Module;
 
 /// The mutants of one module that the run is about.
 pub struct Targets<'a> {
+    /// As its runners see it.
     pub module: &'a Module,
     pub catalog: Arc<Catalog>,
     /// Those that are to be judged, sorted.
@@ -26,7 +28,8 @@ pub struct Targets<'a> {
 
 struct Undecided {
     selected: BTreeSet<MutantNo>,
-    tests: Arc<ChangedTests>,
+    /// None if no test that could judge the module has changed.
+    tests: Option<Arc<ChangedTests>>,
 }
 
 impl Targets<'_> {
@@ -34,6 +37,10 @@ impl Targets<'_> {
     /// result is whether they might have.
     pub fn keep_changed(&mut self, baseline: Option<&Baseline>) -> bool {
         let Some(Undecided { selected, tests }) = self.undecided.take() else {
+            return false;
+        };
+        let Some(tests) = tests else {
+            self.retain(|no| selected.contains(&no));
             return false;
         };
         let changed = baseline.map(|baseline| (baseline, tests.among(baseline)));
@@ -46,6 +53,15 @@ impl Targets<'_> {
         };
         self.retain(|no| selected.contains(&no) || is_reached(no));
         true
+    }
+
+    pub fn is_undecided(&self) -> bool {
+        self.undecided.as_ref().is_some_and(|it| it.tests.is_some())
+    }
+
+    pub fn add(&mut self, more: impl Iterator<Item = MutantNo>) {
+        self.open.extend(more);
+        self.open.sort_unstable();
     }
 
     pub fn retain(&mut self, is_kept: impl Fn(MutantNo) -> bool) {
@@ -77,17 +93,20 @@ impl<'a> Chooser<'a> {
         }
     }
 
-    pub fn choose(&mut self, module: &'a Module, later: &[&Module]) -> Result<Targets<'a>> {
-        let settings = self.context.settings;
+    /// The catalog has the lenders' mutants too, but only the module's own are open.
+    pub fn choose(&mut self, turn: &'a Turn, later: &[&Module]) -> Result<Targets<'a>> {
+        let (settings, module) = (self.context.settings, &turn.widened);
         let scope = &settings.scope;
-        let is_wanted = |class: &str| scope.aims_at_class(class);
+        let owners = turn.aimed_classes(scope);
+        let is_wanted = |class: &str| owners.contains_key(class);
         let events = self.context.events;
         let catalog = catalog_of(module, &settings.operators, &is_wanted, events)?;
         self.require_named_methods(&catalog, later)?;
 
         let (mut open, mut silenced) = (Vec::new(), BTreeMap::new());
         let mut silencer = Silencer::new(&module.sources, &module.encoding, &settings.silence);
-        for mutant in catalog.mutants() {
+        let is_own = |it: &&Mutant| owners.get(&it.class) == Some(&module.name.as_str());
+        for mutant in catalog.mutants().iter().filter(is_own) {
             if !scope.mutants.is_empty() {
                 // Whoever names a mutant wants it run, silenced or not.
                 open.extend(scope.mutants.contains(&mutant.id).then_some(mutant.no));
@@ -101,28 +120,44 @@ impl<'a> Chooser<'a> {
         silencer.warnings().for_each(|warning| events.warn(warning));
         self.matched_rules
             .extend(silencer.matched_rules().map(str::to_owned));
-        let undecided = self.context.change.map(|change| {
-            let mut selected = change.mutants_in(module, &catalog);
-            selected.extend(change.users_of_constants(module, &catalog));
-            let tests = Arc::clone(&self.changed_tests);
-            let bereft = catalog
-                .mutants()
-                .iter()
-                .filter(|it| tests.may_have_lost(it));
-            selected.extend(bereft.map(|it| it.no));
-            Undecided { selected, tests }
-        });
-        let mut targets = Targets {
+        let undecided = (self.context.change).map(|it| self.selection(it, turn, &catalog));
+        if let Some(Undecided {
+            selected,
+            tests: None,
+        }) = &undecided
+        {
+            open.retain(|no| selected.contains(no));
+            silenced.retain(|no, _| selected.contains(no));
+        }
+        Ok(Targets {
             module,
             catalog: Arc::new(catalog),
             open,
             silenced,
             undecided,
+        })
+    }
+
+    fn selection(&self, change: &Change, turn: &Turn, catalog: &Catalog) -> Undecided {
+        let (module, tests) = (&turn.widened, &self.changed_tests);
+        let mut selected = change.mutants_in(module, catalog);
+        selected.extend(change.users_of_constants(module, catalog));
+        let bereft = catalog
+            .mutants()
+            .iter()
+            .filter(|it| tests.may_have_lost(it));
+        selected.extend(bereft.map(|it| it.no));
+        let judges = match turn.only_lends(&self.context.settings.scope) {
+            true => &turn.borrowers[..],
+            false => &[module][..],
         };
-        if !self.changed_tests.may_be_among(&module.tests.classes) {
-            targets.keep_changed(None);
+        let may_have_changed = judges
+            .iter()
+            .any(|it| tests.may_be_among(&it.tests.classes));
+        Undecided {
+            selected,
+            tests: may_have_changed.then(|| Arc::clone(tests)),
         }
-        Ok(targets)
     }
 
     fn require_named_methods(&mut self, catalog: &Catalog, later: &[&Module]) -> Result<()> {

@@ -62,6 +62,23 @@ pub struct Module {
     pub tests: TestSettings,
 }
 
+impl Module {
+    /// Whether the other's code is on its tests' classpath.
+    pub fn depends_on(&self, other: &Module) -> bool {
+        other.classes.iter().any(|it| self.libraries.contains(it))
+    }
+
+    /// Whether the build writes the source of a main class, given by its binary name.
+    pub fn generates(&self, class: &str) -> bool {
+        let outermost = class.split('$').next().unwrap_or(class).replace('.', "/");
+        let mut folders = self.generated_sources.iter();
+        folders.any(|folder| {
+            let mut files = ["java", "kt"].iter().map(|it| format!("{outermost}.{it}"));
+            files.any(|file| folder.join(file).is_file())
+        })
+    }
+}
+
 /// How the build runs a module's tests.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TestSettings {

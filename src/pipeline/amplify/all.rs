@@ -20,6 +20,7 @@ pub fn amplify(
     let (lab, baseline, catalog) = (&session.lab, &session.baseline, session.lab.catalog());
     let starting_tests = session.starting_tests();
     let mut workshop = Workshop::open(context, lab, baseline, starting_tests, session.suite_time)?;
+    generation.keep_to(session.share, session.suite_time, &mut workshop);
     let mut waypoints = session.targets.open.clone();
     waypoints.retain(|no| !catalog.changes_a_declaration(*no));
     waypoints.dedup_by_key(|no| {

@@ -29,6 +29,7 @@ pub fn amplify(
     let (scope, events) = (&context.settings.scope, context.events);
     let starting_tests = session.starting_tests();
     let mut workshop = Workshop::open(context, lab, baseline, starting_tests, session.suite_time)?;
+    generation.keep_to(session.share, session.suite_time, &mut workshop);
     let stop = workshop.search_stop.clone();
 
     events.phase("Measuring the suite's coverage");

@@ -1,23 +1,33 @@
 //! What every run that writes tests has in common: it opens a workshop for each module, and
 //! gathers the proposals and the funnel from them.
 
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
 use anyhow::Result;
 
-use super::workshop::{Workshop, timed};
+use super::workshop::{Workshop, closing_time, timed};
 use crate::baseline::Baseline;
 use crate::failure::Failure;
 use crate::gate::{Entrant, Funnel, ProjectBuild, Rule, Suspect, Tally};
 use crate::lab::Lab;
 use crate::pipeline::Context;
+use crate::pipeline::time_shares::Share;
 use crate::report::{
     Dropped, Proposal, Rejection, Report, Stage, SuspectEntry, covered_lines, proposal_id,
     relative_path,
 };
 
+/// The stage at which a proposal yields to the suite of a module that depends on its own.
+const OTHER_MODULES: &str = "other-modules";
+const CAUGHT_ELSEWHERE: &str = "another module's tests catch the same, or may do so";
+
 pub struct Generation<'a> {
     context: Context<'a>,
     aims: Tally,
     funnel: Funnel,
+    /// The longest that the closing stages have taken for a module.
+    longest_closing: Duration,
 }
 
 impl<'a> Generation<'a> {
@@ -50,7 +60,19 @@ impl<'a> Generation<'a> {
             context,
             aims: Tally::default(),
             funnel: Funnel::default(),
+            longest_closing: Duration::ZERO,
         })
+    }
+
+    /// Ends a module's search in time for it to close within its share. If the closing takes longer
+    /// it goes on at the cost of later modules, whose searches then end that much earlier.
+    pub fn keep_to(&self, share: Share, suite_time: Duration, workshop: &mut Workshop) {
+        let stop = self.context.stop;
+        if let Some(left) = stop.remaining() {
+            let share = share.of(left);
+            let reserve = left - share + closing_time(self.context, suite_time, Some(share));
+            workshop.search_stop = stop.reserving(reserve.max(self.longest_closing * 5 / 4));
+        }
     }
 
     /// Takes what the workshop admitted through the closing stages, and adds it to the report.
@@ -61,7 +83,7 @@ impl<'a> Generation<'a> {
         baseline: &Baseline,
         report: &mut Report,
     ) -> Result<()> {
-        let settings = self.context.settings;
+        let (settings, started) = (self.context.settings, Instant::now());
         let build = ProjectBuild {
             project: self.context.project,
             settings: &settings.project,
@@ -73,10 +95,12 @@ impl<'a> Generation<'a> {
             let (compiler, stop) = (&mut workshop.compiler, &workshop.gate_stop);
             (workshop.gate).finish(suspects, &settings.writing, &build, compiler, stop)
         })?;
-        let suspects = suspects
-            .into_iter()
-            .map(|it| self.suspect(it, workshop.lab));
-        report.suspects.extend(suspects);
+        for suspect in suspects {
+            // The tests of several modules may lead to one place.
+            if !report.suspects.iter().any(|it| it.site == suspect.site) {
+                report.suspects.push(self.suspect(suspect, workshop.lab));
+            }
+        }
 
         let build = settings.build_check.then_some(&build);
         let entrants = timed(&mut report.timings, "closing", || {
@@ -89,12 +113,14 @@ impl<'a> Generation<'a> {
         report.proposals.extend(proposals);
         self.aims.add(&workshop.amplifier.tally);
         self.funnel.add(workshop.gate.funnel);
+        self.longest_closing = self.longest_closing.max(started.elapsed());
         Ok(())
     }
 
     /// Ranks and caps the proposals of all modules, and writes the funnel.
     pub fn finish(self, report: &mut Report) {
         let settings = self.context.settings;
+        let (offered, withdrawn) = (report.proposals.len(), withdraw_disproved(report));
         let is_rejected = |wanted: Rejection| settings.decisions.against(&wanted).is_some();
         let proposals = report
             .proposals
@@ -130,6 +156,22 @@ impl<'a> Generation<'a> {
                 reason: rejection.reason,
             })
             .collect();
+        if !withdrawn.is_empty() {
+            report.funnel.push(Stage {
+                stage: OTHER_MODULES.to_owned(),
+                entered: offered,
+                passed: offered - withdrawn.len(),
+                commonest_reason: Some(CAUGHT_ELSEWHERE.to_owned()),
+            });
+        }
+        report
+            .dropped
+            .extend(withdrawn.into_iter().map(|it| Dropped {
+                host: it.addition.host,
+                name: it.addition.name,
+                stage: OTHER_MODULES.to_owned(),
+                reason: CAUGHT_ELSEWHERE.to_owned(),
+            }));
     }
 
     fn suspect(&self, suspect: Suspect, lab: &Lab) -> SuspectEntry {
@@ -168,4 +210,17 @@ impl<'a> Generation<'a> {
                 .collect(),
         }
     }
+}
+
+/// A later module's suite may have killed what was a gap when a proposal was made for it. Such
+/// mutants leave the proofs, and the proposals that are left with none are returned.
+fn withdraw_disproved(report: &mut Report) -> Vec<Proposal> {
+    let gaps = report.mutants.items.iter().filter(|it| it.is_gap());
+    let gaps = BTreeSet::from_iter(gaps.map(|it| &it.id));
+    let is_disproved = |proposal: &mut Proposal| {
+        let had_kills = !proposal.kills.is_empty();
+        proposal.kills.retain(|id| gaps.contains(id));
+        had_kills && proposal.kills.is_empty()
+    };
+    report.proposals.extract_if(.., is_disproved).collect()
 }

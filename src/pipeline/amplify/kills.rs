@@ -1,5 +1,7 @@
 //! The selector `kills`: a few classes at a time are judged, amplified and put through the gate.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::waves::{class_names, waves};
@@ -19,24 +21,40 @@ pub fn amplify(
     session: &mut Session,
     report: &mut Report,
 ) -> Result<()> {
-    let starting_tests = session.starting_tests();
+    let (starting_tests, claimed) = (session.starting_tests(), session.claimed_loans());
+    let may_start = !starting_tests.is_empty();
     let (lab, baseline, events) = (&session.lab, &mut session.baseline, context.events);
     let mut workshop = Workshop::open(context, lab, baseline, starting_tests, session.suite_time)?;
+    generation.keep_to(session.share, session.suite_time, &mut workshop);
     let mut rule = NewKills::default();
     let stop = workshop.search_stop.clone();
     let progress = Progress::new(session.targets.open.len(), events);
     let timings = &mut report.timings;
+    // Whatever else the time allows, an earlier module's proposal should not claim what this suite kills.
+    timed(timings, "judging", || {
+        baseline.judge(lab, &claimed, &workshop.gate_stop, &|| ())
+    })?;
+    let class_of = |no: MutantNo| &lab.catalog().get(no).class;
+    let borrowed = session.loans.keys().copied();
+    let reached = borrowed.filter(|no| !baseline.covering(*no).is_empty());
+    let reached_classes = BTreeSet::from_iter(reached.map(class_of));
+    let is_told_to = !context.settings.scope.tests.is_empty();
     for wave in waves(&session.targets.open, lab.catalog(), baseline) {
         let names = class_names(&wave, lab.catalog());
         events.phase(format!("Judging the mutants of {names}"));
         timed(timings, "judging", || {
             baseline.judge(lab, &wave, &stop, &|| progress.judged())
         })?;
-        let is_gap = |no: &MutantNo| {
-            matches!(
-                baseline.verdict(*no),
+        let is_gap = |&no: &MutantNo| {
+            let is_ours = session.loans.get(&no).is_none_or(|loan| {
+                let reaches_its_class = reached_classes.contains(class_of(no));
+                loan.is_to_be_aimed_at(no, baseline, reaches_its_class, is_told_to)
+            });
+            let is_missed = matches!(
+                baseline.verdict(no),
                 Some(Verdict::Survived | Verdict::Uncovered)
-            )
+            );
+            may_start && is_missed && is_ours
         };
         let is_rejected =
             |no: &MutantNo| (context.settings.decisions).rejects_mutant(&lab.catalog().get(*no).id);

@@ -53,7 +53,7 @@ impl<'a> Workshop<'a> {
             amplifying: settings.amplifying.clone(),
         };
         let narrowed = settings.scope.narrows_the_suite();
-        let reserve = closing_time(context, suite_time);
+        let reserve = closing_time(context, suite_time, context.stop.remaining());
         Ok(Self {
             lab,
             amplifier: Amplifier::new(lab, starting_tests, amplify_settings, events),
@@ -90,10 +90,10 @@ impl<'a> Workshop<'a> {
 }
 
 /// A guess at what the gate needs after the search, and never more than half of what is left.
-fn closing_time(context: Context, suite_time: Duration) -> Duration {
+pub fn closing_time(context: Context, suite_time: Duration, left: Option<Duration>) -> Duration {
     let build = Duration::from_secs(if context.settings.build_check { 30 } else { 0 });
     let guess = Duration::from_secs(10) + 4 * suite_time + build;
-    (context.stop.remaining()).map_or(guess, |left| guess.min(left / 2))
+    left.map_or(guess, |left| guess.min(left / 2))
 }
 
 pub fn timed<R>(timings: &mut Timings, phase: &str, work: impl FnOnce() -> R) -> R {
