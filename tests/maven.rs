@@ -285,3 +285,17 @@ fn the_wrapper_comes_first_and_ends_with_all_that_it_started_when_time_is_up() {
         "started\n"
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn an_installed_maven_stands_in_for_a_wrapper_that_starts_none() {
+    let project = MavenProject::example();
+    project.write(".mvn/wrapper/maven-wrapper.properties", "");
+    project.write(
+        "mvnw",
+        "echo tried >> tries; echo cannot download; exit 1\n",
+    );
+    project.load(&[]).succeeds().says("mvnw starts no Maven");
+    project.load(&[]).succeeds().says("mvnw starts no Maven");
+    assert_eq!(project.read("tries"), "tried\n");
+}

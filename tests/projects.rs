@@ -155,7 +155,9 @@ fn a_folder_with_no_project_is_refused_and_left_empty() {
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 
     fs::write(folder.path().join("build.gradle.kts"), "").unwrap();
-    improve(&[]).exits(3).says("Gradle").says("--classpath");
+    improve(&["--build-tool", "maven"])
+        .exits(2)
+        .says("no pom.xml");
 }
 
 #[test]

@@ -12,6 +12,7 @@ use super::descriptor;
 use super::frames::Frame;
 use super::pool::{Pool, PoolWriter};
 use super::reader::{Put, Reader};
+use super::services::{ProvidedService, provided_services};
 
 const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
 /// Where the constant pool's count lies, after the magic number and the version.
@@ -20,6 +21,7 @@ const POOL_COUNT: Range<usize> = 8..10;
 const PRIVATE: u16 = 0x0002;
 const STATIC: u16 = 0x0008;
 const BRIDGE: u16 = 0x0040;
+const ABSTRACT: u16 = 0x0400;
 const SYNTHETIC: u16 = 0x1000;
 
 /// Names are internal ones, with slashes.
@@ -27,6 +29,7 @@ pub struct ClassFile {
     bytes: Vec<u8>,
     pool_end: usize,
     major_version: u16,
+    access: u16,
     pub pool: Pool,
     pub name: Arc<str>,
     pub superclass: Option<Arc<str>>,
@@ -43,6 +46,8 @@ pub struct ClassFile {
     pub is_deprecated: bool,
     /// For each bootstrap method, the constants that it is given.
     pub bootstrap_arguments: Vec<Vec<u16>>,
+    /// Only a `module-info` has any.
+    pub provided_services: Vec<ProvidedService>,
 }
 
 pub struct Field {
@@ -82,7 +87,7 @@ impl ClassFile {
             (reader.take(4)?, reader.u16()?, reader.u16()?);
         let pool = Pool::read(&mut reader)?;
         let pool_end = reader.position();
-        let _access = reader.u16()?;
+        let access = reader.u16()?;
         let name = pool.class(reader.u16()?)?.clone();
         let superclass = optional_class(&pool, reader.u16()?)?;
         let interfaces = reader.list(|r| pool.class(r.u16()?).cloned())?;
@@ -97,7 +102,7 @@ impl ClassFile {
 
         let (mut source_file, mut enclosing_class) = (None, None);
         let (mut components, mut source_map) = (Vec::new(), None);
-        let mut annotations = Annotations::default();
+        let (mut annotations, mut services) = (Annotations::default(), Vec::new());
         let (mut bootstrap_arguments, mut is_deprecated) = (Vec::new(), false);
         for _ in 0..reader.u16()? {
             let (attribute, length_at, mut body) = attribute(&mut reader, &pool)?;
@@ -108,6 +113,7 @@ impl ClassFile {
                 }
                 "SourceFile" => source_file = Some(pool.text(body.u16()?)?.clone()),
                 "Deprecated" => is_deprecated = true,
+                "Module" => services = provided_services(&mut body, &pool)?,
                 "EnclosingMethod" => enclosing_class = optional_class(&pool, body.u16()?)?,
                 "InnerClasses" => {
                     for [inner, outer, ..] in
@@ -130,6 +136,7 @@ impl ClassFile {
             bytes: bytes.to_vec(),
             pool_end,
             major_version,
+            access,
             pool,
             name,
             superclass,
@@ -143,7 +150,13 @@ impl ClassFile {
             annotations,
             is_deprecated,
             bootstrap_arguments,
+            provided_services: services,
         })
+    }
+
+    /// An interface is too.
+    pub fn is_abstract(&self) -> bool {
+        self.access & ABSTRACT != 0
     }
 
     /// The name as `Class.forName` takes it.

@@ -14,6 +14,7 @@ mod modified_utf8;
 pub mod opcode;
 mod pool;
 mod reader;
+mod services;
 mod simulate;
 mod splice;
 #[cfg(test)]

@@ -12,6 +12,7 @@ mod model;
 mod patterns;
 mod plain;
 mod root;
+mod services;
 mod settings;
 mod suite_files;
 mod text_file;
@@ -65,7 +66,7 @@ pub fn load(
     };
     let (mut modules, left_out) = match tool {
         BuildTool::None => (vec![plain::module(settings, root, &jdk)?], Vec::new()),
-        BuildTool::Maven => (maven::load(&loader)?, Vec::new()),
+        BuildTool::Maven => maven::load(&loader)?,
         BuildTool::Gradle => gradle::load(&loader)?,
     };
     for module in &mut modules {

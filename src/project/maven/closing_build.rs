@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::description::{Description, MavenModule};
 use super::formatter::narrowed_check;
+use super::goals::for_a_copy;
 use super::launch::{self, Launch, Request};
 use super::log;
 use super::modules::name_of;
@@ -65,7 +66,7 @@ pub fn run_tests(
         _ => None,
     };
     let narrowed_check = chosen.first().and_then(|it| narrowed_check(it, job.edited));
-    let mut goals = vec!["test"];
+    let mut goals = for_a_copy(&build.first_goals);
     goals.extend(narrowed_check.as_deref());
     goals.extend(
         selector
@@ -73,10 +74,7 @@ pub fn run_tests(
             .flat_map(|key| ["--projects", key, "--also-make"]),
     );
     let tests = (job.module.map(|it| it.tests.clone())).unwrap_or_default();
-    let named = match job.whole_suite {
-        true => &tests.classes,
-        false => job.test_classes,
-    };
+    let named = job.test_classes;
     let launch = Launch {
         jdk: place.jdk,
         dir: place.dir,
@@ -85,7 +83,8 @@ pub fn run_tests(
         request: Request::Test {
             scratch: place.scratch,
             reports: job.reports,
-            executions: leading_executions(build, &chosen)?,
+            executions: executions(build, &chosen, job.whole_suite)?,
+            whole_suite: job.whole_suite,
             tests: (!named.is_empty()).then(|| surefire_patterns(named)),
             waived_checks: job.waived_checks,
             included_groups: &tests.include_tags,
@@ -95,8 +94,7 @@ pub fn run_tests(
         scratch: place.scratch,
         log: place.log,
     };
-    // A wrapper takes its own folder for the top of the project.
-    launch::run(&launch::find_maven(place.dir)?, &launch, stop)
+    launch::run(&launch::maven_of(build, place.dir)?, &launch, stop)
 }
 
 pub fn refusal(log: &str, locate: Locate) -> Refusal {
@@ -130,18 +128,26 @@ fn carry_over_status(build: &Description, place: &Workplace, job: &Job) -> Resul
     Ok(())
 }
 
-fn leading_executions(
+/// Named tests need only the leading execution.
+fn executions(
     build: &Description,
     modules: &[&MavenModule],
-) -> Result<BTreeMap<String, String>> {
+    whole_suite: bool,
+) -> Result<BTreeMap<String, Vec<String>>> {
     // Its warnings were given when the project was loaded.
     let unheard = Events::new(drop);
     let mut executions = BTreeMap::new();
     for module in modules {
-        if let Some(execution) = test_run(build, module, &unheard)?.execution {
-            executions.insert(module.key(), execution.id.clone());
-        }
+        let run = test_run(build, module, &unheard)?;
+        let joined = run.joined.into_iter().filter(|_| whole_suite);
+        let ids = run
+            .execution
+            .into_iter()
+            .chain(joined)
+            .map(|it| it.id.clone());
+        executions.insert(module.key(), Vec::from_iter(ids));
     }
+    executions.retain(|_, ids| !ids.is_empty());
     Ok(executions)
 }
 

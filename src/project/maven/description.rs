@@ -13,6 +13,8 @@ pub enum Answer {
     Description(Description),
     /// Why Maven, although it compiled the project, cannot say how its tests are run.
     Obstacle(String),
+    /// The build failed, perhaps only because a module needs the jar of a sibling.
+    NeedsPackaging,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -30,20 +32,31 @@ pub struct Description {
     pub other_build_files: Vec<PathBuf>,
     /// In build order.
     pub modules: Vec<MavenModule>,
+    /// Those that ran before the tests were compiled. The loader fills this in, and the next.
+    #[serde(default)]
+    pub first_goals: Vec<String>,
+    /// Whether the project's wrapper started no Maven, so that an installed one stood in.
+    #[serde(default)]
+    pub wrapper_failed: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct MavenModule {
     pub group: String,
     pub artifact: String,
+    pub packaging: String,
     pub dir: PathBuf,
     pub build_dir: PathBuf,
     pub main: SourceSet,
     pub test: SourceSet,
+    /// The source roots of each folder that javac writes to, those for later releases among them.
+    pub roots_by_output: BTreeMap<PathBuf, Vec<PathBuf>>,
     pub libraries: Vec<Library>,
     /// The execution that compiles the tests. Its libraries are the annotation processors.
     pub compiler: Option<Execution>,
     pub surefire: Vec<Execution>,
+    /// Those of Failsafe and Surefire that `mvn test` does not reach, with only their choice of classes.
+    pub later_tests: Vec<Execution>,
     /// The goal that formats its Java sources.
     pub formatter: Option<String>,
 }
@@ -51,6 +64,10 @@ pub struct MavenModule {
 impl MavenModule {
     pub fn key(&self) -> String {
         format!("{}:{}", self.group, self.artifact)
+    }
+
+    pub fn may_have_code(&self) -> bool {
+        self.packaging != "pom" || !self.surefire.is_empty()
     }
 }
 
@@ -64,12 +81,23 @@ pub struct Library {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Execution {
+    /// Its artifact id.
+    pub plugin: String,
     pub id: String,
     /// The plugin's version.
     pub version: String,
     pub parameters: Parameter,
     /// The jars that its own parameters name by their coordinates.
     pub libraries: Vec<Library>,
+    /// The program of the toolchain that an execution of Surefire is given.
+    #[serde(default)]
+    pub java: Option<PathBuf>,
+}
+
+impl Execution {
+    pub fn is_failsafe(&self) -> bool {
+        self.plugin == "maven-failsafe-plugin"
+    }
 }
 
 /// An element of a plugin's configuration, with defaults and properties filled in.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::description::MavenModule;
+use super::description::{Description, MavenModule};
 use super::launch::{self, Launch, Request};
 use crate::project::building::Workplace;
 use crate::project::building::process::Finished;
@@ -13,6 +13,7 @@ use crate::stop::Stop;
 const SPOTLESS: &str = ":spotless-maven-plugin:";
 
 pub fn format(
+    build: &Description,
     module: &MavenModule,
     place: &Workplace,
     files: &[PathBuf],
@@ -38,7 +39,7 @@ pub fn format(
         scratch: place.scratch,
         log: place.log,
     };
-    launch::run(&launch::find_maven(place.dir)?, &launch, stop)
+    launch::run(&launch::maven_of(build, place.dir)?, &launch, stop)
 }
 
 /// The option that keeps Spotless's check to these files, whose report is otherwise cut short by

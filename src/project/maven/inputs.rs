@@ -20,7 +20,7 @@ impl Described for Description {
         "run `mvn test-compile` first (`mvn clean test-compile` after deleting a file)";
 
     fn halves(&self) -> Vec<Half> {
-        let compiled = self.modules.iter().filter(|it| !it.surefire.is_empty());
+        let compiled = self.modules.iter().filter(|it| it.may_have_code());
         compiled
             .flat_map(|it| [half(it, &it.main, "main"), half(it, &it.test, "test")])
             .collect()

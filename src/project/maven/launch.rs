@@ -10,6 +10,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
+use super::description::Description;
 use crate::failure::Failure;
 use crate::platform;
 use crate::project::Jdk;
@@ -33,8 +34,10 @@ pub enum Request<'a> {
         /// The build may write only below this folder.
         scratch: &'a Path,
         reports: &'a Path,
-        /// By `group:artifact`, the id of the Surefire execution that is to run.
-        executions: BTreeMap<String, String>,
+        /// By `group:artifact`, the ids of the Surefire executions that are to run.
+        executions: BTreeMap<String, Vec<String>>,
+        /// Whether they choose their tests themselves.
+        whole_suite: bool,
         /// Surefire's patterns. With none, it starts and runs no test.
         tests: Option<String>,
         /// The style plugins that are not to run, by their artifact ids.
@@ -64,17 +67,24 @@ pub struct Launch<'a> {
     pub log: &'a Path,
 }
 
-/// The project's wrapper, then `MAVEN_HOME`, then the path.
-pub fn find_maven(root: &Path) -> Result<PathBuf> {
-    let mvn = platform::script_name("mvn");
-    let wrapper = root
-        .ancestors()
+/// The Maven that described a build, for its `root` or that of a copy: a wrapper takes its own
+/// folder for the top of the project.
+pub fn maven_of(build: &Description, root: &Path) -> Result<PathBuf> {
+    let wrapper = wrapper(root).filter(|_| !build.wrapper_failed);
+    wrapper.map_or_else(installed_maven, Ok)
+}
+
+pub fn wrapper(root: &Path) -> Option<PathBuf> {
+    root.ancestors()
         .find(|dir| dir.join(".mvn").is_dir())
         .filter(|dir| dir.join(".mvn/wrapper/maven-wrapper.properties").is_file())
-        .map(|dir| dir.join(platform::script_name("mvnw")));
-    if let Some(wrapper) = wrapper.filter(|wrapper| wrapper.is_file()) {
-        return Ok(wrapper);
-    }
+        .map(|dir| dir.join(platform::script_name("mvnw")))
+        .filter(|wrapper| wrapper.is_file())
+}
+
+/// That of `MAVEN_HOME`, or else the one on the path.
+pub fn installed_maven() -> Result<PathBuf> {
+    let mvn = platform::script_name("mvn");
     let remedy =
         "Install Maven (3.6 or later), and put mvn on the PATH or name its folder in MAVEN_HOME.";
     if let Some(home) = folder_from_environment("MAVEN_HOME") {
@@ -101,7 +111,11 @@ pub fn run(maven: &Path, launch: &Launch, stop: &Stop) -> Result<Option<Finished
 
 fn command(maven: &Path, launch: &Launch) -> Result<Command> {
     let extension = launch.scratch.join("extension.jar");
+    // A list of tests may be too long for the environment.
+    let request = launch.scratch.join("request.json");
+    let text = serde_json::to_vec(&launch.request)?;
     fs::write(&extension, EXTENSION)
+        .and_then(|()| fs::write(&request, text))
         .with_context(|| format!("cannot write to {}", launch.scratch.display()))?;
 
     // Maven takes the property once, so the user's own extensions share it with ours.
@@ -129,7 +143,7 @@ fn command(maven: &Path, launch: &Launch) -> Result<Command> {
         .current_dir(launch.dir)
         .env("JAVA_HOME", &launch.jdk.home)
         .env("MAVEN_OPTS", jvm_options)
-        .env(REQUEST_VARIABLE, serde_json::to_string(&launch.request)?)
+        .env(REQUEST_VARIABLE, request)
         .arg("--batch-mode")
         .arg(extensions)
         .args(build_args)

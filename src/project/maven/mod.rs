@@ -1,9 +1,12 @@
 //! Maven projects, through a core extension that reports Maven's model.
 
+mod classpath;
 mod closing_build;
 mod description;
 mod formatter;
+mod goals;
 mod inputs;
+mod later_tests;
 mod launch;
 mod loader;
 mod log;
@@ -40,7 +43,7 @@ impl Builder for Description {
         Ok(Installation {
             name: BuildTool::Maven,
             version: self.maven_version.clone(),
-            program: launch::find_maven(root)?,
+            program: launch::maven_of(self, root)?,
             repository: self.local_repository.clone(),
         })
     }
@@ -55,7 +58,7 @@ impl Builder for Description {
         if let Some(described) = self.described(module)
             && let Some(execution) = surefire::test_run(self, described, &unheard)?.execution
         {
-            let filter = surefire::class_filter(described, &execution.parameters)?;
+            let filter = surefire::class_filter(described, execution)?;
             return Ok(Some(filter.into()));
         }
         Ok(None)
@@ -88,6 +91,6 @@ impl Builder for Description {
         let described = self
             .described(module)
             .context("the build has no such module")?;
-        formatter::format(described, place, files, stop)
+        formatter::format(self, described, place, files, stop)
     }
 }

@@ -1,49 +1,104 @@
 //! Turns Maven's description of a build into the modules of our model.
 
 use std::env;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::classpath::scanned;
 use super::description::{Description, Execution, MavenModule};
 use super::surefire::{TestRun, test_run};
 use crate::events::Events;
-use crate::project::Module;
 use crate::project::arg_line::{javac_options, split_words};
+use crate::project::building::loader::Loader;
 use crate::project::files::{existing, has_classes};
-use crate::project::jdk::feature_release;
+use crate::project::jdk::{feature_release, jdk_at};
+use crate::project::services::add_declared_services;
+use crate::project::{Jdk, LeftOutModule, Module};
 
-/// The modules that have any classes.
-pub fn modules_of(build: &Description, events: &Events) -> Result<Vec<Module>> {
-    let mut modules = Vec::new();
-    for described in &build.modules {
-        let is_empty = !has_classes(&described.main.output) && !has_classes(&described.test.output);
-        if described.surefire.is_empty() || is_empty {
+const ANDROID_PACKAGINGS: [&str; 3] = ["aar", "apk", "apklib"];
+
+/// The modules that have any classes, and those that are left out.
+pub fn modules_of(
+    build: &Description,
+    loader: &Loader,
+) -> Result<(Vec<Module>, Vec<LeftOutModule>)> {
+    let (mut modules, mut left_out) = (Vec::new(), Vec::new());
+    for described in build.modules.iter().filter(|it| it.may_have_code()) {
+        if ANDROID_PACKAGINGS.contains(&described.packaging.as_str()) {
+            left_out.push(LeftOutModule {
+                name: name_of(build, described),
+                reason: "it is an Android module".to_owned(),
+            });
             continue;
         }
-        let run = test_run(build, described, events)?;
-        warn_of_differences(described, &run, events);
-        let compiler = described.compiler.clone().unwrap_or_default();
-        let level = ["testRelease", "release", "testSource", "source"]
-            .iter()
-            .find_map(|name| compiler.parameters.text(name));
-        let encoding = compiler.parameters.text("encoding");
-        modules.push(Module {
-            name: name_of(build, described),
-            dir: described.dir.clone(),
-            jdk: None,
-            sources: existing(&described.main.roots),
-            generated_sources: Vec::new(),
-            test_sources: existing(&described.test.roots),
-            classes: existing(std::slice::from_ref(&described.main.output)),
-            test_classes: existing(std::slice::from_ref(&described.test.output)),
-            libraries: run.libraries,
-            release: level.and_then(feature_release),
-            encoding: encoding.unwrap_or(&build.platform_encoding).to_string(),
-            javac_args: javac_args(&compiler)?,
-            tests: run.settings,
-        });
+        let module = module_of(build, described, loader)?;
+        if (module.classes.iter().chain(&module.test_classes)).any(|it| has_classes(it)) {
+            modules.push(module);
+        }
     }
-    Ok(modules)
+    Ok((modules, left_out))
+}
+
+fn module_of(build: &Description, described: &MavenModule, loader: &Loader) -> Result<Module> {
+    let run = test_run(build, described, loader.events)?;
+    warn_of_differences(described, &run, loader.events);
+    let compiler = described.compiler.clone().unwrap_or_default();
+    let level = ["testRelease", "release", "testSource", "source"]
+        .iter()
+        .find_map(|name| compiler.parameters.text(name));
+    let encoding = compiler.parameters.text("encoding");
+    let roots = run.classpath.classes.iter();
+    let roots = roots.filter_map(|folder| described.roots_by_output.get(folder));
+    let sources = existing(&Vec::from_iter(roots.flatten().cloned()));
+    let is_generated = |root: &PathBuf| {
+        root.starts_with(&described.build_dir) && !described.dir.starts_with(&described.build_dir)
+    };
+    let mut test_sources = existing(&described.test.roots);
+    test_sources.retain(|root| !is_generated(root));
+    let surefire = run.execution.filter(|_| !run.settings.classes.is_empty());
+    let mut module = Module {
+        name: name_of(build, described),
+        dir: described.dir.clone(),
+        jdk: surefire.and_then(|it| own_jdk(described, it, loader)),
+        generated_sources: sources
+            .iter()
+            .filter(|it| is_generated(it))
+            .cloned()
+            .collect(),
+        sources,
+        test_sources,
+        classes: run.classpath.classes,
+        test_classes: run.classpath.test_classes,
+        libraries: run.classpath.libraries,
+        release: level.and_then(feature_release),
+        encoding: encoding.unwrap_or(&build.platform_encoding).to_string(),
+        javac_args: javac_args(&compiler)?,
+        tests: run.settings,
+    };
+    if surefire.is_some_and(|it| it.parameters.text("useModulePath") != Some("false")) {
+        add_declared_services(&mut module, loader.state_dir)?;
+    }
+    Ok(module)
+}
+
+/// Surefire's `jvm` wins over any toolchain, and tests that get no JVM of their own run in Maven's.
+fn own_jdk(module: &MavenModule, surefire: &Execution, loader: &Loader) -> Option<Jdk> {
+    let parameters = &surefire.parameters;
+    let named = parameters.text("jvm").map(|it| loader.root.join(it));
+    let java = named.or_else(|| surefire.java.clone());
+    let java = java.filter(|_| parameters.text("forkCount") != Some("0"))?;
+    let real = dunce::canonicalize(&java).unwrap_or(java);
+    match jdk_at(real.ancestors().nth(2).unwrap_or(&real)) {
+        Ok(jdk) => (jdk.home != loader.jdk.home).then_some(jdk),
+        Err(why) => {
+            loader.events.warn(format!(
+                "{}: its tests run on Java {}, since the build's own choice cannot be used: {why}",
+                module.artifact, loader.jdk.release
+            ));
+            None
+        }
+    }
 }
 
 /// The artifact's id, with the group's where two modules share it.
@@ -77,11 +132,11 @@ fn warn_of_differences(module: &MavenModule, run: &TestRun, events: &Events) {
             surefire.version
         ));
     }
-    let parameters = &surefire.parameters;
-    if parameters.text("jvm").is_some() || !parameters.map("jdkToolchain").is_empty() {
+    for jar in scanned(module, surefire).filter(|it| it.path.is_file()) {
         events.warn(format!(
-            "{name}: the build runs its tests on a JDK of its own choice; \
-             if they need that one, name it with --java-home"
+            "{name}: the tests that Surefire takes from the jar of {} are not run; \
+             a fault that only they catch counts as missed",
+            jar.key
         ));
     }
 }

@@ -2,31 +2,37 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 
+use super::classpath::Classpath;
 use super::description::{Description, Execution, MavenModule, Parameter};
+use super::later_tests::run_elsewhere;
 use super::launch::EXTENSION_PROPERTY;
 use super::properties_file::parse_properties;
 use crate::events::Events;
 use crate::project::TestSettings;
 use crate::project::arg_line::{for_class_path, split_words};
 use crate::project::files::decode_leniently;
-use crate::project::libraries::jars_in;
+
 use crate::project::patterns::PathFilter;
 use crate::project::suite_files::Suites;
+
+const FAILSAFE_INCLUDES: &str = "**/IT*.java, **/*IT.java, **/*ITCase.java";
 
 /// A module's tests, as its leading Surefire execution runs them.
 pub struct TestRun<'a> {
     /// `None` when the build runs no test of this module.
     pub execution: Option<&'a Execution>,
+    /// The others whose classes are in the suite.
+    pub joined: Vec<&'a Execution>,
     pub settings: TestSettings,
-    pub libraries: Vec<PathBuf>,
+    pub classpath: Classpath,
 }
 
 /// A module has one set of runners, so the execution with the most test classes leads. Others join
-/// it if they differ only in their classes, and are otherwise named in a warning.
+/// it if they differ only in their classes, and otherwise count as running elsewhere.
 pub fn test_run<'a>(
     build: &Description,
     module: &'a MavenModule,
@@ -34,48 +40,36 @@ pub fn test_run<'a>(
 ) -> Result<TestRun<'a>> {
     let mut runs = Vec::new();
     for execution in module.surefire.iter().filter(|it| !is_skipped(it)) {
-        let classes = offered_classes(module, &execution.parameters)?;
-        let mut run = run_of(build, module, execution);
+        let mut run = run_of(build, module, Some(execution));
+        let classes = class_filter(module, execution)?.classes_in(&run.classpath.test_classes);
         if let Some(suites) = suites(module, &execution.parameters)? {
             suites.apply_to(&mut run.settings, &module.artifact, events);
         }
         runs.push((run, classes));
     }
+    if runs.is_empty() && module.test.output.is_dir() && !module.surefire.is_empty() {
+        events.warn(format!(
+            "{}: the build skips its tests; --build-arg=-DskipTests=false may turn them on",
+            module.artifact
+        ));
+    }
     runs.sort_by_key(|(_, classes)| std::cmp::Reverse(classes.len()));
     let mut runs = runs.into_iter();
-    let Some((mut leader, mut classes)) = runs.next() else {
-        if module.test.output.is_dir() && !module.surefire.is_empty() {
-            events.warn(format!(
-                "{}: the build skips its tests; --build-arg=-DskipTests=false may turn them on",
-                module.artifact
-            ));
-        }
-        let idle = Execution::default();
-        let TestRun {
-            settings,
-            libraries,
-            ..
-        } = run_of(build, module, &idle);
-        return Ok(TestRun {
-            execution: None,
-            settings,
-            libraries,
-        });
-    };
+    let (mut leader, mut classes) =
+        (runs.next()).unwrap_or_else(|| (run_of(build, module, None), BTreeSet::new()));
+    let mut apart = Vec::new();
     for (run, others) in runs {
-        if run.settings == leader.settings && run.libraries == leader.libraries {
+        if run.settings == leader.settings && run.classpath == leader.classpath {
             classes.extend(others);
-        } else if let (Some(execution), Some(first)) =
-            (run.execution, others.difference(&classes).next())
-        {
-            events.warn(format!(
-                "{}: Surefire's execution {} has settings of its own, so the test classes that \
-                 only it runs are left out, such as {first}",
-                module.artifact, execution.id
-            ));
+            leader.joined.extend(run.execution);
+        } else {
+            apart.extend(run.execution);
         }
     }
-    leader.settings.classes = classes.into_iter().collect();
+    let settings = &mut leader.settings;
+    settings.classes = classes.into_iter().collect();
+    let later = apart.into_iter().chain(&module.later_tests);
+    settings.run_elsewhere = run_elsewhere(module, later, &settings.classes)?;
     Ok(leader)
 }
 
@@ -93,13 +87,9 @@ fn is_skipped(execution: &Execution) -> bool {
     switches.iter().any(|it| execution.parameters.is_true(it))
 }
 
-fn offered_classes(module: &MavenModule, parameters: &Parameter) -> Result<BTreeSet<String>> {
-    let filter = class_filter(module, parameters)?;
-    Ok(filter.classes_in(std::slice::from_ref(&module.test.output)))
-}
-
 /// Accepts the class files that an execution offers to the test framework.
-pub fn class_filter(module: &MavenModule, parameters: &Parameter) -> Result<PathFilter> {
+pub fn class_filter(module: &MavenModule, execution: &Execution) -> Result<PathFilter> {
+    let parameters = &execution.parameters;
     if let Some(suites) = suites(module, parameters)? {
         return suites.class_filter();
     }
@@ -111,19 +101,26 @@ pub fn class_filter(module: &MavenModule, parameters: &Parameter) -> Result<Path
         patterns.extend(lines.map(String::from));
         patterns
     };
+    let mut includes = patterns("includes", "includesFile");
+    if includes.is_empty() && execution.is_failsafe() {
+        includes.push(FAILSAFE_INCLUDES.to_owned());
+    }
     match parameters.text("test") {
         // This parameter sets every exclusion aside, the default one too.
         Some(test) => PathFilter::of_test_patterns(&[test.to_string()], &[String::new()]),
-        None => PathFilter::of_test_patterns(
-            &patterns("includes", "includesFile"),
-            &patterns("excludes", "excludesFile"),
-        ),
+        None => PathFilter::of_test_patterns(&includes, &patterns("excludes", "excludesFile")),
     }
 }
 
 /// All but the test classes.
-fn run_of<'a>(build: &Description, module: &MavenModule, execution: &'a Execution) -> TestRun<'a> {
-    let parameters = &execution.parameters;
+fn run_of<'a>(
+    build: &Description,
+    module: &MavenModule,
+    execution: Option<&'a Execution>,
+) -> TestRun<'a> {
+    let idle = Execution::default();
+    let configured = execution.unwrap_or(&idle);
+    let parameters = &configured.parameters;
     let arg_line = for_first_fork(parameters.text("argLine").unwrap_or_default());
     let options = for_class_path(split_words(&arg_line));
     let assertions = parameters.text("enableAssertions") != Some("false");
@@ -135,8 +132,9 @@ fn run_of<'a>(build: &Description, module: &MavenModule, execution: &'a Executio
         .filter(|dir| dir.starts_with(&module.build_dir) || dir.is_dir())
         .filter(|dir| fs::create_dir_all(dir).is_ok());
     TestRun {
-        execution: Some(execution),
-        libraries: libraries(module, execution, &options.module_path),
+        execution,
+        joined: Vec::new(),
+        classpath: Classpath::of(build, module, configured, &options.module_path),
         settings: TestSettings {
             classes: Vec::new(),
             run_elsewhere: Vec::new(),
@@ -183,49 +181,6 @@ fn properties(
     properties
 }
 
-fn libraries(module: &MavenModule, execution: &Execution, module_path: &[PathBuf]) -> Vec<PathBuf> {
-    let parameters = &execution.parameters;
-    let excluded_keys = parameters.comma_list("classpathDependencyExcludes");
-    let excluded_scopes: &[&str] = match parameters.text("classpathDependencyScopeExclude") {
-        Some("compile") => &["compile", "provided", "system"],
-        Some("runtime") => &["compile", "runtime"],
-        Some("compile+runtime") => &["compile", "provided", "system", "runtime"],
-        Some("runtime+system") => &["compile", "runtime", "system"],
-        _ => &[],
-    };
-    let is_excluded = |key: &str| {
-        excluded_keys.iter().any(|excluded| {
-            let mut parts = excluded.split(':').zip(key.split(':'));
-            parts.all(|(pattern, part)| match pattern.strip_suffix('*') {
-                Some(prefix) => part.starts_with(prefix),
-                None => part == pattern,
-            })
-        })
-    };
-    let declared = module.libraries.iter().filter(|library| {
-        !is_excluded(&library.key) && !excluded_scopes.contains(&library.scope.as_str())
-    });
-    let mut paths: Vec<_> = declared.map(|library| library.path.clone()).collect();
-    let elements = parameters.comma_list("additionalClasspathElements");
-    paths.extend(elements.iter().map(|element| module.dir.join(element)));
-    paths.extend(execution.libraries.iter().map(|it| it.path.clone()));
-    for entry in module_path.iter().map(|entry| module.dir.join(entry)) {
-        let jars = if entry.is_dir() {
-            jars_in(&entry)
-        } else {
-            vec![entry]
-        };
-        for jar in jars {
-            if !paths.iter().any(|path| path.file_name() == jar.file_name()) {
-                paths.push(jar);
-            }
-        }
-    }
-    let mut seen = BTreeSet::from([module.main.output.clone(), module.test.output.clone()]);
-    paths.retain(|path| path.exists() && seen.insert(path.clone()));
-    paths
-}
-
 fn for_first_fork(text: &str) -> String {
     text.replace("${surefire.forkNumber}", "1")
         .replace("${surefire.threadNumber}", "1")
@@ -239,6 +194,7 @@ fn text_of_file(module: &MavenModule, name: Option<&str>) -> String {
 
 #[cfg(test)]
 mod tests {
+    use std::path::PathBuf;
     use std::sync::{Arc, Mutex};
 
     use super::super::description::Library;
@@ -289,7 +245,7 @@ mod tests {
         let run = test_run(&Description::default(), &module, &events).unwrap();
         let relative = |path: &PathBuf| crate::project::files::slashed(&dir, path);
         Outcome {
-            libraries: run.libraries.iter().map(relative).collect(),
+            libraries: run.classpath.libraries.iter().map(relative).collect(),
             settings: run.settings,
             warnings: warnings.lock().unwrap().clone(),
         }
@@ -319,10 +275,10 @@ mod tests {
     }
 
     #[test]
-    fn an_execution_with_its_own_jvm_is_left_out_by_name() {
+    fn an_execution_with_its_own_jvm_runs_elsewhere() {
         let outcome = run(&["<test>*IT</test><argLine>-Xmx4g</argLine>", ""]);
         assert_eq!(outcome.settings.classes, ["a.CartTest", "a.PriceTest"]);
-        assert!(outcome.warnings[0].ends_with("such as a.SlowIT"));
+        assert_eq!(outcome.settings.run_elsewhere[0].class, "a.SlowIT");
     }
 
     #[test]

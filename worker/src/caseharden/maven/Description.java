@@ -2,10 +2,13 @@ package caseharden.maven;
 
 import java.io.File;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.maven.artifact.Artifact;
 import org.apache.maven.execution.MavenSession;
@@ -23,11 +26,13 @@ final class Description {
     private final MavenSession session;
     private final LifecycleExecutor lifecycle;
     private final Resolver resolver;
+    private final Toolchains toolchains;
 
-    Description(MavenSession session, LifecycleExecutor lifecycle, Resolver resolver) {
+    Description(MavenSession session, LifecycleExecutor lifecycle, Resolver resolver, Toolchains toolchains) {
         this.session = session;
         this.lifecycle = lifecycle;
         this.resolver = resolver;
+        this.toolchains = toolchains;
     }
 
     Map<String, Object> ofBuild() throws Exception {
@@ -51,35 +56,73 @@ final class Description {
     }
 
     private Map<String, Object> ofModule(MavenProject project) throws Exception {
+        List<MojoExecution> plan = lifecycle.calculateExecutionPlan(session, "test").getMojoExecutions();
+        List<MojoExecution> tests = goals(plan, SUREFIRE, "test");
+        List<MojoExecution> testCompilers = goals(plan, COMPILER, "testCompile");
         List<Artifact> classpath = new ArrayList<>();
-        List<Object> surefire = new ArrayList<>();
-        Object compiler = null;
-        for (MojoExecution execution : lifecycle.calculateExecutionPlan(session, "test").getMojoExecutions()) {
-            if (isGoal(execution, SUREFIRE, "test")) {
-                if (surefire.isEmpty()) {
-                    classpath = resolver.testClasspath(session, project);
-                    classpath.addAll(resolver.platformAdditions(session, classpath, execution.getPlugin()));
-                }
-                surefire.add(ofExecution(execution, "additionalClasspathDependencies"));
-            } else if (compiler == null && isGoal(execution, COMPILER, "testCompile")) {
-                compiler = ofExecution(execution, "annotationProcessorPaths");
-            }
+        if (!tests.isEmpty() || !testCompilers.isEmpty()) {
+            classpath = resolver.testClasspath(session, project);
         }
+        if (!tests.isEmpty()) {
+            classpath.addAll(resolver.platformAdditions(session, classpath, tests.get(0).getPlugin()));
+        }
+        List<Object> surefire = new ArrayList<>();
+        Set<String> planned = new HashSet<>();
+        for (MojoExecution execution : tests) {
+            Map<String, Object> described = ofExecution(execution, "additionalClasspathDependencies");
+            described.put("java", toolchains.java(session, new Parameters(session, execution).map("jdkToolchain")));
+            surefire.add(described);
+            planned.add(execution.getExecutionId());
+        }
+        List<Object> laterTests = new ArrayList<>();
+        for (MojoExecution execution : LaterTests.of(project, planned)) {
+            laterTests.add(ofExecution(execution, "additionalClasspathDependencies"));
+        }
+        Map<String, Set<String>> roots = rootsByOutput(project, plan);
         Build build = project.getBuild();
+        String classes = normal(build.getOutputDirectory());
+        String testClasses = normal(build.getTestOutputDirectory());
         Map<String, Object> module = new LinkedHashMap<>();
         module.put("group", project.getGroupId());
         module.put("artifact", project.getArtifactId());
+        module.put("packaging", project.getPackaging());
         module.put("dir", normal(project.getBasedir().getPath()));
         module.put("build_dir", normal(build.getDirectory()));
-        module.put("main", ofSourceSet(
-                project.getCompileSourceRoots(), project.getResources(), build.getOutputDirectory()));
-        module.put("test", ofSourceSet(
-                project.getTestCompileSourceRoots(), project.getTestResources(), build.getTestOutputDirectory()));
+        module.put("main", ofSourceSet(roots.get(classes), project.getResources(), classes));
+        module.put("test", ofSourceSet(roots.get(testClasses), project.getTestResources(), testClasses));
+        module.put("roots_by_output", roots);
         module.put("libraries", ofLibraries(classpath));
-        module.put("compiler", compiler);
+        module.put(
+                "compiler",
+                testCompilers.isEmpty() ? null : ofExecution(testCompilers.get(0), "annotationProcessorPaths"));
         module.put("surefire", surefire);
+        module.put("later_tests", laterTests);
         module.put("formatter", new StyleTools(project).formatter());
         return module;
+    }
+
+    /** An execution of the compiler may have source roots and a class folder of its own. */
+    private Map<String, Set<String>> rootsByOutput(MavenProject project, List<MojoExecution> plan) throws Exception {
+        Map<String, Set<String>> roots = new TreeMap<>();
+        Build build = project.getBuild();
+        addRoots(roots, build.getOutputDirectory(), project.getCompileSourceRoots());
+        addRoots(roots, build.getTestOutputDirectory(), project.getTestCompileSourceRoots());
+        for (MojoExecution execution : plan) {
+            Parameters parameters = new Parameters(session, execution);
+            String output = execution.getArtifactId().equals(COMPILER) ? parameters.text("outputDirectory") : null;
+            if (output != null) {
+                if (Boolean.parseBoolean(parameters.text("multiReleaseOutput"))) {
+                    output += "/META-INF/versions/" + parameters.text("release");
+                }
+                addRoots(roots, output, parameters.list("compileSourceRoots"));
+            }
+        }
+        return roots;
+    }
+
+    private void addRoots(Map<String, Set<String>> roots, String output, List<String> more) {
+        Set<String> known = roots.computeIfAbsent(normal(output), absent -> new LinkedHashSet<>());
+        more.forEach(root -> known.add(normal(root)));
     }
 
     private Map<String, Object> ofExecution(MojoExecution execution, String dependenciesParameter)
@@ -87,18 +130,15 @@ final class Description {
         Parameters parameters = new Parameters(session, execution);
         List<String> coordinates = parameters.coordinates(dependenciesParameter);
         Map<String, Object> described = new LinkedHashMap<>();
+        described.put("plugin", execution.getArtifactId());
         described.put("id", execution.getExecutionId());
-        described.put("version", execution.getVersion());
+        described.put("version", String.valueOf(execution.getVersion()));
         described.put("parameters", parameters.tree());
         described.put("libraries", ofLibraries(resolver.withDependencies(session, coordinates)));
         return described;
     }
 
-    private Map<String, Object> ofSourceSet(List<String> roots, List<Resource> resources, String output) {
-        List<String> normalRoots = new ArrayList<>();
-        for (String root : roots) {
-            normalRoots.add(normal(root));
-        }
+    private Map<String, Object> ofSourceSet(Set<String> roots, List<Resource> resources, String output) {
         List<Object> describedResources = new ArrayList<>();
         for (Resource resource : resources) {
             String target = resource.getTargetPath() == null ? "" : resource.getTargetPath();
@@ -110,9 +150,9 @@ final class Description {
             describedResources.add(described);
         }
         Map<String, Object> set = new LinkedHashMap<>();
-        set.put("roots", normalRoots);
+        set.put("roots", roots);
         set.put("resources", describedResources);
-        set.put("output", normal(output));
+        set.put("output", output);
         return set;
     }
 
@@ -133,10 +173,10 @@ final class Description {
         for (MavenProject sibling : session.getProjects()) {
             if (Resolver.key(sibling.getArtifact()).equals(Resolver.key(artifact))
                     && sibling.getVersion().equals(artifact.getBaseVersion())) {
-                if (!artifact.hasClassifier()) {
+                if (!artifact.hasClassifier() && !Packaging.hasShadedJar(sibling)) {
                     return sibling.getBuild().getOutputDirectory();
                 }
-                if (artifact.getClassifier().equals("tests")) {
+                if ("tests".equals(artifact.getClassifier())) {
                     return sibling.getBuild().getTestOutputDirectory();
                 }
             }
@@ -148,7 +188,9 @@ final class Description {
         return session.getCurrentProject().getBasedir().toPath().resolve(path).normalize().toString();
     }
 
-    private static boolean isGoal(MojoExecution execution, String plugin, String goal) {
-        return execution.getArtifactId().equals(plugin) && execution.getGoal().equals(goal);
+    private static List<MojoExecution> goals(List<MojoExecution> plan, String plugin, String goal) {
+        List<MojoExecution> found = new ArrayList<>(plan);
+        found.removeIf(execution -> !execution.getArtifactId().equals(plugin) || !execution.getGoal().equals(goal));
+        return found;
     }
 }

@@ -16,6 +16,7 @@ import org.apache.maven.execution.MavenSession;
 import org.apache.maven.lifecycle.LifecycleExecutor;
 import org.apache.maven.project.MavenProject;
 import org.apache.maven.project.ProjectDependenciesResolver;
+import org.apache.maven.toolchain.ToolchainManager;
 import org.eclipse.aether.RepositorySystem;
 
 /**
@@ -26,23 +27,37 @@ import org.eclipse.aether.RepositorySystem;
 @Named("caseharden")
 @Singleton
 public final class Extension extends AbstractMavenLifecycleParticipant {
-    /** In the environment, because Surefire would hand a property on to the tests. */
+    /** Names a file. It is in the environment, because Surefire would hand a property on to the tests. */
     private static final String REQUEST = "CASEHARDEN_MAVEN_REQUEST";
 
     private final Map<?, ?> request;
     private final LifecycleExecutor lifecycle;
     private final Resolver resolver;
-    private final SuspendedCompilers suspended = new SuspendedCompilers();
+    private final Toolchains toolchains;
+    private final Suspension suspension = new Suspension();
 
     @Inject
     public Extension(
             LifecycleExecutor lifecycle,
             ProjectDependenciesResolver dependencies,
-            RepositorySystem repositories) {
-        String text = System.getenv(REQUEST);
-        this.request = text == null ? Collections.emptyMap() : (Map<?, ?>) Json.parse(text);
+            RepositorySystem repositories,
+            ToolchainManager toolchains)
+            throws IOException {
+        String file = System.getenv(REQUEST);
+        this.request = file == null
+                ? Collections.emptyMap()
+                : (Map<?, ?>) Json.parse(new String(Files.readAllBytes(Paths.get(file)), StandardCharsets.UTF_8));
         this.lifecycle = lifecycle;
         this.resolver = new Resolver(dependencies, repositories);
+        this.toolchains = new Toolchains(toolchains);
+    }
+
+    /** An empty answer tells a build that failed from a wrapper that never got Maven started. */
+    @Override
+    public void afterSessionStart(MavenSession session) throws MavenExecutionException {
+        if (isTask("describe")) {
+            answer("");
+        }
     }
 
     @Override
@@ -54,29 +69,41 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
             for (MavenProject project : session.getProjects()) {
                 build.keepInsideCopy(project);
             }
-        } else if (isTask("describe") && Boolean.FALSE.equals(request.get("compile"))) {
-            suspended.suspend(session);
+        } else if (isTask("describe")) {
+            suspension.suspendTests(session);
+            if (Boolean.FALSE.equals(request.get("compile"))) {
+                suspension.suspendCompilers(session);
+            }
         }
     }
 
     @Override
     public void afterSessionEnd(MavenSession session) throws MavenExecutionException {
-        if (!isTask("describe") || session.getResult().hasExceptions()) {
+        if (!isTask("describe")) {
             return;
         }
-        suspended.restore();
+        if (session.getResult().hasExceptions()) {
+            if (session.getProjects() != null && Packaging.mayMend(session)) {
+                answer(Json.write("needs_packaging"));
+            }
+            return;
+        }
+        suspension.restore();
         Object answer;
         try {
-            Object description = new Description(session, lifecycle, resolver).ofBuild();
+            Object description = new Description(session, lifecycle, resolver, toolchains).ofBuild();
             answer = Collections.singletonMap("description", description);
         } catch (Exception obstacle) {
             String message = obstacle.getMessage();
             answer = Collections.singletonMap(
                     "obstacle", message == null ? obstacle.toString() : message);
         }
+        answer(Json.write(answer));
+    }
+
+    private void answer(String text) throws MavenExecutionException {
         try {
-            byte[] bytes = Json.write(answer).getBytes(StandardCharsets.UTF_8);
-            Files.write(Paths.get((String) request.get("answer")), bytes);
+            Files.write(Paths.get((String) request.get("answer")), text.getBytes(StandardCharsets.UTF_8));
         } catch (IOException failure) {
             throw new MavenExecutionException("Cannot write the build's description", failure);
         }

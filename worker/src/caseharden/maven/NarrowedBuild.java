@@ -26,11 +26,12 @@ final class NarrowedBuild {
 
     private final Path scratch;
     private final String reports;
-    /** For each module that runs tests, by its group and artifact: the Surefire execution's id. */
+    /** For each module that runs tests, by its group and artifact: the ids of Surefire's executions. */
     private final Map<?, ?> executions;
     /** Surefire's patterns, or null to start Surefire with no test at all. */
     private final String tests;
 
+    private final boolean wholeSuite;
     private final List<?> waivedChecks;
     private final List<?> includedGroups;
     private final List<?> excludedGroups;
@@ -41,6 +42,7 @@ final class NarrowedBuild {
         reports = (String) request.get("reports");
         executions = (Map<?, ?>) request.get("executions");
         tests = (String) request.get("tests");
+        wholeSuite = Boolean.TRUE.equals(request.get("whole_suite"));
         waivedChecks = (List<?>) request.get("waived_checks");
         includedGroups = (List<?>) request.get("included_groups");
         excludedGroups = (List<?>) request.get("excluded_groups");
@@ -48,22 +50,24 @@ final class NarrowedBuild {
     }
 
     void applyTo(MavenSession session) throws MavenExecutionException {
-        if (tests == null) {
+        if (tests == null && !wholeSuite) {
             writeClassWithNoTests();
         }
         for (MavenProject project : session.getProjects()) {
             keepInsideCopy(project);
             // Other test plugins heed skipTests, and coverage bars cannot be met by a few classes.
             project.getProperties().setProperty("skipTests", "true");
+            project.getProperties().setProperty("skipITs", "true");
             project.getProperties().setProperty("jacoco.skip", "true");
-            Object chosen = executions.get(project.getGroupId() + ":" + project.getArtifactId());
+            project.getProperties().setProperty("maven.javadoc.skip", "true");
+            List<?> chosen = (List<?>) executions.get(project.getGroupId() + ":" + project.getArtifactId());
             if (chosen != null) {
                 new StyleTools(project).checkTests(waivedChecks);
             }
             for (Plugin plugin : project.getBuildPlugins()) {
                 if (plugin.getArtifactId().equals(Description.SUREFIRE)) {
                     for (PluginExecution execution : plugin.getExecutions()) {
-                        narrow(execution, execution.getId().equals(chosen));
+                        narrow(execution, chosen != null && chosen.contains(execution.getId()));
                     }
                 }
             }
@@ -102,22 +106,28 @@ final class NarrowedBuild {
         Xpp3Dom configuration = written == null ? new Xpp3Dom("configuration") : new Xpp3Dom(written);
         execution.setConfiguration(configuration);
         set(configuration, "skipTests", String.valueOf(!isChosen));
-        set(configuration, "test", tests == null ? NO_TESTS : tests);
         set(configuration, "failIfNoTests", "false");
         set(configuration, "failIfNoSpecifiedTests", "false");
         set(configuration, "testFailureIgnore", "false");
         set(configuration, "reportsDirectory", reports);
-        if (tests == null) {
-            set(configuration, "testClassesDirectory", scratch.resolve("no-tests").toString());
-        }
-        if (configuration.getChild("suiteXmlFiles") != null) {
-            standInForSuiteFiles(configuration);
+        if (!wholeSuite) {
+            nameTests(configuration);
         }
         // The first would hide the reports, the second would put display names in them.
         remove(configuration, "disableXmlReport");
         remove(configuration, "statelessTestsetReporter");
         remove(configuration, "skipAfterFailureCount");
         remove(configuration, "reportNameSuffix");
+    }
+
+    private void nameTests(Xpp3Dom configuration) {
+        set(configuration, "test", tests == null ? NO_TESTS : tests);
+        if (tests == null) {
+            set(configuration, "testClassesDirectory", scratch.resolve("no-tests").toString());
+        }
+        if (configuration.getChild("suiteXmlFiles") != null) {
+            standInForSuiteFiles(configuration);
+        }
     }
 
     /** Surefire ignores TestNG's suite files once tests are named, and with them their groups and parameters. */

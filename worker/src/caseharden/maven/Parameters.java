@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.maven.execution.MavenSession;
@@ -35,11 +36,39 @@ final class Parameters {
         return tree(configuration);
     }
 
+    /** Null for a parameter that has no value, or one that is no text. */
+    String text(String parameter) throws ExpressionEvaluationException {
+        return valueOf(configuration.getChild(parameter));
+    }
+
+    /** The items that the POM spells out. */
+    List<String> list(String parameter) throws ExpressionEvaluationException {
+        List<String> items = new ArrayList<>();
+        for (Xpp3Dom item : childrenOf(parameter)) {
+            items.add(valueOf(item));
+        }
+        items.removeIf(Objects::isNull);
+        return items;
+    }
+
+    Map<String, String> map(String parameter) throws ExpressionEvaluationException {
+        Map<String, String> entries = new LinkedHashMap<>();
+        for (Xpp3Dom entry : childrenOf(parameter)) {
+            entries.put(entry.getName(), valueOf(entry));
+        }
+        entries.values().removeIf(Objects::isNull);
+        return entries;
+    }
+
+    private Xpp3Dom[] childrenOf(String parameter) {
+        Xpp3Dom element = configuration.getChild(parameter);
+        return element == null ? new Xpp3Dom[0] : element.getChildren();
+    }
+
     /** The {@code group:artifact:version} of each item of a parameter that lists dependencies. */
     List<String> coordinates(String parameter) throws ExpressionEvaluationException {
         List<String> coordinates = new ArrayList<>();
-        Xpp3Dom list = configuration.getChild(parameter);
-        for (Xpp3Dom item : list == null ? new Xpp3Dom[0] : list.getChildren()) {
+        for (Xpp3Dom item : childrenOf(parameter)) {
             String key = valueOf(item.getChild("groupId")) + ":" + valueOf(item.getChild("artifactId"));
             String classifier = valueOf(item.getChild("classifier"));
             String version = valueOf(item.getChild("version"));
