@@ -1,6 +1,7 @@
 //! The jars that fixtures compile against. Maven resolves each set once, and `target/` keeps it.
 
 use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
@@ -89,7 +90,9 @@ impl Library {
         static RESOLVING: Mutex<()> = Mutex::new(());
         let _turn = RESOLVING.lock().unwrap_or_else(PoisonError::into_inner);
 
-        let name = self.coordinates().join("+").replace(':', "-");
+        let mut coordinates = DefaultHasher::new();
+        self.coordinates().hash(&mut coordinates);
+        let name = format!("{self:?}-{:016x}", coordinates.finish());
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR"))
             .join("libraries")
             .join(name);
