@@ -1,6 +1,7 @@
 //! Copies a fixture, compiles it and runs the real binary on it.
 
 mod fixture;
+mod gradle;
 mod libraries;
 mod marked;
 mod run;
@@ -8,6 +9,7 @@ mod run;
 mod running;
 
 pub use fixture::{Fixture, copy_folder};
+pub use gradle::GradleProject;
 pub use libraries::Library;
 pub use run::{Run, caseharden, mutants, run};
 #[cfg(target_os = "linux")]
