@@ -20,14 +20,16 @@ const SOURCES: &str = "worker/src/caseharden";
 /// The files under `RESOURCES/<jar>/` go into that jar as they are.
 const RESOURCES: &str = "worker/resources";
 /// Each jar with the packages that it holds.
-const JARS: [(&str, &[&str]); 5] = [
-    ("runtime", &["runtime"]),
+const JARS: [(&str, &[&str]); 7] = [
+    ("runtime", &["runtime", "guard"]),
+    ("agent", &[]),
+    ("patcher", &["patcher"]),
     ("worker", &["protocol", "runner", "compiler", "sketch"]),
     ("maven", &["maven", "protocol"]),
     ("coverage", &["coverage", "protocol"]),
     ("circumstances", &["circumstances"]),
 ];
-/// The artifacts that the binary carries as they are, for the coverage worker.
+/// The artifacts that the binary carries as they are, for the workers that rewrite classes.
 const CARRIED: [&str; 4] = ["org.jacoco.core", "asm", "asm-commons", "asm-tree"];
 /// Set in CI. Elsewhere a newer javac with a new lint must not break an installation.
 const DENY_WARNINGS: &str = "CASEHARDEN_DENY_JAVA_WARNINGS";

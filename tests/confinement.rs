@@ -1,5 +1,12 @@
 //! What a runner can touch, and that none outlives the run.
 
+#[cfg(unix)]
+mod guard;
+#[cfg(unix)]
+mod outside;
+#[cfg(unix)]
+mod reckless;
+
 use std::fs;
 
 use crate::engine::{Verdicts, set_aside};
@@ -13,8 +20,8 @@ fn check_confinement(view: &str) {
     }
     let (outside, temp) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
 
-    let finished = run(caseharden(fixture.root())
-        .args(["mutate", "-v"])
+    run(caseharden(fixture.root())
+        .args(["mutate"])
         .arg(format!("-Dbasedir={}", fixture.root().display()))
         .arg(format!("-Doutside={}", outside.path().display()))
         .arg(format!("-Dshared.temp={}", temp.path().display()))
@@ -32,17 +39,9 @@ fn check_confinement(view: &str) {
     assert!(!fixture.path("new.txt").exists());
     assert!(!fixture.path("out/test/dropped.txt").exists());
     assert_eq!(fs::read_dir(temp.path()).unwrap().count(), 0);
-    // Whatever this kernel offers, the run must say truly what it enforced.
-    let claims_landlock = finished.stderr.contains("Landlock refuses");
-    assert_eq!(
-        outside.path().join("escaped.txt").exists(),
-        !claims_landlock
-    );
+    assert!(!outside.path().join("escaped.txt").exists());
     let refused: Vec<String> = set_aside(&fixture).into_keys().collect();
-    assert_eq!(
-        refused,
-        Vec::from_iter(claims_landlock.then_some("PryingTest#writesOutside"))
-    );
+    assert_eq!(refused, ["PryingTest#writesOutside"]);
 }
 
 #[test]

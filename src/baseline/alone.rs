@@ -53,6 +53,11 @@ pub fn try_classes(
         let detection = match faulty.run(suite, runner, lab.test_timeout())?.ending {
             Ending::Passed => continue,
             Ending::Incomplete => None,
+            Ending::Refused => {
+                evidence.is_in_doubt = true;
+                runner.retire();
+                continue;
+            }
             Ending::Failed {
                 test,
                 outcome,

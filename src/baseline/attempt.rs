@@ -79,6 +79,9 @@ pub enum Ending {
     },
     /// The JVM ended, or had to be.
     Lost(Outcome),
+    /// The fault led a test into a guard. Neither a failure nor a pass after that is one that the
+    /// build would see.
+    Refused,
 }
 
 pub struct Attempted {
@@ -156,18 +159,21 @@ impl Attempt<'_> {
         let request = self.request(suite, runner, test_timeout)?;
         let timeout = self.timeout(suite, test_timeout);
         let alone = (self.tests.iter()).any(|&test| suite.tests[test].one_at_a_time);
-        let answer: Answer =
-            match runner.alone_if(alone, |it| it.run_code("attempt", &request, timeout))? {
-                Ok(answer) => answer,
-                Err(_) if runner.last_progress() == Some(STALLED.to_owned()) => {
-                    return Ok(Attempted::lost(Outcome::TimedOut));
-                }
-                Err(outcome) => return Ok(Attempted::lost(outcome)),
-            };
+        let answer = runner.alone_if(alone, |it| it.run_code("attempt", &request, timeout))?;
+        let is_refused = self.fault != Fault::None && runner.trip().is_some();
+        let answer: Answer = match answer {
+            Ok(answer) => answer,
+            Err(_) if is_refused => return Ok(Attempted::without_jvm(Ending::Refused)),
+            Err(_) if runner.last_progress() == Some(STALLED.to_owned()) => {
+                return Ok(Attempted::lost(Outcome::TimedOut));
+            }
+            Err(outcome) => return Ok(Attempted::lost(outcome)),
+        };
         if answer.spoiled {
             runner.retire();
         }
         let ending = match answer.failure {
+            _ if is_refused => Ending::Refused,
             None if answer.incomplete => Ending::Incomplete,
             None => Ending::Passed,
             Some(failure) => Ending::Failed {
@@ -262,8 +268,12 @@ fn own_time(test: &Test, test_timeout: Option<Duration>) -> Duration {
 
 impl Attempted {
     fn lost(outcome: Outcome) -> Self {
+        Self::without_jvm(Ending::Lost(outcome))
+    }
+
+    fn without_jvm(ending: Ending) -> Self {
         Self {
-            ending: Ending::Lost(outcome),
+            ending,
             loader_is_gone: true,
             missed: Vec::new(),
             left_state: false,

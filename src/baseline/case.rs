@@ -38,6 +38,8 @@ pub struct Case<'a> {
     /// Tests about which the warm loader gave no sure answer: something left there led them around
     /// the mutant's site, or the mutant left something there.
     unsettled: BTreeSet<usize>,
+    /// Tests that ran together when one of them tripped a guard. Another may yet fail by itself.
+    beside_a_trip: BTreeSet<usize>,
     pub evidence: Evidence,
 }
 
@@ -50,6 +52,7 @@ impl<'a> Case<'a> {
             variant,
             control_took: Duration::ZERO,
             unsettled: BTreeSet::new(),
+            beside_a_trip: BTreeSet::new(),
             evidence: Evidence {
                 batches: 0,
                 entered: Some(FixedBitSet::with_capacity(lab.catalog().schemata().len())),
@@ -67,6 +70,11 @@ impl<'a> Case<'a> {
             let cold: BTreeSet<usize> = plan.cold.iter().flatten().copied().collect();
             let unsettled: Vec<usize> = self.unsettled.difference(&cold).copied().collect();
             detected = self.try_cold(runner, &order::batches(self.suite, &unsettled))?;
+        }
+        for test in std::mem::take(&mut self.beside_a_trip) {
+            if detected.is_none() {
+                detected = self.try_afresh(runner, &[test], 1)?;
+            }
         }
         self.evidence.batches = self.evidence.batches.min(plan.batches().count());
         Ok(detected)
@@ -129,6 +137,7 @@ impl<'a> Case<'a> {
                 confirmed: true,
                 ..
             } => Ok(Some(Detection::new(test, outcome, trace))),
+            Ending::Refused => Ok(None),
             // The cause may have been another runner.
             Ending::Failed { .. } => {
                 runner.alone_if(true, |runner| self.try_afresh(runner, batch, batch.len()))
@@ -156,6 +165,7 @@ impl<'a> Case<'a> {
                 Ending::Passed | Ending::Incomplete => {
                     loader = self.loader_after(attempted.loader_is_gone);
                 }
+                Ending::Refused => loader = Loader::Fresh(self.variant),
                 Ending::Lost(outcome) => {
                     return Ok(Some(Detection::new(batch[0], outcome, Vec::new())));
                 }
@@ -189,6 +199,11 @@ impl<'a> Case<'a> {
                 Ending::Passed => {
                     loader = self.loader_after(attempted.loader_is_gone);
                     ran.extend(batch);
+                    continue;
+                }
+                Ending::Refused => {
+                    loader = Loader::Fresh(self.variant);
+                    ran.clear();
                     continue;
                 }
                 // It may only have paid for work that is done once, and by another test in the baseline.
@@ -274,7 +289,7 @@ impl<'a> Case<'a> {
             ..control
         };
         Ok(match self.send(runner, faulty)?.ending {
-            Ending::Passed | Ending::Incomplete => None,
+            Ending::Passed | Ending::Incomplete | Ending::Refused => None,
             Ending::Lost(outcome) => Some(Detection::new(suspect, outcome, Vec::new())),
             Ending::Failed {
                 test,
@@ -337,6 +352,10 @@ impl<'a> Case<'a> {
     fn send(&mut self, runner: &mut Runner, attempt: Attempt) -> Result<Attempted> {
         let started = Instant::now();
         let attempted = attempt.run(self.suite, runner, self.lab.test_timeout())?;
+        if matches!(attempted.ending, Ending::Refused) {
+            self.evidence.is_in_doubt = true;
+            (self.beside_a_trip).extend(attempt.tests.iter().filter(|_| attempt.tests.len() > 1));
+        }
         if attempt.fault == Fault::None {
             self.control_took = started.elapsed();
         } else {

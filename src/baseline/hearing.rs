@@ -8,6 +8,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::set_aside::reason_and_allowances;
 use super::standing::History;
 use super::survey::{Lost, Round, Scope};
 use super::usage::Usage;
@@ -177,6 +178,10 @@ impl<'a> Hearing<'a> {
         let Some(round) = &self.record.round else {
             return Ok(());
         };
+        if !round.trips_beyond(&round.usual_notes()).is_empty() {
+            // A library may remember the refusal, or go on trying, at the cost of the next class.
+            runner.retire();
+        }
         let mismatches: Vec<String> = round.mismatches().cloned().collect();
         let is_incomplete = !mismatches.is_empty() && !round.has_failure();
         self.needs_framework.extend(mismatches);
@@ -196,11 +201,15 @@ impl<'a> Hearing<'a> {
         });
         let has_chance = culprit.is_some();
         let (class, method) = culprit.unwrap_or((self.scope.class.to_owned(), String::new()));
+        let (reason, allow) = reason_and_allowances(&Vec::from_iter(&lost.trip))
+            .map(|(tries, allow)| (format!("{} after it {tries}", lost.outcome), allow))
+            .unwrap_or_else(|| (lost.outcome.to_string(), Vec::new()));
         self.fatal.push(SetAside {
             class,
             name: method.clone(),
             method,
-            reason: lost.outcome.to_string(),
+            reason,
+            allow,
         });
         has_chance
     }

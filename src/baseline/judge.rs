@@ -36,7 +36,7 @@ pub struct Evidence {
     pub batches: usize,
     /// The classes of the schemata that ran with the mutant on, if they are known.
     pub entered: Option<FixedBitSet>,
-    /// Some tests that might have killed it fail without it too.
+    /// Some tests that might have killed it fail without it too, or trip a guard with it.
     pub is_in_doubt: bool,
 }
 
@@ -106,6 +106,7 @@ impl<'a> Judge<'a> {
         } else {
             alone::try_classes(suite, self.lab, no, &plan.alone, runner)?
         };
+        runner.retire_if_view_is_damaged();
         let coverage = suite.coverage(no);
         let verdict = match &detected {
             Some(detection) if detection.outcome == Outcome::TimedOut => Verdict::TimedOut,
@@ -135,7 +136,9 @@ impl Detection {
             Outcome::Failed { exception, message } => (exception, message),
             Outcome::OutOfMemory => ("java.lang.OutOfMemoryError".to_owned(), String::new()),
             Outcome::Exited => (String::new(), "the test ended the JVM".to_owned()),
-            Outcome::TimedOut | Outcome::Passed | Outcome::Skipped => return None,
+            Outcome::TimedOut | Outcome::Passed | Outcome::Skipped | Outcome::Refused { .. } => {
+                return None;
+            }
         };
         Some(KillingFailure {
             exception,

@@ -82,7 +82,7 @@ pub fn measure(
         events,
     );
 
-    let never_run = (hearings.iter())
+    let mut never_run: BTreeSet<String> = (hearings.iter())
         .flat_map(|hearing| hearing.never_run.iter().cloned())
         .collect();
     let measured = hearings.into_iter().map(|hearing| Measured {
@@ -91,9 +91,11 @@ pub fn measure(
         fatal: hearing.fatal,
         is_reused: hearing.is_reused,
     });
-    let suite = Suite::assemble(measured.collect(), lab.catalog(), filter, is_complete);
+    let suite = Suite::assemble(measured.collect(), lab, filter, is_complete);
+    never_run.extend(suite.refused_methods());
     lab.follow(SuiteRules {
         never_run,
+        usual: suite.usual.clone(),
         one_at_a_time: (suite.tests.iter().filter(|test| test.one_at_a_time))
             .map(|test| test.class.clone())
             .collect(),

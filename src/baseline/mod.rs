@@ -4,11 +4,14 @@ mod alone;
 mod attempt;
 mod cache;
 mod case;
+mod conduct;
 mod hearing;
 mod judge;
+mod may_reach;
 mod measure;
 mod order;
 mod plan;
+mod set_aside;
 mod standing;
 mod suite;
 mod survey;
@@ -17,7 +20,9 @@ mod two_runs;
 mod usage;
 
 pub use cache::{Digest, Digester, StoredUnits};
+pub use may_reach::may_be_reached;
 pub use order::is_namesake;
+pub use set_aside::run_elsewhere;
 pub use test::{Framework, SetAside, Test};
 
 use std::sync::{Mutex, PoisonError};
@@ -46,7 +51,7 @@ pub enum Verdict {
     TimedOut,
     Survived,
     Uncovered,
-    /// Only tests whose result cannot be trusted reach it.
+    /// Only tests that were set aside may reach it, or no result of its tests can be trusted.
     Unjudged,
 }
 
@@ -115,6 +120,11 @@ impl Baseline {
 
     pub fn is_reached_by_set_aside(&self, no: MutantNo) -> bool {
         self.suite.coverage(no).reached_by_set_aside
+    }
+
+    /// Whether only tests that were set aside may reach it, so that nothing should be aimed at it.
+    pub fn is_left_to_set_aside(&self, no: MutantNo) -> bool {
+        self.covering(no).is_empty() && self.is_reached_by_set_aside(no)
     }
 
     /// Gives a verdict to each of these mutants that has none yet, as far as `stop` allows.

@@ -7,13 +7,16 @@ use std::time::Duration;
 
 use super::SuiteFilter;
 use super::hearing::Record;
+use super::may_reach::may_be_reached;
+use super::set_aside::{reason_and_allowances, run_elsewhere};
 use super::standing::Standing;
 use super::survey::{Round, TestRun, sorted};
 use super::test::{SetAside, Test};
 use super::two_runs::{OnceOnly, TwoRuns};
 use super::usage::Usage;
-use crate::lab::{BASE_FUEL, FUEL_MULTIPLE, Outcome};
-use crate::mutants::{Catalog, MutantNo};
+use crate::jvm::Note;
+use crate::lab::{BASE_FUEL, FUEL_MULTIPLE, Lab, Outcome};
+use crate::mutants::MutantNo;
 
 /// Runners remember tests by key, so no two suites may share one.
 static NEXT_KEY: AtomicU32 = AtomicU32::new(0);
@@ -40,6 +43,7 @@ pub struct Coverage {
     pub perhaps_once_only: Vec<usize>,
     /// The roots under which it acts outside the tests, in set-up or in a provider of rows.
     pub in_set_up: Vec<usize>,
+    /// Whether one of them did, or may by its code.
     pub reached_by_set_aside: bool,
 }
 
@@ -53,6 +57,8 @@ pub struct Suite {
     pub passes_alone: Vec<AtomicBool>,
     /// The static fields that tests change, and the threads that they leave, without any mutant.
     pub restless: BTreeSet<String>,
+    /// What the guard notes of the suite as a matter of course.
+    pub usual: BTreeSet<Note>,
     /// Like a test's key, for what runners are told about the suite as a whole.
     pub key: u32,
     coverage: Vec<Coverage>,
@@ -69,10 +75,11 @@ pub struct Measured {
 impl Suite {
     pub fn assemble(
         mut measured: Vec<Measured>,
-        catalog: &Catalog,
+        lab: &Lab,
         filter: &SuiteFilter,
         is_complete: bool,
     ) -> Self {
+        let catalog = lab.catalog();
         let mut suite = Self {
             tests: Vec::new(),
             roots: Vec::new(),
@@ -81,6 +88,9 @@ impl Suite {
             is_complete,
             passes_alone: Vec::new(),
             restless: (measured.iter().flat_map(|it| &it.record.usage.restless))
+                .cloned()
+                .collect(),
+            usual: (measured.iter().flat_map(|it| &it.record.usage.usual))
                 .cloned()
                 .collect(),
             key: NEXT_KEY.fetch_add(1, Ordering::Relaxed),
@@ -101,6 +111,13 @@ impl Suite {
                 suite.add_root(&class, round, tests);
             }
         }
+        let mut elsewhere = run_elsewhere(lab.module());
+        elsewhere.retain(|it| filter.admits(&it.class, ""));
+        suite.found += elsewhere.len();
+        suite.set_aside.extend(elsewhere);
+        for no in may_be_reached(lab.module(), catalog, &suite.set_aside) {
+            suite.coverage[no.0 as usize].reached_by_set_aside = true;
+        }
         let declarations = catalog.mutants().iter();
         for mutant in declarations.filter(|it| catalog.changes_a_declaration(it.no)) {
             let roots = (suite.roots.iter()).filter(|it| it.usage.loaded.contains(&mutant.class));
@@ -113,6 +130,15 @@ impl Suite {
 
     pub fn coverage(&self, no: MutantNo) -> &Coverage {
         &self.coverage[no.0 as usize]
+    }
+
+    /// As `class#method`, the tests of which no row can run within the confinement.
+    pub fn refused_methods(&self) -> impl Iterator<Item = String> {
+        let has_no_row = |it: &&SetAside| {
+            !(self.tests.iter()).any(|test| test.class == it.class && test.method == it.method)
+        };
+        let refused = self.set_aside.iter().filter(|it| !it.allow.is_empty());
+        (refused.filter(has_no_row)).map(|it| format!("{}#{}", it.class, it.method))
     }
 
     /// Whether all that is known about a mutant's reach comes from an earlier run.
@@ -138,18 +164,35 @@ impl Suite {
             self.found += 1;
             let again = second_runs.get(test.id.as_str()).copied();
             let standing = class.record.history.standing(&test.id);
-            let trusted = match &standing {
-                Standing::Red(failure) => Err(failure.to_string()),
-                Standing::Flaky(failure) => Err(format!("is flaky: it sometimes {failure}")),
-                _ if test.outcome == Outcome::Skipped => continue,
-                _ => Ok(()),
+            let failure = match &standing {
+                Standing::Red(failure) => Some(failure.to_string()),
+                Standing::Flaky(failure) => Some(format!("is flaky: it sometimes {failure}")),
+                _ => None,
             };
             let runs = TwoRuns { round, test, again };
-            runs.find_once_only(&mut once_only);
-            match trusted {
-                Ok(()) => self.add_test(&runs, &standing),
-                Err(reason) => self.add_set_aside(&runs, reason),
+            let objection = reason_and_allowances(&runs.trips(failure.is_some(), &self.usual))
+                .or(failure.map(|reason| (reason, Vec::new())));
+            if objection.is_none() && test.outcome == Outcome::Skipped {
+                continue;
             }
+            runs.find_once_only(&mut once_only);
+            match objection {
+                None => self.add_test(&runs, &standing),
+                Some((reason, allow)) => self.add_set_aside(&runs, reason, allow),
+            }
+        }
+        // A class that turns itself off for want of a server may not even name its tests.
+        if round.first.tests.is_empty()
+            && let Some((reason, allow)) = reason_and_allowances(&round.trips_beyond(&self.usual))
+        {
+            self.found += 1;
+            self.set_aside.push(SetAside {
+                class: class.root.clone(),
+                method: String::new(),
+                name: String::new(),
+                reason,
+                allow,
+            });
         }
         if start == self.tests.len() {
             return;
@@ -224,7 +267,7 @@ impl Suite {
         });
     }
 
-    fn add_set_aside(&mut self, runs: &TwoRuns, reason: String) {
+    fn add_set_aside(&mut self, runs: &TwoRuns, reason: String, allow: Vec<String>) {
         for no in runs
             .spans()
             .flat_map(|it| it.infected.iter().chain(&it.harmless))
@@ -236,6 +279,7 @@ impl Suite {
             method: runs.test.method.clone(),
             name: runs.test.display.clone(),
             reason,
+            allow,
         });
     }
 }

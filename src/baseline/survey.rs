@@ -10,6 +10,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Framework;
+use crate::jvm::{Note, Trip};
 use crate::lab::{Outcome, Runner};
 use crate::mutants::MutantNo;
 
@@ -43,6 +44,8 @@ pub struct Round {
 pub struct Lost {
     /// The class and method of the test that was running, if one was.
     pub test: Option<(String, String)>,
+    /// The last thing that the guard refused, which it may have been waiting for.
+    pub trip: Option<Trip>,
     pub outcome: Outcome,
 }
 
@@ -101,6 +104,8 @@ pub struct Span {
     /// Whether several threads ran, so that its fuel differs from run to run.
     pub crowded: bool,
     pub changes_statics: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
 }
 
 #[derive(Serialize)]
@@ -239,6 +244,7 @@ fn survey(runner: &mut Runner, request: &Request, timeout: Duration) -> Result<R
     let run = runner.run_code("survey", request, timeout)?;
     Ok(run.map_err(|outcome| Lost {
         test: runner.last_progress(),
+        trip: runner.notes().iter().rev().find_map(Note::trip).cloned(),
         outcome,
     }))
 }

@@ -63,6 +63,8 @@ pub struct SetAside {
     pub name: String,
     /// Completes a sentence that starts with the test's name.
     pub reason: String,
+    /// The entries of `--allow` that would admit it, as far as it got.
+    pub allow: Vec<String>,
 }
 
 impl Test {
@@ -83,6 +85,10 @@ impl fmt::Display for SetAside {
         if self.name.trim_end_matches("()") != self.method {
             write!(out, " ({})", self.name.escape_debug())?;
         }
-        write!(out, " {}", self.reason)
+        write!(out, " {}", self.reason)?;
+        match self.allow.as_slice() {
+            [] => Ok(()),
+            allow => write!(out, "; --allow {} would admit it", allow.join(" --allow ")),
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::survey::Round;
+use crate::jvm::Note;
 use crate::mutants::Catalog;
 
 /// Classes go by their binary names.
@@ -22,6 +23,8 @@ pub struct Usage {
     pub lists_classes: bool,
     /// The static fields that its tests changed, and the threads that they left, as runners name them.
     pub restless: BTreeSet<String>,
+    /// What the guard notes of its tests as a matter of course.
+    pub usual: BTreeSet<Note>,
 }
 
 impl Usage {
@@ -40,5 +43,6 @@ impl Usage {
         self.lists_classes |= round.second.lists_classes;
         let changed = round.first.restless.iter().chain(&round.second.restless);
         self.restless.extend(changed.cloned());
+        self.usual.extend(round.usual_notes());
     }
 }

@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::screen::{BOLD, DIM, GOOD, PLAIN, Screen};
 use super::terminal::Terminal;
 use crate::failure::Failure;
+use crate::jvm::{Allowances, Confinement};
 use crate::platform::Protection;
 use crate::project::{
     self, CopyBuild, Installation, Jdk, Module, Project, ProjectSettings, TestLibrary,
@@ -61,7 +62,7 @@ pub fn run(settings: &ProjectSettings, stop: &Stop, terminal: &Terminal) -> Resu
         jdk: &project.jdk,
         build_tool,
         modules,
-        confinement: Protection::probe().describe(),
+        confinement: Confinement::new(Protection::probe(), &Allowances::default()).describe(),
         obstacle: obstacle.as_ref().map(ToString::to_string),
     };
     if terminal.wants_json() {

@@ -6,6 +6,7 @@ mod arguments;
 mod compare;
 mod compare_summary;
 mod configuration;
+mod confinement_views;
 mod coverage_views;
 mod doctor;
 mod empty_result;

@@ -11,6 +11,7 @@ use super::flags::{Place, ProjectFlags};
 use super::user_configuration::UserConfiguration;
 use crate::gate::{Comments, Selector, Writing};
 use crate::generators::amplify::Amplifying;
+use crate::jvm::{Allowance, Allowances};
 use crate::mutants::{OperatorSet, SilenceRule};
 use crate::pipeline::{Comparing, Patterns, Scope, Settings};
 use crate::project::FormatCommand;
@@ -68,6 +69,9 @@ pub struct RunFlags {
     /// Take verdicts from PIT's mutations.xml or mutations.csv, and judge only the rest
     #[arg(long, value_name = "FILE", help_heading = "Judging")]
     baseline_report: Option<PathBuf>,
+    /// Let tests and mutants do more: write:PATH, exec or net:HOST[:PORT]
+    #[arg(long, value_name = "WHAT", value_parser = allowance, help_heading = "Judging")]
+    allow: Vec<Allowance>,
     /// A cap on the whole command, such as 90s [default: 15m for generators]
     #[arg(long, value_name = "TIME", value_parser = duration, help_heading = "Budget")]
     time: Option<Duration>,
@@ -120,6 +124,7 @@ impl RunFlags {
             baseline_report: self.baseline_report.clone(),
             min_score: None,
             max_survivors: None,
+            allow: with_the_users_own(&self.allow)?,
             no_cache: self.no_cache,
             cache_dir: self
                 .cache_dir
@@ -277,6 +282,15 @@ fn limit(text: &str) -> Result<Limit, &'static str> {
         _ if text == "all" => Ok(Limit(None)),
         _ => Err("give a number from 1, or all"),
     }
+}
+
+fn allowance(text: &str) -> Result<Allowance, &'static str> {
+    Allowance::parse(text, std::env::current_dir().ok().as_deref())
+}
+
+fn with_the_users_own(given: &[Allowance]) -> Result<Allowances> {
+    let standing = UserConfiguration::read()?.allow.into_iter().map(|it| it.0);
+    Ok(standing.chain(given.iter().cloned()).collect())
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {

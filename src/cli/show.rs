@@ -152,7 +152,7 @@ fn mutant_in_full(screen: &mut Screen, report: &Report, mutant: &MutantEntry, ne
         MutantVerdict::Uncovered => screen.end().line(PLAIN, "No test runs this code."),
         MutantVerdict::Unjudged => screen.end().line(
             PLAIN,
-            "Only tests that fail or are flaky without it may reach it: mend those first.",
+            "Only tests that were set aside may reach it, or it makes its tests trip a guard.",
         ),
         _ => screen,
     };

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::empty_result::why_no_proposals;
 use super::screen::{BOLD, CAUTION, DIM, PLAIN, Screen};
 use super::views::{self, NextCommand, count, duration};
-use super::{compare_summary, coverage_views, mutate_summary, suspect_views};
+use super::{compare_summary, confinement_views, coverage_views, mutate_summary, suspect_views};
 use crate::report::{
     Changes, DECISIONS_FILE, Ending, Estimate, MutantEntry, PATCH_FILE, REPORT_FILE, Report,
     simple_name,
@@ -275,9 +275,10 @@ pub fn tests(screen: &mut Screen, report: &Report) {
     );
     let set_aside = tests.set_aside.iter().map(|test| {
         let name = format!("{}.{}", simple_name(&test.class), test.method);
-        (name, test.reason.clone())
+        (name.trim_end_matches('.').to_owned(), test.reason.clone())
     });
     names_with_reasons(screen, "Set aside", set_aside.collect());
+    confinement_views::rows(screen, report);
     let skipped = report.skipped_modules.iter();
     let skipped = skipped.map(|it| (format!("module {}", it.module), it.reason.clone()));
     names_with_reasons(screen, "Skipped", skipped.collect());

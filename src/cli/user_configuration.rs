@@ -7,12 +7,31 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use crate::failure::Failure;
+use crate::jvm::Allowance;
 use crate::project::read_text_file;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct UserConfiguration {
     pub format_command: Option<String>,
+    #[serde(default)]
+    pub allow: Vec<Allowed>,
+}
+
+/// The file holds for every project, so a path in it may not start at any one of them.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub struct Allowed(pub Allowance);
+
+impl TryFrom<String> for Allowed {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let allowance = Allowance::parse(&text, None);
+        allowance
+            .map(Self)
+            .map_err(|why| format!("`{text:.80}`: {why}"))
+    }
 }
 
 impl UserConfiguration {
@@ -27,7 +46,7 @@ impl UserConfiguration {
             let line = text.bytes().take(offset).filter(|it| *it == b'\n').count() + 1;
             Failure::usage(
                 format!("{}:{line}: {}", file.display(), error.message()),
-                "Its only key is format-command. The others go in the project's caseharden.toml.",
+                "Its keys are format-command and allow, such as allow = [\"exec\"]. The others go in the project's caseharden.toml.",
             )
         })
     }

@@ -8,6 +8,7 @@ use super::Candidate;
 pub enum Stage {
     Builds,
     Passes,
+    Safe,
     Adds,
     /// It has its final place and format.
     Written,
@@ -20,6 +21,7 @@ impl Stage {
         match self {
             Self::Builds => "builds",
             Self::Passes => "passes",
+            Self::Safe => "safe",
             Self::Adds => "adds",
             Self::Written => "written",
             Self::Stable => "stable",
@@ -72,13 +74,19 @@ pub struct Rejection {
 pub struct Funnel {
     /// The project's build is there only if it ran.
     pub stages: BTreeMap<Stage, Tally>,
-    /// Candidates that had proved their worth when a later stage refused them.
+    /// Candidates that were unsafe, or had proved their worth when a later stage refused them.
     pub dropped: Vec<Rejection>,
 }
 
 impl Default for Funnel {
     fn default() -> Self {
-        let stages = [Stage::Builds, Stage::Passes, Stage::Adds, Stage::Stable];
+        let stages = [
+            Stage::Builds,
+            Stage::Passes,
+            Stage::Safe,
+            Stage::Adds,
+            Stage::Stable,
+        ];
         Self {
             stages: stages.map(|stage| (stage, Tally::default())).into(),
             dropped: Vec::new(),
@@ -100,7 +108,7 @@ impl Funnel {
 
     pub(super) fn refuse(&mut self, stage: Stage, candidate: &Candidate, reason: String) {
         self.stages.entry(stage).or_default().fail(&reason);
-        if stage > Stage::Adds {
+        if stage > Stage::Adds || stage == Stage::Safe {
             self.dropped.push(Rejection {
                 host: candidate.addition.host.clone(),
                 name: candidate.addition.name.clone(),

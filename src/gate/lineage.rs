@@ -79,7 +79,11 @@ impl Lineage {
 
     /// Whether all the tests of a class are fit to run, and none is one that the user left out.
     pub fn may_run_whole(&self, class: &str) -> bool {
-        !self.narrowed && !self.with_tests_set_aside.contains(class)
+        // Running a class runs those that are nested in it.
+        let is_part = |other: &String| {
+            (other.strip_prefix(class)).is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))
+        };
+        !self.narrowed && !self.with_tests_set_aside.iter().any(is_part)
     }
 }
 

@@ -19,6 +19,7 @@ mod placing;
 mod project_build;
 mod recheck;
 mod remarks;
+mod safe;
 mod selector;
 mod stable;
 mod writing;
@@ -171,8 +172,9 @@ impl<'a> Gate<'a> {
 
         let objections = builds::check(&mut self.files, &mut entrants, compiler)?;
         self.sift(Stage::Builds, &mut entrants, objections);
-        let objections = passes::check(self.lab, &self.lineage, &mut entrants, stop)?;
+        let (objections, hazards) = passes::check(self.lab, &self.lineage, &mut entrants, stop)?;
         self.sift(Stage::Passes, &mut entrants, objections);
+        self.sift(Stage::Safe, &mut entrants, hazards);
         let objections = rule.check(self.lab, &mut entrants, stop)?;
         self.sift(Stage::Adds, &mut entrants, objections);
 
@@ -316,6 +318,6 @@ fn describe(outcome: &Outcome) -> Option<String> {
         }
         Outcome::TimedOut => "it does not end".to_owned(),
         Outcome::OutOfMemory => "it runs out of memory".to_owned(),
-        Outcome::Exited => "it ends the JVM".to_owned(),
+        Outcome::Exited | Outcome::Refused { .. } => format!("it {outcome}"),
     })
 }

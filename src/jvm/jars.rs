@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-/// What rewritten classes call. It belongs on the boot class path.
+/// Only a manifest, which names the guard as an agent.
+pub const AGENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent.jar"));
+
+/// What rewritten classes call, and the guard. It belongs on the boot class path.
 pub fn runtime_jar(state_dir: &Path) -> Result<PathBuf> {
     let bytes = include_bytes!(concat!(env!("OUT_DIR"), "/runtime.jar"));
     unpack(state_dir, "runtime", bytes)
@@ -24,6 +27,21 @@ pub fn circumstances_jar(state_dir: &Path) -> Result<PathBuf> {
     unpack(state_dir, "circumstances", bytes)
 }
 
+/// What writes the guard's hooks into a JDK's classes.
+pub fn patcher_jars(state_dir: &Path) -> Result<Vec<PathBuf>> {
+    let patcher = include_bytes!(concat!(env!("OUT_DIR"), "/patcher.jar"));
+    Ok(vec![
+        unpack(state_dir, "patcher", patcher)?,
+        runtime_jar(state_dir)?,
+        asm_jar(state_dir)?,
+    ])
+}
+
+fn asm_jar(state_dir: &Path) -> Result<PathBuf> {
+    let bytes = include_bytes!(concat!(env!("OUT_DIR"), "/asm.jar"));
+    unpack(state_dir, "asm", bytes)
+}
+
 /// The coverage worker, and the libraries that it needs.
 pub fn coverage_jars(state_dir: &Path) -> Result<Vec<PathBuf>> {
     macro_rules! unpacked {
@@ -31,33 +49,29 @@ pub fn coverage_jars(state_dir: &Path) -> Result<Vec<PathBuf>> {
             [$(unpack(state_dir, $name, include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".jar")))),*]
         };
     }
-    let jars = unpacked!(
-        "coverage",
-        "org.jacoco.core",
-        "asm",
-        "asm-commons",
-        "asm-tree"
-    );
-    jars.into_iter().collect()
+    let jars = unpacked!("coverage", "org.jacoco.core", "asm-commons", "asm-tree");
+    jars.into_iter().chain([asm_jar(state_dir)]).collect()
 }
 
 /// The name holds a hash of the content, so two versions of caseharden can share a project.
 fn unpack(state_dir: &Path, name: &str, bytes: &[u8]) -> Result<PathBuf> {
-    let folder = state_dir.join("jars");
-    let path = folder.join(format!(
-        "{name}-{}.jar",
-        &blake3::hash(bytes).to_hex()[..16]
-    ));
-    if fs::read(&path).is_ok_and(|present| present == bytes) {
-        return Ok(path);
+    let name = format!("{name}-{}.jar", &blake3::hash(bytes).to_hex()[..16]);
+    let path = state_dir.join("jars").join(name);
+    if !fs::read(&path).is_ok_and(|present| present == bytes) {
+        write_whole(&path, bytes)?;
     }
+    Ok(path)
+}
+
+/// Another run finds all of the file or none.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    let folder = path.parent().unwrap_or(path);
     let write = || -> std::io::Result<()> {
-        fs::create_dir_all(&folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(bytes)?;
-        file.persist(&path)?;
+        file.persist(path)?;
         Ok(())
     };
-    write().with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(path)
+    write().with_context(|| format!("cannot write {}", path.display()))
 }

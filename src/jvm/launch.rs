@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -13,7 +12,7 @@ use super::options::{self, option};
 use super::scratch::Scratch;
 use super::view::{self, View};
 use super::worker::{self, Worker};
-use super::{Departure, environment, jars};
+use super::{Allowances, Confinement, Departure, Guard, NoteFile, environment, jars, pack};
 use crate::failure::Failure;
 use crate::platform::Protection;
 use crate::project::{Jdk, Module};
@@ -22,7 +21,9 @@ use crate::project::{Jdk, Module};
 pub struct Launch {
     jdk: Jdk,
     module: Module,
+    /// What the kernel offers.
     protection: Protection,
+    guard: Guard,
     runtime_jar: PathBuf,
     worker_jar: PathBuf,
     schemata: PathBuf,
@@ -35,6 +36,7 @@ pub struct Launch {
 /// A runner's JVM with its private folders, which go when it does.
 pub struct Confined {
     pub worker: Worker,
+    pub notes: NoteFile,
     _scratch: Scratch,
 }
 
@@ -57,6 +59,7 @@ impl Launch {
         state_dir: &Path,
         schemata: &[(&str, &[u8])],
         mutants: usize,
+        allowances: &Allowances,
     ) -> Result<Self> {
         let working_dir = &module.tests.working_dir;
         if !working_dir.is_dir() {
@@ -77,16 +80,19 @@ impl Launch {
                 "Point TMPDIR at a folder that you can write to.",
             )
         })?;
-        let pack = scratch.path().join("schemata");
-        write_pack(&pack, schemata).context("cannot write the schemata")?;
+        let packed = scratch.path().join("schemata");
+        pack::write(&packed, schemata).context("cannot write the schemata")?;
         let layers = scratch.inner("probe-")?;
+        let mut module = module.clone();
+        allowances.admit_tests_run_elsewhere(&mut module);
         Ok(Self {
             jdk: jdk.clone(),
-            module: module.clone(),
-            protection: Protection::probe_on(&view::folders_of(module), layers.path()),
+            protection: Protection::probe_on(&view::folders_of(&module), layers.path()),
+            module,
+            guard: Guard::prepare(jdk, state_dir, allowances)?,
             runtime_jar: jars::runtime_jar(state_dir)?,
             worker_jar: jars::worker_jar(state_dir)?,
-            schemata: pack,
+            schemata: packed,
             jacoco_variant: scratch.path().join("jacoco"),
             mutants,
             scratch,
@@ -95,7 +101,7 @@ impl Launch {
 
     /// Runners read it when they first need it, so those that are running get it too.
     pub fn provide_jacoco_variant(&self, classes: &[(&str, &[u8])]) -> Result<()> {
-        write_pack(&self.jacoco_variant, classes).context("cannot write the instrumented classes")
+        pack::write(&self.jacoco_variant, classes).context("cannot write the instrumented classes")
     }
 
     pub fn module(&self) -> &Module {
@@ -106,8 +112,12 @@ impl Launch {
         &self.jdk
     }
 
-    pub fn protection(&self) -> Protection {
-        self.protection
+    pub fn allowances(&self) -> &Allowances {
+        self.guard.allowances()
+    }
+
+    pub fn confinement(&self) -> Confinement<'_> {
+        Confinement::new(self.protection, self.allowances())
     }
 
     /// Does not wait for the JVM to come up.
@@ -116,19 +126,25 @@ impl Launch {
     }
 
     pub fn start_with(&self, departure: &Departure) -> Result<Confined> {
-        let mut protection = self.protection;
+        let mut protection = self.confinement().protection();
         protection.overlay &= !departure.is_moved;
         let scratch = self.scratch.inner("runner-")?;
         let temp_dir = scratch.path().join("tmp");
         fs::create_dir(&temp_dir)?;
         let mut java = worker::java(&self.jdk);
-        let view =
-            View::enter(&mut java, &self.module, protection, scratch.path()).map_err(|error| {
-                Failure::project(
-                    format!("cannot make a throwaway view of the tests' working folder: {error:#}"),
-                    "Free some room in the temp folder, or name another with TMPDIR.",
-                )
-            })?;
+        let view = View::enter(
+            &mut java,
+            &self.module,
+            protection,
+            self.allowances(),
+            scratch.path(),
+        )
+        .map_err(|error| {
+            Failure::project(
+                format!("cannot make a throwaway view of the tests' working folder: {error:#}"),
+                "Free some room in the temp folder, or name another with TMPDIR.",
+            )
+        })?;
 
         let classes: Vec<PathBuf> = (self.module.test_classes.iter())
             .chain(&self.module.classes)
@@ -148,6 +164,9 @@ impl Launch {
             option("-Xbootclasspath/a:", &self.runtime_jar),
             option("-Djava.io.tmpdir=", &temp_dir),
         ];
+        let (guard, notes) = (self.guard).arm(&self.module, &view, scratch.path(), &temp_dir)?;
+        // It comes before any other agent.
+        arguments.extend(guard);
         arguments.extend(departure.options.iter().cloned());
         arguments.extend(options::mocking_agent(&self.module.libraries));
         let tuning = options::tuning(&self.module.tests.jvm_args);
@@ -162,6 +181,7 @@ impl Launch {
             .map_err(|error| worker::cannot_start(&self.jdk, &error))?;
         Ok(Confined {
             worker,
+            notes,
             _scratch: scratch,
         })
     }
@@ -182,18 +202,4 @@ impl Launch {
             properties,
         })?)
     }
-}
-
-/// A count, then each class's name and bytes, each preceded by its length.
-fn write_pack(path: &Path, classes: &[(&str, &[u8])]) -> io::Result<()> {
-    let length = |count| u32::try_from(count).map_err(io::Error::other);
-    let mut pack = BufWriter::new(File::create(path)?);
-    pack.write_all(&length(classes.len())?.to_be_bytes())?;
-    for (name, bytes) in classes {
-        for block in [name.as_bytes(), bytes] {
-            pack.write_all(&length(block.len())?.to_be_bytes())?;
-            pack.write_all(block)?;
-        }
-    }
-    pack.flush()
 }

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use walkdir::WalkDir;
 
+use super::{Allowance, Allowances};
 use crate::platform::{self, Protection};
 use crate::project::Module;
 
@@ -40,6 +41,7 @@ impl View {
         command: &mut Command,
         module: &Module,
         protection: Protection,
+        allowances: &Allowances,
         scratch: &Path,
     ) -> io::Result<Self> {
         let mut view = Self {
@@ -50,6 +52,8 @@ impl View {
         let working_dir = &module.tests.working_dir;
         if protection.overlay {
             platform::mount_overlays(command, &folders, scratch, working_dir)?;
+            view.folders
+                .extend(folders.iter().map(|it| (it.clone(), it.clone())));
             writable.extend(folders);
         } else {
             for (index, folder) in folders.into_iter().enumerate() {
@@ -59,10 +63,19 @@ impl View {
             }
             command.current_dir(view.path(working_dir));
         }
+        if protection.network_isolated {
+            platform::isolate_network(command);
+        }
         if protection.writes_restricted {
+            writable.extend(allowances.iter().filter_map(writable_folder));
             platform::restrict_writes(command, &writable)?;
         }
         Ok(view)
+    }
+
+    /// Each folder of the project, and where the runner finds it.
+    pub fn folders(&self) -> &[(PathBuf, PathBuf)] {
+        &self.folders
     }
 
     /// Where the runner finds a path of the project.
@@ -88,6 +101,17 @@ impl View {
             seen => format!("{name}{}", seen.display()),
         }
     }
+}
+
+/// The kernel's rules are for folders that exist, and the right to make or delete one is that of
+/// the folder around it. The guard holds a runner to the path itself.
+fn writable_folder(allowance: &Allowance) -> Option<PathBuf> {
+    let Allowance::Write(path) = allowance else {
+        return None;
+    };
+    let real = dunce::canonicalize(path).unwrap_or_else(|_| path.clone());
+    let around = real.ancestors().skip(1).find(|it| it.is_dir());
+    Some(around.unwrap_or(&real).to_owned())
 }
 
 /// Links to the real files are made only with `may_link`: when nothing can be written through them.

@@ -21,9 +21,9 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::events::Events;
-use crate::jvm::{Launch, Stopped, heap_bytes};
+use crate::jvm::{Allowances, Confinement, Launch, Note, Stopped, heap_bytes};
 use crate::mutants::{Catalog, ClassBytes};
-use crate::platform::{self, Protection};
+use crate::platform;
 use crate::project::{Jdk, Module};
 use crate::stop::Stop;
 use supply::Supply;
@@ -46,6 +46,7 @@ pub struct LabSettings {
     /// Where results are kept for later runs. Without it, none are kept or reused.
     pub cache: Option<PathBuf>,
     pub seed: u64,
+    pub allow: Allowances,
 }
 
 pub struct Lab {
@@ -69,6 +70,8 @@ pub struct SuiteRules {
     /// Classes with a test that cannot run beside another runner.
     pub one_at_a_time: BTreeSet<String>,
     pub slowest_test: Duration,
+    /// What the guard notes of the suite as a matter of course.
+    pub usual: BTreeSet<Note>,
 }
 
 /// What the runners of a lab have in common.
@@ -90,7 +93,14 @@ impl Lab {
     ) -> Result<Self> {
         let schemata = by_name(catalog.schemata());
         let mutants = catalog.mutants().len();
-        let launch = Launch::prepare(jdk, module, &settings.state_dir, &schemata, mutants)?;
+        let launch = Launch::prepare(
+            jdk,
+            module,
+            &settings.state_dir,
+            &schemata,
+            mutants,
+            &settings.allow,
+        )?;
         let runners = |per_core| {
             (settings.jobs)
                 .unwrap_or_else(|| affordable_runners(module, per_core))
@@ -99,7 +109,7 @@ impl Lab {
         let count = runners(1);
         events.detail(format!(
             "Runners: {count}; {}",
-            launch.protection().describe().join("; ")
+            launch.confinement().describe().join("; ")
         ));
         let shared = Arc::new(Shared {
             supply: Supply::new(launch),
@@ -165,8 +175,12 @@ impl Lab {
     }
 
     /// What is enforced on this lab's runners.
-    pub fn protection(&self) -> Protection {
-        self.shared.supply.launch().protection()
+    pub fn confinement(&self) -> Confinement<'_> {
+        self.shared.supply.launch().confinement()
+    }
+
+    pub fn allowances(&self) -> &Allowances {
+        self.shared.supply.launch().allowances()
     }
 
     /// The user's limit for one test, if there is one.

@@ -1,6 +1,6 @@
 //! A place where the project's code runs. Its JVM is replaced whenever it dies.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{Shared, Variant, lock};
 use crate::failure::Failure;
-use crate::jvm::{Confined, Departure, KilledFromOutside, Reply, Stopped};
+use crate::jvm::{Confined, Departure, KilledFromOutside, Note, Reply, Stopped, Trip};
 use crate::stop::Stop;
 
 /// For requests that run none of the project's code. Only a machine in trouble takes this long.
@@ -29,12 +29,25 @@ pub struct Runner {
     is_alone: bool,
     /// Whether the unit in hand would be begun again if the JVM were killed from outside.
     may_start_over: bool,
+    /// What the guard noted during the latest request.
+    notes: Vec<Note>,
 }
 
 struct Jvm {
     confined: Confined,
     /// The keys of what this JVM has been told and will remember.
     told: HashSet<u32>,
+    knows_the_usual: bool,
+    view: ViewState,
+}
+
+/// How far a JVM's view still shows the project as it is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum ViewState {
+    Untouched,
+    /// It has new files, or changes that the suite makes too.
+    Used,
+    Damaged,
 }
 
 #[derive(Deserialize)]
@@ -53,6 +66,7 @@ impl Runner {
             stop: Stop::default(),
             is_alone: false,
             may_start_over: false,
+            notes: Vec::new(),
         }
     }
 
@@ -84,6 +98,7 @@ impl Runner {
     /// Loads the variant in a fresh loader. It stays loaded, even if the JVM has to be replaced.
     pub fn load(&mut self, variant: &Variant) -> Result<()> {
         self.variant = Some(variant.clone());
+        self.retire_if_view_is_damaged();
         if let Some(jvm) = self.jvm.as_mut().filter(|jvm| jvm.is_alive())
             && let Reply::Answer(Loaded { spoiled: false }) =
                 or_died((jvm.confined.worker).request("load", variant, HOUSEKEEPING_TIMEOUT))?
@@ -92,6 +107,17 @@ impl Runner {
         }
         self.retire();
         self.live_jvm().map(drop)
+    }
+
+    /// The same, where no earlier trial can have changed a file that this one is to be seen changing.
+    pub fn load_on_untouched_view(&mut self, variant: &Variant) -> Result<()> {
+        self.jvm.take_if(|jvm| jvm.view > ViewState::Untouched);
+        self.load(variant)
+    }
+
+    /// A file that one mutant has changed in the view could kill the next, or hide it.
+    pub fn retire_if_view_is_damaged(&mut self) {
+        self.jvm.take_if(|jvm| jvm.view == ViewState::Damaged);
     }
 
     /// Loads the same variant again, in a fresh loader.
@@ -111,12 +137,26 @@ impl Runner {
         let shared = Arc::clone(&self.shared);
         let _turn =
             (!self.is_alone).then(|| shared.turn.read().unwrap_or_else(PoisonError::into_inner));
-        let reply = (self.live_jvm()?.confined.worker).request(op, request, timeout);
+        let rules = Arc::clone(&lock(&shared.rules));
+        let jvm = self.live_jvm()?;
+        let reply = (jvm.learn_the_usual(&rules.usual))
+            .and_then(|()| jvm.confined.worker.request(op, request, timeout));
+        self.notes = jvm.take_notes(&rules.usual)?;
         if self.may_start_over {
             reply
         } else {
             or_died(reply)
         }
+    }
+
+    /// What the guard noted during the latest request, even if that never answered.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// The first thing that the guard refused during the latest request.
+    pub fn trip(&self) -> Option<&Trip> {
+        self.notes.iter().find_map(Note::trip)
     }
 
     /// Does the work, and if `condition` holds, keeps every other runner waiting meanwhile.
@@ -202,11 +242,34 @@ impl Runner {
         Ok(Jvm {
             confined,
             told: HashSet::new(),
+            knows_the_usual: false,
+            view: ViewState::Untouched,
         })
     }
 }
 
 impl Jvm {
+    /// The baseline's JVMs are running by the time that it is known.
+    fn learn_the_usual(&mut self, usual: &BTreeSet<Note>) -> Result<()> {
+        if !self.knows_the_usual && !usual.is_empty() {
+            self.knows_the_usual = true;
+            let (worker, request) = (&mut self.confined.worker, json!({ "notes": usual }));
+            worker.request::<_, IgnoredAny>("expect", &request, HOUSEKEEPING_TIMEOUT)?;
+        }
+        Ok(())
+    }
+
+    fn take_notes(&mut self, usual: &BTreeSet<Note>) -> Result<Vec<Note>> {
+        let notes = self.confined.notes.take()?;
+        let states = notes.iter().map(|note| match note {
+            Note::Refused(_) => ViewState::Untouched,
+            Note::Changed(_) if !usual.contains(note) => ViewState::Damaged,
+            Note::Changed(_) | Note::Created(_) => ViewState::Used,
+        });
+        self.view = states.fold(self.view, Ord::max);
+        Ok(notes)
+    }
+
     fn is_alive(&self) -> bool {
         self.confined.worker.is_alive()
     }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{BASE_FUEL, FUEL_MULTIPLE, Runner, SuiteRules, lock};
-use crate::jvm::{OUT_OF_MEMORY, Reply};
+use crate::jvm::{OUT_OF_MEMORY, Reply, Trip};
 use crate::mutants::MutantNo;
 
 /// A test may take this long, plus a multiple of what the suite's slowest took.
@@ -31,6 +31,10 @@ pub enum Outcome {
     TimedOut,
     OutOfMemory,
     Exited,
+    /// It tripped a guard, so how it ended says nothing about how it would end unconfined.
+    Refused {
+        trip: Trip,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -76,6 +80,7 @@ impl fmt::Display for Outcome {
             Self::TimedOut => write!(out, "does not finish in time"),
             Self::OutOfMemory => write!(out, "runs out of memory"),
             Self::Exited => write!(out, "ends the JVM"),
+            Self::Refused { trip } => write!(out, "trips a guard: it tries to {}", trip.deed),
         }
     }
 }
@@ -88,8 +93,9 @@ impl Runner {
         let outcome = (answer.outcomes.into_iter())
             .map(|(_, outcome)| outcome)
             .min_by_key(|outcome| (!outcome.is_failure(), *outcome == Outcome::Skipped));
+        let refusal = self.trip().cloned().map(|trip| Outcome::Refused { trip });
         Ok(Trial {
-            outcome: outcome.unwrap_or(Outcome::Skipped),
+            outcome: refusal.or(outcome).unwrap_or(Outcome::Skipped),
             infected: answer.infected,
         })
     }

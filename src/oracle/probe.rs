@@ -202,6 +202,8 @@ pub enum Ending {
     HostFailed(String),
     /// It ran out of fuel, stack or memory.
     Exhausted,
+    /// It tripped a guard, or would change a file of the project that the suite leaves alone.
+    Refused,
     /// It ended or hung its runner.
     #[default]
     Fatal,

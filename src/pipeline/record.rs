@@ -92,7 +92,8 @@ pub fn lender(targets: &Targets, root: &Path, report: &mut Report) {
 }
 
 pub fn suite(lab: &Lab, baseline: &Baseline, report: &mut Report) {
-    report.confinement = lab.protection().describe();
+    report.confinement = lab.confinement().describe();
+    report.confined_by = lab.confinement().means();
     report.mutants.reused += baseline.reused();
     report.tests.found += baseline.found();
     report.tests.ran += baseline.tests().len();
@@ -100,6 +101,7 @@ pub fn suite(lab: &Lab, baseline: &Baseline, report: &mut Report) {
         class: test.class.clone(),
         method: test.method.clone(),
         reason: test.reason.clone(),
+        allow: test.allow.clone(),
     });
     report.tests.set_aside.extend(set_aside);
 }

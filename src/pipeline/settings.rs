@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use super::{Comparing, Scope};
 use crate::gate::{Selector, Writing};
 use crate::generators::amplify::Amplifying;
+use crate::jvm::Allowances;
 use crate::mutants::{OperatorSet, SilenceRule};
 use crate::project::ProjectSettings;
 use crate::report::{Decisions, RunSettings};
@@ -23,6 +24,7 @@ pub struct Settings {
     pub baseline_report: Option<PathBuf>,
     pub min_score: Option<f64>,
     pub max_survivors: Option<usize>,
+    pub allow: Allowances,
     pub no_cache: bool,
     /// Where verdicts are stored, if not with the rest of the state.
     pub cache_dir: Option<PathBuf>,
@@ -71,6 +73,7 @@ impl Settings {
             min_score: self.min_score,
             max_survivors: self.max_survivors,
             fail_on_change: self.comparing.fail_on_change,
+            allow: self.allow.texts(),
             no_cache: self.no_cache,
             effort: self.effort,
             time_seconds: self.time.map(|time| time.as_secs_f64()),

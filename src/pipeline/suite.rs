@@ -51,6 +51,7 @@ impl<'a> Suites<'a> {
             test_timeout: settings.test_timeout,
             state_dir: state_dir.to_owned(),
             seed: settings.seed,
+            allow: settings.allow.clone(),
             cache: (!settings.no_cache).then(|| {
                 settings
                     .cache_dir

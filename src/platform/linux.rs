@@ -1,7 +1,11 @@
-//! Overlays, Landlock and free memory on Linux.
+//! Namespaces, overlays, Landlock and free memory on Linux.
 //!
 //! The confinement is set up in the child, between fork and exec. Everything that it needs is
 //! prepared beforehand, so that it only makes system calls there.
+
+mod network;
+
+pub use network::{can_isolate_network, isolate_network};
 
 use std::ffi::{CStr, CString};
 use std::fs;
@@ -43,14 +47,44 @@ pub fn free_memory() -> Option<u64> {
 
 pub fn can_overlay(folders: &[PathBuf], layers: &Path) -> bool {
     let mut probe = Command::new("/");
-    if !folders.iter().all(|folder| is_ours(folder))
-        || mount_overlays(&mut probe, folders, layers, Path::new("/")).is_err()
-    {
-        return false;
-    }
+    folders.iter().all(|folder| is_ours(folder))
+        && mount_overlays(&mut probe, folders, layers, Path::new("/")).is_ok()
+        && succeeds(probe)
+}
+
+/// Whether a child gets through all that it is to do before it would start its program.
+fn succeeds(mut probe: Command) -> bool {
     // SAFETY: _exit is async-signal-safe. The child has shown all that is wanted of it by then.
     unsafe { probe.pre_exec(|| libc::_exit(0)) };
     probe.status().is_ok_and(|status| status.success())
+}
+
+/// What a child needs to enter namespaces of its own, as the user that it is.
+struct Namespaces {
+    user_map: String,
+    group_map: String,
+}
+
+impl Namespaces {
+    fn new() -> Self {
+        let (user, group) = identity();
+        Self {
+            user_map: format!("{user} {user} 1"),
+            group_map: format!("{group} {group} 1"),
+        }
+    }
+
+    /// Root needs no user namespace, and would lose its rights to others' files in one.
+    fn enter(&self, kind: libc::c_int) -> io::Result<()> {
+        // SAFETY: unshare takes no pointers.
+        let unshare = |kinds| check(unsafe { libc::unshare(kinds) });
+        unshare(kind).or_else(|_| {
+            unshare(libc::CLONE_NEWUSER | kind)?;
+            write_control_file(c"/proc/self/setgroups", "deny")?;
+            write_control_file(c"/proc/self/uid_map", &self.user_map)?;
+            write_control_file(c"/proc/self/gid_map", &self.group_map)
+        })
+    }
 }
 
 /// In a user namespace, an overlay cannot take changes to a file of another user or group. The top
@@ -97,18 +131,11 @@ pub fn mount_overlays(
         mounts.push((c_path(folder)?, CString::new(options)?));
     }
     let working_dir = c_path(working_dir)?;
-    let (user, group) = identity();
-    let (user_map, group_map) = (format!("{user} {user} 1"), format!("{group} {group} 1"));
+    let namespaces = Namespaces::new();
     // SAFETY: the closure makes only system calls, on strings that it owns.
     unsafe {
         command.pre_exec(move || {
-            // Root needs no user namespace, and would lose its rights to others' files in one.
-            if libc::unshare(libc::CLONE_NEWNS) < 0 {
-                check(libc::unshare(libc::CLONE_NEWUSER | libc::CLONE_NEWNS))?;
-                write_control_file(c"/proc/self/setgroups", "deny")?;
-                write_control_file(c"/proc/self/uid_map", &user_map)?;
-                write_control_file(c"/proc/self/gid_map", &group_map)?;
-            }
+            namespaces.enter(libc::CLONE_NEWNS)?;
             // Without this, the mounts would spread to the rest of the machine.
             let (none, private) = (ptr::null(), libc::MS_REC | libc::MS_PRIVATE);
             check(libc::mount(none, c"/".as_ptr(), none, private, ptr::null()))?;

@@ -27,7 +27,7 @@ use windows as descendants;
 use windows as system;
 
 pub use descendants::{end_descendants, serve_if_warden, watch_descendants};
-pub use kernel::{free_memory, mount_overlays, restrict_writes};
+pub use kernel::{free_memory, isolate_network, mount_overlays, restrict_writes};
 pub use protection::Protection;
 pub use scripts::{batch_name, script_command, script_name};
 pub use system::{

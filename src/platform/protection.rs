@@ -1,4 +1,4 @@
-//! What this machine can do to keep a runner away from the user's files.
+//! What the kernel can do to keep a runner away from the user's files and servers.
 
 use std::path::{Path, PathBuf};
 
@@ -6,13 +6,17 @@ use super::kernel;
 
 /// Set to `copy`, it turns overlays off.
 const VIEW_VARIABLE: &str = "CASEHARDEN_VIEW";
+/// Set to `off`, it leaves runners to the guard alone.
+const KERNEL_VARIABLE: &str = "CASEHARDEN_KERNEL";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Protection {
     /// A runner sees the project through an overlay, at its real path. Otherwise it gets a copy.
     pub overlay: bool,
     /// The kernel refuses a runner's writes outside its own folders.
     pub writes_restricted: bool,
+    /// A runner has a network of its own, which leads nowhere else.
+    pub network_isolated: bool,
 }
 
 impl Protection {
@@ -24,38 +28,22 @@ impl Protection {
                 super::make_removable(layers.path());
                 protection
             }
-            _ => Self {
-                overlay: false,
-                writes_restricted: kernel::can_restrict_writes(),
-            },
+            _ => Self::default(),
         }
     }
 
     /// Tries each mechanism on the real folders, since not every file system takes an overlay.
     pub fn probe_on(folders: &[PathBuf], layers: &Path) -> Self {
-        let wants_copy = std::env::var_os(VIEW_VARIABLE).is_some_and(|view| view == "copy");
-        Self {
-            overlay: !wants_copy && kernel::can_overlay(folders, layers),
-            writes_restricted: kernel::can_restrict_writes(),
+        let is_set = |name, value| std::env::var_os(name).is_some_and(|it| it == value);
+        if is_set(KERNEL_VARIABLE, "off") {
+            return Self::default();
         }
-    }
-
-    /// What is enforced and what is not, one line each.
-    pub fn describe(self) -> Vec<String> {
-        let view = if self.overlay {
-            "tests see the project through a throwaway overlay"
-        } else {
-            "tests run in a throwaway copy of their working folder"
-        };
-        let writes = if self.writes_restricted {
-            "Landlock refuses writes outside that and a private temp folder"
-        } else {
-            "writes to absolute paths are not blocked: this system has no Landlock"
-        };
-        let environment = "the environment holds only basic variables and the build's own";
-        let network = "reading files and using the network are not restricted";
-        [view, writes, environment, network]
-            .map(String::from)
-            .into()
+        let overlay = !is_set(VIEW_VARIABLE, "copy") && kernel::can_overlay(folders, layers);
+        Self {
+            overlay,
+            writes_restricted: kernel::can_restrict_writes(),
+            // The overlay has shown that the project's files can be used from a user namespace.
+            network_isolated: overlay && kernel::can_isolate_network(),
+        }
     }
 }

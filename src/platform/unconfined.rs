@@ -23,3 +23,9 @@ pub fn can_restrict_writes() -> bool {
 pub fn restrict_writes(_command: &mut Command, _writable: &[PathBuf]) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
+
+pub fn can_isolate_network() -> bool {
+    false
+}
+
+pub fn isolate_network(_command: &mut Command) {}

@@ -30,6 +30,10 @@ pub struct Report {
     /// What kept the tests from changing the machine, in sentences that are not stable.
     #[serde(default)]
     pub confinement: Vec<String>,
+    /// What was enforced: `guard`, then `overlay` or `copy`, then `landlock` and `network-namespace`
+    /// where they were. Empty if no test ran.
+    #[serde(default)]
+    pub confined_by: Vec<String>,
     /// The commit that `--since` compared with.
     #[serde(default)]
     pub merge_base: Option<String>,
@@ -50,7 +54,7 @@ pub struct Report {
     pub proposals: Vec<Proposal>,
     /// How many more were found than `--max-proposals` allows.
     pub proposals_waiting: usize,
-    /// Tests that proved a kill and then failed a closing stage of the gate.
+    /// Tests that were not safe, or that proved a kill and then failed a closing stage of the gate.
     pub dropped: Vec<Dropped>,
     /// Inputs that crash the code in a way that it does not declare, one for each place.
     pub suspects: Vec<SuspectEntry>,
@@ -105,6 +109,8 @@ pub struct RunSettings {
     pub min_score: Option<f64>,
     pub max_survivors: Option<usize>,
     pub fail_on_change: bool,
+    /// With paths made absolute, and with those of the user's own configuration.
+    pub allow: Vec<String>,
     pub no_cache: bool,
     pub effort: Option<u32>,
     pub time_seconds: Option<f64>,
@@ -175,12 +181,17 @@ pub struct Tests {
     pub set_aside: Vec<SetAsideTest>,
 }
 
-/// A test of the suite that fails, or is flaky, on the unmodified code.
+/// A test that fails, is flaky or trips a guard on the unmodified code, or that the build keeps for
+/// another phase or task.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SetAsideTest {
     pub class: String,
+    /// Empty for a whole class.
     pub method: String,
     pub reason: String,
+    /// The entries of `--allow` that would admit it, as far as it got.
+    #[serde(default)]
+    pub allow: Vec<String>,
 }
 
 /// The mutants in scope. `total` is the sum of `killed_before`, `survived`, `uncovered`,

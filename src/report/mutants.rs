@@ -54,7 +54,8 @@ pub enum MutantVerdict {
     Survived,
     /// No test reaches it.
     Uncovered,
-    /// Only tests that were set aside may reach it.
+    /// Only tests that were set aside may reach it, or it makes a test trip a guard and no other
+    /// kills it.
     Unjudged,
     /// A comment or a rule keeps it from being run.
     Silenced,

@@ -36,6 +36,7 @@ pub fn digest(lab: &Lab, classes: &Classes, excluded_tags: &[String]) -> Digest 
     digester.part(&lab.jdk().version);
     digester.digest(Digest::of_file(&lab.jdk().home.join("release")));
     digester.part(format!("{:?} {excluded_tags:?}", lab.test_timeout()));
+    digester.part(format!("{:?}", lab.allowances().texts()));
     let settings = settings(module, classes);
     digester.part(
         settings

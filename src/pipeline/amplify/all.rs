@@ -22,7 +22,8 @@ pub fn amplify(
     let mut workshop = Workshop::open(context, lab, baseline, starting_tests, session.suite_time)?;
     generation.keep_to(session.share, session.suite_time, &mut workshop);
     let mut waypoints = session.targets.open.clone();
-    waypoints.retain(|no| !catalog.changes_a_declaration(*no));
+    waypoints
+        .retain(|no| !catalog.changes_a_declaration(*no) && !baseline.is_left_to_set_aside(*no));
     waypoints.dedup_by_key(|no| {
         let mutant = catalog.get(*no);
         (&mutant.class, &mutant.method, &mutant.descriptor)

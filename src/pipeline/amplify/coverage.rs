@@ -106,8 +106,12 @@ fn wanted_lines(context: Context, session: &Session) -> impl Fn(&Class, &Line) -
     let methods: BTreeSet<[&str; 3]> = targets
         .map(|it| [it.class.as_str(), &it.method, &it.descriptor])
         .collect();
+    let unjudged =
+        (catalog.mutants().iter()).filter(|it| session.baseline.is_left_to_set_aside(it.no));
+    let unjudged: BTreeSet<(&str, u32)> = unjudged.map(|it| (it.class.as_str(), it.line)).collect();
     move |class, line| {
         scope.aims_at(&class.name, &line.method)
+            && !unjudged.contains(&(&class.name, line.number))
             && (!is_narrowed || methods.contains(&[&*class.name, &line.method, &line.descriptor]))
     }
 }

@@ -32,6 +32,7 @@ const FUEL_PER_TRIAL: u64 = 10_000;
 /// What a sketch that hangs or ends the JVM costs its gap, in trials.
 const FATAL_COST: u32 = 200;
 const EXHAUSTED_COST: u32 = 20;
+const REFUSED_COST: u32 = 5;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Searched {
@@ -174,6 +175,10 @@ impl<'a, 'r> Search<'a, 'r> {
                 self.fatal += 1;
                 self.hazards.add(&sketch);
                 return Ok((FATAL_COST, None));
+            }
+            Ending::Refused => {
+                self.hazards.add(&sketch);
+                return Ok((REFUSED_COST, None));
             }
             Ending::Exhausted => return Ok((EXHAUSTED_COST, None)),
             // The changed input made an earlier call throw, which may be the behaviour to test.

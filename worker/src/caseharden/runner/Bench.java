@@ -1,5 +1,6 @@
 package caseharden.runner;
 
+import caseharden.guard.Notes;
 import caseharden.protocol.NoInput;
 import caseharden.protocol.Server;
 import caseharden.runner.Realms.Slot;
@@ -153,7 +154,17 @@ public final class Bench {
         @Override
         public void testFinished(TestName test, Throwable failure) {
             Throwable counted = forbidsConsole ? orReadingOfConsole(failure) : failure;
-            byMethod.add(Arrays.asList(test.method, Failures.outcomeOf(counted)));
+            byMethod.add(Arrays.asList(test.method, unlessRefused(Failures.outcomeOf(counted))));
+        }
+
+        private static Map<String, Object> unlessRefused(Map<String, Object> outcome) {
+            String trip = Notes.takeRefusal();
+            if (trip == null) {
+                return outcome;
+            }
+            Map<String, Object> refused = Failures.outcome("refused");
+            refused.put("trip", trip);
+            return refused;
         }
 
         @Override

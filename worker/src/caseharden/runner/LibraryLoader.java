@@ -1,5 +1,6 @@
 package caseharden.runner;
 
+import caseharden.guard.NetworkGuard;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -98,6 +99,7 @@ final class LibraryLoader extends URLClassLoader {
     }
 
     private Class<?> loadLibraryClass(String name) throws ClassNotFoundException {
+        NetworkGuard.loadLibraryClass(name, this);
         try {
             Class<?> found = findClass(name);
             classCount.incrementAndGet();

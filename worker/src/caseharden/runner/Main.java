@@ -1,5 +1,6 @@
 package caseharden.runner;
 
+import caseharden.guard.Notes;
 import caseharden.protocol.Json;
 import caseharden.protocol.Server;
 import caseharden.runtime.Chance;
@@ -42,7 +43,22 @@ public final class Main {
         ops.put("draws", request -> Chance.take());
         ops.put("rest", request -> realms.rest());
         ops.put("sketch", new SketchHandler(bench));
+        ops.put("expect", request -> expect(new Fields(request)));
+        ops.replaceAll((op, handler) -> request -> withOwnNotes(handler, request));
         Server.serve(ops);
+    }
+
+    /** The guard's file has every note on a request by the time that it is answered. */
+    private static Object withOwnNotes(Server.Handler handler, Map<String, Object> request) throws Exception {
+        Notes.take();
+        Object answer = handler.handle(request);
+        Notes.take();
+        return answer;
+    }
+
+    private static Object expect(Fields request) {
+        Notes.expect(request.texts("notes"));
+        return null;
     }
 
     /**

@@ -1,11 +1,14 @@
 package caseharden.runner;
 
+import caseharden.guard.Notes;
 import caseharden.runtime.Fuel;
 import caseharden.runtime.Initialisers;
 import caseharden.runtime.Reach;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 
 /** What ran during one test, or during one group outside its tests. It may be recorded in pieces. */
 final class Span {
@@ -19,6 +22,7 @@ final class Span {
     private final BitSet reached = new BitSet();
     private final BitSet infected = new BitSet();
     private final BitSet underInitialiser = new BitSet();
+    private final Set<String> notes = new LinkedHashSet<>();
     private final Activity activity;
     private int crowdedSamples;
     private long fuel;
@@ -45,6 +49,7 @@ final class Span {
         crowdedSamples += activity.crowdedSamples;
         fuel += Fuel.used();
         initialiserFuel += Initialisers.fuelUsed();
+        notes.addAll(Notes.take());
         addAll(reached, snapshot.reached);
         addAll(infected, snapshot.infected);
         addAll(underInitialiser, snapshot.underInitialiser);
@@ -69,6 +74,7 @@ final class Span {
         span.put("tests", tests);
         span.put("changes_statics", changesStatics);
         span.put("crowded", crowdedSamples > 0);
+        span.put("notes", notes);
         return span;
     }
 

@@ -2,6 +2,7 @@ package caseharden.sketch;
 
 import static caseharden.protocol.JsonObjects.object;
 
+import caseharden.guard.Notes;
 import caseharden.protocol.Server;
 import caseharden.runner.Bench;
 import caseharden.runner.TestHandle;
@@ -62,6 +63,7 @@ final class Probe {
     }
 
     Map<String, Object> run() {
+        int refusals = Notes.refusals();
         Reach.start();
         Throwable hostFailure;
         Reach.Snapshot reach;
@@ -75,6 +77,9 @@ final class Probe {
             });
         } finally {
             reach = Reach.stop();
+        }
+        if (refusalsSince(refusals) > survey.refusalsOfObservers) {
+            return object("ending", "refused");
         }
         long used = Fuel.used();
         if (Fuel.ranOut() || isExhaustion(hostFailure) || original != null && isExhaustion(original.thrown)) {
@@ -103,6 +108,12 @@ final class Probe {
         }
         compare(reach.infected, answer);
         return answer;
+    }
+
+    /** A file that a run leaves in the project is refused only now that the run is over. */
+    private static int refusalsSince(int earlier) {
+        Notes.take();
+        return Notes.refusals() - earlier;
     }
 
     /** FNV-1a over all that was observed. */
@@ -227,6 +238,7 @@ final class Probe {
         /** It threw where the original did not, so a test fails whatever it asserts. */
         boolean crashed = true;
 
+        /** It ran out of something or tripped a guard, so nothing that differs is a proof. */
         boolean exhausted;
         /** Pairs of an observation's position and its new value, which is null where it has no plain one. */
         final List<List<Object>> changed = new ArrayList<>();
@@ -234,6 +246,7 @@ final class Probe {
 
     private Replay replay(int mutant) {
         Replay replay = new Replay();
+        int refusals = Notes.refusals();
         Switch.activate(mutant);
         try {
             Throwable hostFailure = drive(host -> {
@@ -246,7 +259,7 @@ final class Probe {
                 close(run);
             });
             replay.crashed |= hostFailure != null;
-            replay.exhausted |= Fuel.ranOut() || isExhaustion(hostFailure);
+            replay.exhausted |= Fuel.ranOut() || isExhaustion(hostFailure) || refusalsSince(refusals) > 0;
         } finally {
             Switch.activate(-1);
         }

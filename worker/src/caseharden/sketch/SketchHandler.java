@@ -2,6 +2,7 @@ package caseharden.sketch;
 
 import static caseharden.protocol.JsonObjects.object;
 
+import caseharden.guard.Notes;
 import caseharden.protocol.Server;
 import caseharden.runner.Bench;
 import caseharden.runner.TestHandle;
@@ -59,6 +60,7 @@ public final class SketchHandler implements Server.Handler {
         long failedInitialisers = Initialisers.failed();
         Map<String, Object> answer;
         try {
+            Notes.beStrict(true);
             answer = probe.run();
         } catch (VirtualMachineError | Fuel.Exhausted e) {
             answer = object("ending", "exhausted");
@@ -66,6 +68,7 @@ public final class SketchHandler implements Server.Handler {
             // The user's code, from a place where no step was running: an exception's getMessage, say.
             answer = object("ending", object("host_failed", e.getClass().getName()));
         } finally {
+            Notes.beStrict(false);
             Fuel.fill(Long.MAX_VALUE);
         }
         answer.put("spoiled", Initialisers.failed() != failedInitialisers);

@@ -1,5 +1,6 @@
 package caseharden.sketch;
 
+import caseharden.guard.Notes;
 import caseharden.runtime.Fuel;
 import caseharden.sketch.Observation.Kind;
 import java.lang.reflect.Array;
@@ -28,6 +29,9 @@ final class Survey {
 
     /** The objects that the test could name, each with the step that holds it. */
     final Map<Object, Integer> held = new IdentityHashMap<>();
+
+    /** They cost only the observation, since a test need not make it. */
+    int refusalsOfObservers;
 
     private final Observers observers;
     private final Set<String> skipped;
@@ -133,11 +137,16 @@ final class Survey {
         if (observations.size() >= limit || from.depth >= LONGEST_CHAIN) {
             return;
         }
+        int refusals = Notes.refusals();
         try {
-            note(from.position, access, shape, access.apply(observations.get(from.position).object, run), depth);
+            Object value = access.apply(observations.get(from.position).object, run);
+            if (Notes.refusals() == refusals) {
+                note(from.position, access, shape, value, depth);
+            }
         } catch (ReflectiveOperationException | RuntimeException | AssertionError | LinkageError refused) {
             // A getter that throws in this state is no observer of it.
         }
+        refusalsOfObservers += Notes.refusals() - refusals;
     }
 
     private void follow(Pending from, Access access, Class<?> type) {
