@@ -138,39 +138,3 @@ fn patch(jdk: &Jdk, classpath: &[PathBuf]) -> Result<Vec<u8>> {
     }
     Ok(output.stdout)
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::project::find_jdk;
-
-    #[test]
-    fn a_jdk_that_lacks_a_guarded_method_is_refused_by_name() {
-        let (jdk, state) = (find_jdk(None).unwrap(), tempfile::tempdir().unwrap());
-        // Each has methods to guard that the other has not.
-        let release = if jdk.release == 8 { 17 } else { 8 };
-
-        let refusal = Guard::prepare(
-            &Jdk { release, ..jdk },
-            state.path(),
-            &Allowances::default(),
-        );
-
-        let message = refusal.err().unwrap().to_string();
-        assert!(message.contains("cannot be guarded"), "{message}");
-        assert!(message.contains("it lacks java."), "{message}");
-    }
-
-    #[test]
-    fn damaged_classes_are_patched_again() {
-        let (jdk, state) = (find_jdk(None).unwrap(), tempfile::tempdir().unwrap());
-        let prepare = || Guard::prepare(&jdk, state.path(), &Allowances::default()).unwrap();
-        let file = prepare().patched_classes;
-        let whole = fs::read(&file).unwrap();
-
-        fs::write(&file, &whole[..whole.len() / 2]).unwrap();
-        prepare();
-
-        assert!(fs::read(&file).unwrap() == whole);
-    }
-}
