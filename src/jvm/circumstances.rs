@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
@@ -51,6 +51,7 @@ struct Date {
 #[derive(Clone, Debug, Default)]
 pub struct Departure {
     pub(super) options: Vec<OsString>,
+    pub(super) agent: Option<PathBuf>,
     pub(super) is_moved: bool,
 }
 
@@ -146,7 +147,6 @@ impl Circumstances {
             options.push(option("--patch-module=java.base=", &patches));
             options.push("--add-reads=java.base=ALL-UNNAMED".into());
         }
-        options.push(option("-javaagent:", &jars::circumstances_jar(state_dir)?));
 
         let now = SystemTime::now().duration_since(UNIX_EPOCH)?.as_secs();
         let shift = ((self.date.after(now) - now) * 1000).to_string();
@@ -162,6 +162,7 @@ impl Circumstances {
         options.extend(properties.into_iter().filter_map(defined));
         Ok(Departure {
             options,
+            agent: Some(jars::circumstances_jar(state_dir)?),
             is_moved: self.is_moved,
         })
     }

@@ -168,7 +168,10 @@ impl Launch {
         // It comes before any other agent.
         arguments.extend(guard);
         arguments.extend(departure.options.iter().cloned());
-        arguments.extend(options::mocking_agent(&self.module.libraries));
+        let mocking = options::mocking_agent(&self.module.libraries);
+        for jar in departure.agent.iter().chain(mocking) {
+            arguments.push(options::agent(jar, scratch.path())?);
+        }
         let tuning = options::tuning(&self.module.tests.jvm_args);
         arguments.extend(tuning.iter().map(|it| OsString::from(view.setting(it))));
         arguments.extend([

@@ -73,12 +73,21 @@ fn is_unwanted(option: &str) -> bool {
 
 /// Mockito's inline mocks attach this agent to the running JVM, which takes a second process and a
 /// socket in the system's temp folder. Loaded from the start, it needs neither.
-pub fn mocking_agent(libraries: &[PathBuf]) -> Option<OsString> {
-    let jar = libraries.iter().find(|jar| {
+pub fn mocking_agent(libraries: &[PathBuf]) -> Option<&PathBuf> {
+    libraries.iter().find(|jar| {
         let name = jar.file_name().unwrap_or_default().to_string_lossy();
         name.starts_with("byte-buddy-agent") && jar.is_file()
-    })?;
-    Some(option("-javaagent:", jar))
+    })
+}
+
+/// An equals sign would end the jar's path in the option, so such a jar is copied to `scratch`.
+pub fn agent(jar: &Path, scratch: &Path) -> Result<OsString> {
+    if !jar.as_os_str().as_encoded_bytes().contains(&b'=') {
+        return Ok(option("-javaagent:", jar));
+    }
+    let copy = scratch.join(jar.file_name().unwrap_or_default());
+    std::fs::copy(jar, &copy)?;
+    Ok(option("-javaagent:", &copy))
 }
 
 pub fn option(prefix: &str, path: &Path) -> OsString {
