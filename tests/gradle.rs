@@ -13,18 +13,12 @@ fn a_project_of_a_larger_build_gets_tests_that_the_build_accepts_and_then_loads_
         .command_in("core/src")
         .args(["improve", "--module=core", "--jobs=1"]))
     .succeeds()
-    .says(COMPILING)
-    .says("phone")
-    .says("Android");
+    .says(COMPILING);
 
     let report = project.accepted_report();
     let set_aside = report["tests"]["set_aside"].as_array().unwrap();
-    assert!(
-        set_aside
-            .iter()
-            .all(|it| it["class"] == "core.LedgerJourney"),
-        "{set_aside:#?}"
-    );
+    let classes: Vec<_> = set_aside.iter().map(|it| &it["class"]).collect();
+    assert_eq!(classes, ["core.LedgerJourney"], "{set_aside:#?}");
     assert!(report["tests"]["ran"].as_u64() >= Some(4), "{report:#}");
     let patch = project.read(".caseharden/latest/tests.patch");
     assert!(

@@ -29,21 +29,11 @@ fn gradle_7_on_jdk_8_builds_every_project_and_never_leaves_a_class_stale() {
     let with = |words: &[&str]| project.run(&[words, &[&java_home]].concat());
     project.replace("core/build.gradle", "\n", "\r\n");
 
-    with(&[
-        "improve",
-        "--class=Tax",
-        "--class=Parcel",
-        "--exclude-test=TillTest",
-    ])
-    .succeeds();
+    with(&["improve"]).succeeds().says("phone").says("Android");
     let report = project.accepted_report();
     let set_aside = report["tests"]["set_aside"].as_array().unwrap();
-    assert!(
-        set_aside
-            .iter()
-            .all(|it| it["class"] == "core.LedgerJourney"),
-        "{set_aside:#?}"
-    );
+    let classes: Vec<_> = set_aside.iter().map(|it| &it["class"]).collect();
+    assert_eq!(classes, ["core.LedgerJourney"], "{set_aside:#?}");
     let patch = project.read(".caseharden/latest/tests.patch");
     assert!(
         patch.contains("TaxChecks.java") && patch.contains("ParcelTest.java"),
@@ -52,7 +42,7 @@ fn gradle_7_on_jdk_8_builds_every_project_and_never_leaves_a_class_stale() {
 
     // Only a script names this file, and it goes into a generated source.
     project.replace("core/percent.txt", "20", "25");
-    with(&["mutate", "--module=till", "-v"])
+    with(&["mutate", "--dry-run", "-v"])
         .succeeds()
         .says("percent.txt")
         .says(COMPILING);

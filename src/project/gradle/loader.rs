@@ -14,6 +14,7 @@ use crate::project::building::loader::{Loader, stopped};
 use crate::project::building::process::Finished;
 use crate::project::building::record;
 use crate::project::building::scratch::Scratch;
+use crate::project::services::add_declared_services;
 use crate::project::{BuildTool, LeftOutModule, Module};
 
 /// A variable whose name starts so is a property of every project.
@@ -31,10 +32,11 @@ pub fn load(loader: &Loader) -> Result<(Vec<Module>, Vec<LeftOutModule>)> {
         describe(loader, &gradle, folder, compile)
     })?;
 
-    let (modules, left_out) = (
-        modules::modules_of(&build, loader.jdk, loader.events)?,
-        modules::left_out(&build),
-    );
+    let mut modules = modules::modules_of(&build, loader.jdk, loader.events)?;
+    for module in &mut modules {
+        add_declared_services(module, loader.state_dir)?;
+    }
+    let left_out = modules::left_out(&build);
     if modules.is_empty() {
         let reasons = left_out
             .iter()

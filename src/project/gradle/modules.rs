@@ -13,7 +13,7 @@ use super::launch::TOOL_OPTIONS;
 use super::{test_classes, test_jvm};
 use crate::events::Events;
 use crate::project::arg_line::javac_options;
-use crate::project::files::{existing, has_classes};
+use crate::project::files::{existing, files_below, has_classes};
 use crate::project::jdk::{feature_release, jdk_at};
 use crate::project::suite_files::Suites;
 use crate::project::{ClassRunElsewhere, Jdk, LeftOutModule, Module, TestSettings};
@@ -97,13 +97,11 @@ impl Reading<'_> {
             .collect();
         let is_made = |root: &PathBuf| root.starts_with(&project.build_dir);
         let test_roots = test_sets.iter().flat_map(|set| set.roots());
-        let sources = existing(
-            &main
-                .roots()
-                .chain(&main.generated)
-                .cloned()
-                .collect::<Vec<_>>(),
-        );
+        let generated = main
+            .generated
+            .iter()
+            .filter(|it| files_below(it).next().is_some());
+        let sources = existing(&main.roots().chain(generated).cloned().collect::<Vec<_>>());
         let is_library = |it: &PathBuf| !main.outputs.contains(it) && !test_classes.contains(it);
         Ok(Module {
             name: self.name.to_owned(),
@@ -215,7 +213,18 @@ impl Reading<'_> {
     }
 }
 
-/// Whether a jar has any file but its manifest that none of the folders has.
+fn is_paperwork(entry: &str) -> bool {
+    let starts = [
+        "META-INF/MANIFEST.MF",
+        "META-INF/LICEN",
+        "META-INF/NOTICE",
+        "LICEN",
+        "NOTICE",
+    ];
+    starts.iter().any(|it| entry.starts_with(it))
+}
+
+/// Whether a jar has any file that code may need and that none of the folders has.
 fn holds_more_than(jar: &Path, folders: &[PathBuf]) -> bool {
     let archive = File::open(jar)
         .ok()
@@ -224,7 +233,7 @@ fn holds_more_than(jar: &Path, folders: &[PathBuf]) -> bool {
         let mut files = archive
             .file_names()
             .flatten()
-            .filter(|it| !it.ends_with('/') && it != "META-INF/MANIFEST.MF");
+            .filter(|it| !it.ends_with('/') && !is_paperwork(it));
         files.any(|name| !folders.iter().any(|folder| folder.join(&*name).is_file()))
     })
 }
