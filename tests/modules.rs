@@ -93,6 +93,10 @@ fn the_tests_of_a_dependent_module_kill_mutants_and_are_amplified() {
     }
     assert_eq!(report["dropped"][0]["stage"], "other-modules");
     assert_eq!(verdicts(&report, "isHeavy"), ["killed", "survived"].into());
+    assert_eq!(verdicts(&report, "next"), ["unjudged"].into());
+    assert_eq!(verdicts(&report, "toOunces"), ["unjudged"].into());
+    let set_aside = report["tests"]["set_aside"].to_string();
+    assert!(set_aside.contains("parcels.TrackingIT") && set_aside.contains("journeys.OuncesIT"));
     let proposals = report["proposals"].as_array().unwrap();
     assert!(!json!(proposals).to_string().contains(".express()"));
     let borrowed = proposals

@@ -168,7 +168,7 @@ fn investigate(
     }
     let loaded = project::load(&settings.project, root, state_dir, stop, events)
         .and_then(|project| Ok((project, project::use_classes(state_dir, stop, events)?)));
-    let (project, _turn) = match (loaded, stop.reason()) {
+    let (mut project, _turn) = match (loaded, stop.reason()) {
         (Ok(loaded), _) => loaded,
         (Err(error), None) => return Err(error),
         (Err(_), Some(reason)) => {
@@ -178,6 +178,9 @@ fn investigate(
             });
         }
     };
+    for module in &mut project.modules {
+        settings.allow.admit_tests_run_elsewhere(module);
+    }
     let loading = started.elapsed();
     let context = Context {
         settings,

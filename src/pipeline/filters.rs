@@ -108,6 +108,12 @@ pub fn has_suite(module: &Module, scope: &Scope) -> bool {
     !module.tests.classes.is_empty() && offers(module, &scope.baseline_tests)
 }
 
+/// Whether all its tests are kept for another phase or task. They leave what they may reach unjudged.
+pub fn has_only_tests_run_elsewhere(module: &Module, scope: &Scope) -> bool {
+    let tests = &module.tests;
+    tests.classes.is_empty() && !tests.run_elsewhere.is_empty() && scope.baseline_tests.is_empty()
+}
+
 /// True of every module if `--test` is not given.
 pub fn has_named_tests(module: &Module, scope: &Scope) -> bool {
     offers(module, &scope.tests)

@@ -6,12 +6,13 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use super::loans::outweighs;
+use super::loans::{Loans, outweighs};
 use super::session::Session;
 use super::targets::Targets;
-use crate::baseline::{Baseline, Test, Verdict};
+use crate::baseline::{Baseline, SetAside, Test, Verdict, may_be_reached, run_elsewhere};
 use crate::lab::Lab;
 use crate::mutants::{Differ, MutantNo};
+use crate::project::Module;
 use crate::report::{
     Diff, Killer, KillerFailure, ModuleReach, MutantEntry, MutantVerdict, PitIdentity, ReachTest,
     Report, SetAsideTest, relative_path,
@@ -86,7 +87,10 @@ fn reach_test(test: &Test) -> ReachTest {
 /// Records the mutants of a module that has no suite, for those of other modules to judge.
 pub fn lender(targets: &Targets, root: &Path, report: &mut Report) {
     without_verdicts(targets, root, report);
-    let module = targets.module;
+    add_empty_reach(targets.module, report);
+}
+
+fn add_empty_reach(module: &Module, report: &mut Report) {
     let reach = ModuleReach::new(&module.name, &module.encoding, Vec::new(), iter::empty());
     report.reach.modules.push(reach);
 }
@@ -97,13 +101,45 @@ pub fn suite(lab: &Lab, baseline: &Baseline, report: &mut Report) {
     report.mutants.reused += baseline.reused();
     report.tests.found += baseline.found();
     report.tests.ran += baseline.tests().len();
-    let set_aside = baseline.set_aside().iter().map(|test| SetAsideTest {
+    let set_aside = baseline.set_aside().iter().map(set_aside_test);
+    report.tests.set_aside.extend(set_aside);
+}
+
+fn set_aside_test(test: &SetAside) -> SetAsideTest {
+    SetAsideTest {
         class: test.class.clone(),
         method: test.method.clone(),
         reason: test.reason.clone(),
         allow: test.allow.clone(),
-    });
-    report.tests.set_aside.extend(set_aside);
+    }
+}
+
+/// Records a module whose only tests run elsewhere, with what they may reach of its `loans` too.
+pub fn without_a_run(targets: &Targets, loans: &Loans, root: &Path, report: &mut Report) {
+    let tests = run_elsewhere(targets.module);
+    let in_reach = may_be_reached(targets.module, &targets.catalog, &tests);
+    let judge = |no: &MutantNo, entry: &mut MutantEntry| {
+        let verdict = match in_reach.contains(no) {
+            true => MutantVerdict::Unjudged,
+            false => MutantVerdict::Uncovered,
+        };
+        if outweighs(verdict, entry.verdict) {
+            entry.verdict = verdict;
+        }
+    };
+    for (no, loan) in loans {
+        judge(no, &mut report.mutants.items[loan.entry]);
+    }
+    for (no, mut entry) in entries(targets, targets.open.iter(), root) {
+        judge(&no, &mut entry);
+        report.mutants.items.push(entry);
+    }
+    add_empty_reach(targets.module, report);
+    report.tests.found += tests.len();
+    report
+        .tests
+        .set_aside
+        .extend(tests.iter().map(set_aside_test));
 }
 
 /// Records the mutants of a module whose suite has not run.

@@ -113,6 +113,14 @@ pub fn each_session(
         report.stop_reason = reason.into();
     } else if report.tests.ran == 0 && !errors.is_empty() {
         return Err(errors.swap_remove(0));
+    } else if let (0, Some(test)) = (report.tests.ran, report.tests.set_aside.first()) {
+        return Err(Failure::project(
+            format!(
+                "there are no tests to start from: {} {}",
+                test.class, test.reason
+            ),
+            "Write a test that the build runs with its suite, or see `caseharden doctor` for the --allow that admits this one.",
+        ));
     } else {
         opener.chooser.warn_of_unmatched_rules();
     }
@@ -155,6 +163,14 @@ impl<'a> Opener<'a> {
             record::lender(&targets, &context.project.root, report);
             let is_chosen = scope.tests.is_empty() && !targets.is_undecided();
             self.ledger.lend(first, report, true, is_chosen);
+            return Ok(None);
+        }
+        if filters::has_only_tests_run_elsewhere(turn.module, scope) {
+            targets.keep_changed(None);
+            let first = report.mutants.items.len();
+            record::without_a_run(&targets, &loans, &context.project.root, report);
+            self.ledger
+                .lend(first, report, false, scope.tests.is_empty());
             return Ok(None);
         }
         if targets.open.is_empty() && loans.is_empty() {

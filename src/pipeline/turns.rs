@@ -27,7 +27,7 @@ pub struct Turn<'a> {
 impl Turn<'_> {
     /// Whether only other modules' suites judge its code.
     pub fn only_lends(&self, scope: &Scope) -> bool {
-        !self.borrowers.is_empty() && !filters::has_suite(self.module, scope)
+        !self.borrowers.is_empty() && !has_a_say(self.module, scope)
     }
 
     /// The classes that get mutants, each with the name of the module that holds it.
@@ -56,12 +56,9 @@ pub fn turns(context: Context<'_>) -> Result<Vec<Turn<'_>>> {
     let aimed = filters::aimed_modules(scope, project, borrows, context.events)?;
     let is_aimed_at = |module: &Module| aimed.iter().any(|it| it.name == module.name);
     let mut modules = Vec::from_iter(&project.modules);
-    modules.sort_by_key(|module| borrows && filters::has_suite(module, scope));
+    modules.sort_by_key(|module| borrows && has_a_say(module, scope));
     let lends = |lender: &Module, borrower: &Module| {
-        borrows
-            && is_aimed_at(lender)
-            && filters::has_suite(borrower, scope)
-            && borrower.depends_on(lender)
+        borrows && is_aimed_at(lender) && has_a_say(borrower, scope) && borrower.depends_on(lender)
     };
 
     let mut turns = Vec::new();
@@ -82,6 +79,10 @@ pub fn turns(context: Context<'_>) -> Result<Vec<Turn<'_>>> {
         }
     }
     Ok(turns)
+}
+
+fn has_a_say(module: &Module, scope: &Scope) -> bool {
+    filters::has_suite(module, scope) || filters::has_only_tests_run_elsewhere(module, scope)
 }
 
 /// It takes in every sibling's folders, test helpers too. One that stayed among the libraries and

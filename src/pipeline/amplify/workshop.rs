@@ -89,11 +89,12 @@ impl<'a> Workshop<'a> {
     }
 }
 
-/// A guess at what the gate needs after the search, and never more than half of what is left.
+/// A guess at what the gate needs after the search. A build may be far slower than guessed, so it
+/// is at least an eighth of what is `left`, and at most half.
 pub fn closing_time(context: Context, suite_time: Duration, left: Option<Duration>) -> Duration {
     let build = Duration::from_secs(if context.settings.build_check { 30 } else { 0 });
     let guess = Duration::from_secs(10) + 4 * suite_time + build;
-    left.map_or(guess, |left| guess.min(left / 2))
+    left.map_or(guess, |left| guess.clamp(left / 8, left / 2))
 }
 
 pub fn timed<R>(timings: &mut Timings, phase: &str, work: impl FnOnce() -> R) -> R {
