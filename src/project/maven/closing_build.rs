@@ -139,6 +139,10 @@ fn executions(
     let mut executions = BTreeMap::new();
     for module in modules {
         let run = test_run(build, module, &unheard)?;
+        // Surefire may be unable to start where the build never starts it.
+        if run.settings.classes.is_empty() {
+            continue;
+        }
         let joined = run.joined.into_iter().filter(|_| whole_suite);
         let ids = run
             .execution
@@ -147,7 +151,6 @@ fn executions(
             .map(|it| it.id.clone());
         executions.insert(module.key(), Vec::from_iter(ids));
     }
-    executions.retain(|_, ids| !ids.is_empty());
     Ok(executions)
 }
 

@@ -139,6 +139,15 @@ fn failed_build(loader: &Loader, finished: &Finished, whole_log: &str) -> anyhow
             ),
         );
     }
+    if let Some(line) = log::line_that_blames_the_jdk(&finished.log) {
+        return Failure::project(
+            format!(
+                "Maven cannot build the project on Java {}:\n{line:.400}",
+                loader.jdk.release
+            ),
+            format!("Name a JDK that the build is made for with --java-home. {whole_log}"),
+        );
+    }
     let locate = |path: &Path| Some(loader.root.join(path)).filter(|file| file.is_file());
     let problems = log::source_problems(&finished.log, &locate);
     if problems.is_empty() || !finished.log.contains("Compilation failure") {

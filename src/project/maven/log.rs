@@ -9,6 +9,27 @@ pub fn source_problems(log: &str, locate: Locate) -> Vec<SourceProblem> {
     log::source_problems(&lines, locate)
 }
 
+/// The first error which says that the JDK is too old or too new for the build.
+pub fn line_that_blames_the_jdk(log: &str) -> Option<&str> {
+    // In the words of javac, of the JVM and of the enforcer plugin.
+    const SIGNS: [&str; 8] = [
+        "invalid target release",
+        "invalid source release",
+        "error: release version",
+        "is no longer supported. Use",
+        "invalid flag: --release",
+        "class file has wrong version",
+        "compiled by a more recent version of the Java Runtime",
+        "Detected JDK",
+    ];
+    let errors = log
+        .lines()
+        .map(split_level)
+        .filter(|(level, _)| *level != "INFO");
+    let mut texts = errors.map(|(_, text)| text.trim());
+    texts.find(|text| SIGNS.iter().any(|sign| text.contains(sign)))
+}
+
 /// `("ERROR", " text")` for `[ERROR]  text`. A line that continues another has no level.
 fn split_level(line: &str) -> (&str, &str) {
     line.strip_prefix('[')
@@ -28,6 +49,7 @@ pub fn tail(log: &str) -> String {
         .map(split_level)
         .skip_while(|(level, _)| !matches!(*level, "ERROR" | "FATAL"))
         .map(|(_, text)| text)
+        .filter(|text| !text.starts_with("\tat "))
         .take_while(|text| !ADVICE.iter().any(|advice| text.starts_with(advice)))
         .map(|text| text.split("-> [Help").next().unwrap_or(text).trim_end())
         .filter(|text| !text.is_empty());
@@ -45,6 +67,17 @@ mod tests {
         let shown =
             |it: &SourceProblem| format!("{}:{} {}", it.file.display(), it.line, it.message);
         source_problems(log, &locate).iter().map(shown).collect()
+    }
+
+    #[test]
+    fn a_jdk_of_the_wrong_age_is_told_from_a_mere_warning_about_it() {
+        let obsolete = "[WARNING] source value 8 is obsolete and will be removed\n";
+        let refused = "[ERROR] Source option 5 is no longer supported. Use 7 or later.\n";
+        assert_eq!(line_that_blames_the_jdk(obsolete), None);
+        let both = format!("{obsolete}{refused}");
+        assert!(
+            line_that_blames_the_jdk(&both).is_some_and(|it| it.starts_with("Source option 5"))
+        );
     }
 
     #[test]

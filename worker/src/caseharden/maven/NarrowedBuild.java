@@ -124,6 +124,8 @@ final class NarrowedBuild {
         set(configuration, "test", tests == null ? NO_TESTS : tests);
         if (tests == null) {
             set(configuration, "testClassesDirectory", scratch.resolve("no-tests").toString());
+            // That class belongs to no module of the project's.
+            set(configuration, "useModulePath", "false");
         }
         if (configuration.getChild("suiteXmlFiles") != null) {
             standInForSuiteFiles(configuration);

@@ -5,6 +5,7 @@ import java.util.List;
 import org.apache.maven.execution.BuildFailure;
 import org.apache.maven.execution.BuildSummary;
 import org.apache.maven.execution.MavenSession;
+import org.apache.maven.plugin.AbstractMojoExecutionException;
 import org.apache.maven.project.MavenProject;
 
 /** Tells where a module needs a sibling's jar, and cannot do with its class folder. */
@@ -22,7 +23,7 @@ final class Packaging {
             if (!(summary instanceof BuildFailure)) {
                 continue;
             }
-            String message = String.valueOf(((BuildFailure) summary).getCause().getMessage());
+            String message = messages(((BuildFailure) summary).getCause());
             for (MavenProject sibling : session.getProjectDependencyGraph().getUpstreamProjects(project, true)) {
                 if (isShaded(sibling)
                         || sibling.getPackaging().equals("maven-plugin")
@@ -38,6 +39,18 @@ final class Packaging {
     /** Whether this build has given the module a jar that holds other classes than its folder. */
     static boolean hasShadedJar(MavenProject project) {
         return isShaded(project) && project.hasLifecyclePhase("package");
+    }
+
+    /** The compiler plugin has its list of errors in a long message. */
+    private static String messages(Throwable failure) {
+        StringBuilder messages = new StringBuilder();
+        for (Throwable link = failure; link != null; link = link.getCause()) {
+            messages.append(link.getMessage()).append('\n');
+            if (link instanceof AbstractMojoExecutionException) {
+                messages.append(((AbstractMojoExecutionException) link).getLongMessage());
+            }
+        }
+        return messages.toString();
     }
 
     private static boolean isShaded(MavenProject project) {
