@@ -115,7 +115,10 @@ fn copy_afresh(project: &Path, dir: &Path) -> Result<()> {
 impl Subject {
     /// Brings the classes and the description of the modules up to date.
     pub fn compile(&mut self) -> Result<()> {
-        let doctor = self.caseharden("doctor").arg("--json").output()?;
+        let doctor = self
+            .caseharden("doctor")
+            .args(["--json", "--no-tests"])
+            .output()?;
         ensure!(
             doctor.status.success(),
             "{}",

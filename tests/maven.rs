@@ -116,6 +116,9 @@ fn a_reactor_is_described_and_its_tests_run_as_surefire_would_run_them() {
         json!({"TILL_LANE": "(hidden)"})
     );
     assert!(!project.has("till/target/surefire-reports"));
+    assert_eq!(till["suite"]["ran"], 2);
+    assert_eq!(till["build"]["methods_run"], 2);
+    assert_eq!(findings["obstacles"], json!([]));
 
     // One of these checks the JVM's options, its environment and its working folder.
     let report = project.run(&["mutate", "--json"]).succeeds().json();
@@ -219,7 +222,12 @@ fn a_latin_1_pom_and_build_arguments_reach_the_model() {
         );
     project.write("pom.xml", encoding_rs::WINDOWS_1252.encode(&pom).0);
     project
-        .run(&["doctor", "--build-arg=-Ploud", "--build-arg=-Dtest=Ship*"])
+        .run(&[
+            "doctor",
+            "--no-tests",
+            "--build-arg=-Ploud",
+            "--build-arg=-Dtest=Ship*",
+        ])
         .succeeds()
         .prints("ISO-8859-1")
         .prints("-Dgreeting=olé")

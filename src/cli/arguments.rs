@@ -9,7 +9,8 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use super::apply::ApplyFlags;
 use super::compare::CompareFlags;
 use super::configuration;
-use super::flags::{OutputFlags, Place, ProjectFlags};
+use super::doctor::DoctorFlags;
+use super::flags::{OutputFlags, Place};
 use super::list::ListFlags;
 use super::reject::RejectFlags;
 use super::report::ReportFlags;
@@ -45,7 +46,7 @@ pub enum Command {
     /// Write proposals into the test sources
     Apply(ApplyFlags),
     /// Show what was found out about the project, and what stands in the way of a run
-    Doctor(ProjectFlags),
+    Doctor(DoctorFlags),
     /// Propose tests made from the suite's own, with new inputs and assertions
     Amplify(GeneratorFlags),
     /// Propose tests that tell this version apart from a commit or a second folder
@@ -85,11 +86,11 @@ impl Arguments {
         }
         let settings = match &self.command {
             Command::Improve(flags) | Command::Amplify(flags) => {
-                flags.run.project.settings(&self.place)
+                flags.run.suite.project.settings(&self.place)
             }
-            Command::Compare(flags) => flags.generator.run.project.settings(&self.place),
-            Command::Mutate(flags) => flags.run.project.settings(&self.place),
-            Command::Doctor(flags) => flags.settings(&self.place),
+            Command::Compare(flags) => flags.generator.run.suite.project.settings(&self.place),
+            Command::Mutate(flags) => flags.run.suite.project.settings(&self.place),
+            Command::Doctor(flags) => flags.suite.project.settings(&self.place),
             Command::Apply(_)
             | Command::List(_)
             | Command::Show(_)

@@ -1,24 +1,41 @@
-//! `doctor`: says what was found out about the project, and downloads all that a run needs.
+//! `doctor`: says what was found out about the project, and names each obstacle with its remedy.
+//! On the way it downloads all that a run needs.
 
-use std::collections::BTreeMap;
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
+mod modules;
+mod obstacles;
+
+use std::path::Path;
 
 use anyhow::Result;
+use clap::Args;
 use serde::Serialize;
 
-use super::screen::{BOLD, DIM, GOOD, PLAIN, Screen};
+use self::modules::{ModuleFindings, rows};
+use self::obstacles::{Obstacle, Obstacles};
+use super::flags::Place;
+use super::screen::{BAD, BOLD, CAUTION, GOOD, PLAIN, Screen};
+use super::suite_flags::SuiteFlags;
 use super::terminal::Terminal;
+use crate::events::{Event, Events};
 use crate::failure::Failure;
-use crate::jvm::{Allowances, Confinement};
+use crate::jvm::Confinement;
+use crate::pipeline::{self, BuildCensus, Context};
 use crate::platform::Protection;
-use crate::project::{
-    self, CopyBuild, Installation, Jdk, Module, Project, ProjectSettings, TestLibrary,
-};
+use crate::project::{self, CopyBuild, Installation, Jdk, LeftOutModule};
 use crate::stop::Stop;
 use crate::store::Store;
 
-const LABEL_WIDTH: usize = 16;
+#[derive(Args)]
+pub struct DoctorFlags {
+    /// Describe the project and download what it needs, and run no test
+    #[arg(long)]
+    no_tests: bool,
+    /// Let the build, which is not confined, also run the tests that were set aside
+    #[arg(long, conflicts_with = "no_tests")]
+    run_set_aside: bool,
+    #[command(flatten)]
+    pub suite: SuiteFlags,
+}
 
 #[derive(Serialize)]
 struct Findings<'a> {
@@ -26,196 +43,132 @@ struct Findings<'a> {
     jdk: &'a Jdk,
     build_tool: Option<Installation>,
     modules: Vec<ModuleFindings>,
+    skipped_modules: &'a [LeftOutModule],
     confinement: Vec<String>,
-    /// What would stop a run, if anything.
-    obstacle: Option<String>,
+    obstacles: Vec<Obstacle>,
 }
 
-#[derive(Serialize)]
-struct ModuleFindings {
-    #[serde(flatten)]
-    module: Module,
-    test_libraries: Vec<FoundLibrary>,
-}
-
-#[derive(Serialize)]
-struct FoundLibrary {
-    name: TestLibrary,
-    path: PathBuf,
-}
-
-pub fn run(settings: &ProjectSettings, stop: &Stop, terminal: &Terminal) -> Result<()> {
-    let events = terminal.events();
-    let root = project::find_root(settings)?;
+pub fn run(flags: &DoctorFlags, place: &Place, stop: &Stop, terminal: &Terminal) -> Result<()> {
+    let (settings, events) = (flags.suite.settings(place)?, terminal.events());
+    let root = project::find_root(&settings.project)?;
     let store = Store::open(&root)?;
-    let project = project::load(settings, &root, store.dir(), stop, &events)?;
-    let modules: Vec<_> = project.modules.iter().map(ModuleFindings::of).collect();
-    let build_tool = project::build_tool_of(&root, settings, store.dir())?;
+    let project = project::load(&settings.project, &root, store.dir(), stop, &events)?;
+    let _turn = project::use_classes(store.dir(), stop, &events)?;
+    let context = Context {
+        settings: &settings,
+        project: &project,
+        change: None,
+        pit_baseline: None,
+        state_dir: store.dir(),
+        stop,
+        events: &without_warnings(events),
+    };
 
-    let mut obstacle = lack_of_tests(&modules);
-    if obstacle.is_none() && build_tool.is_some() {
-        events.phase("Fetching what the build needs to run tests");
-        obstacle = rehearsal_obstacle(&project, settings, store.dir(), stop)?;
+    let mut modules: Vec<_> = project.modules.iter().map(ModuleFindings::of).collect();
+    let mut obstacles = Obstacles::of_the_model(&project, &settings);
+    match obstacles.first_to_stop_a_run() {
+        Some(_) => {}
+        None if flags.no_tests => rehearse(context, &mut obstacles)?,
+        None => run_tests(context, flags.run_set_aside, &mut modules, &mut obstacles)?,
     }
+    if stop.reason().is_some() {
+        return Err(Failure::project(
+            "the run was stopped before it had finished",
+            "Run `caseharden doctor` again.",
+        ));
+    }
+    let failure = obstacles.first_to_stop_a_run();
     let findings = Findings {
         root: &root,
         jdk: &project.jdk,
-        build_tool,
+        build_tool: project::build_tool_of(&root, &settings.project, store.dir())?,
         modules,
-        confinement: Confinement::new(Protection::probe(), &Allowances::default()).describe(),
-        obstacle: obstacle.as_ref().map(ToString::to_string),
+        skipped_modules: &project.left_out,
+        confinement: Confinement::new(Protection::probe(), &settings.allow).describe(),
+        obstacles: obstacles.0,
     };
     if terminal.wants_json() {
         terminal.print_json(&findings)?;
     } else {
         terminal.print(&findings.screen())?;
     }
-    obstacle.map_or(Ok(()), Err)
+    failure.map_or(Ok(()), Err)
 }
 
-fn lack_of_tests(modules: &[ModuleFindings]) -> Option<anyhow::Error> {
-    let has_tests = |it: &&ModuleFindings| !it.module.tests.classes.is_empty();
-    let tested: Vec<_> = modules.iter().filter(has_tests).collect();
-    if tested.is_empty() {
-        return Some(Failure::project(
-            "there are no tests to start from",
-            "Write a JUnit or TestNG test in a class that the build would run, such as one named …Test.",
-        ));
-    }
-    let lacks_framework = tested.iter().all(|it| it.test_libraries.is_empty());
-    lacks_framework.then(|| {
-        Failure::project(
-            "no module has JUnit or TestNG on its test classpath",
-            "Add JUnit (3, 4, 5 or 6) or TestNG, and a test that uses it; other frameworks are not run.",
-        )
+/// What a run would warn of comes out among the obstacles.
+fn without_warnings(events: Events) -> Events {
+    Events::new(move |event| match event {
+        Event::Warning(text) => events.detail(text),
+        other => events.emit(other),
     })
 }
 
-fn rehearsal_obstacle(
-    project: &Project,
-    settings: &ProjectSettings,
-    state_dir: &Path,
-    stop: &Stop,
-) -> Result<Option<anyhow::Error>> {
-    match project::rehearse_closing_build(project, settings, state_dir, stop)? {
-        CopyBuild::NoBuildTool | CopyBuild::Ran { .. } => Ok(None),
-        CopyBuild::Stopped => Err(Failure::project(
-            "the run was stopped before the build had finished",
-            "Run `caseharden doctor` again.",
-        )),
-        CopyBuild::Refused(project::Refusal { log_tail, .. }) => Ok(Some(Failure::project(
-            format!("the build cannot run tests on a copy of the project:\n{log_tail}"),
-            "Check that `mvn test` works. If only the copy fails, give improve --no-build-check.",
-        ))),
+fn rehearse(context: Context, obstacles: &mut Obstacles) -> Result<()> {
+    let Context {
+        project,
+        state_dir,
+        stop,
+        ..
+    } = context;
+    (context.events).phase("Fetching what the build needs to run tests");
+    let rehearsal =
+        project::rehearse_closing_build(project, &context.settings.project, state_dir, stop)?;
+    if let CopyBuild::Refused(refusal) = rehearsal {
+        obstacles.add_failed_build(None, &refusal.log_tail);
     }
+    Ok(())
 }
 
-/// A property whose name holds one of these is not shown.
-const SECRET_WORDS: [&str; 7] = [
-    "pass",
-    "pwd",
-    "secret",
-    "token",
-    "key",
-    "credential",
-    "auth",
-];
-
-impl ModuleFindings {
-    fn of(module: &Module) -> Self {
-        let found = project::test_libraries(&module.libraries).into_iter();
-        let test_libraries = found.map(|(name, path)| FoundLibrary {
-            name,
-            path: path.to_path_buf(),
-        });
-        // This output gets pasted into bug reports, and a build may pass on credentials.
-        let mut module = module.clone();
-        let properties = module.tests.properties.iter_mut();
-        let secrets = properties.filter(|(name, _)| {
-            SECRET_WORDS
-                .iter()
-                .any(|it| name.to_lowercase().contains(it))
-        });
-        for (_, value) in module.tests.environment.iter_mut().chain(secrets) {
-            *value = "(hidden)".to_string();
-        }
-        Self {
-            module,
-            test_libraries: test_libraries.collect(),
-        }
-    }
-
-    fn add_to(&self, screen: &mut Screen, root: &Path) {
-        let Self { module, .. } = self;
-        let tests = &module.tests;
-        let folder = |path: &PathBuf| match path.strip_prefix(root) {
-            Ok(relative) if relative.as_os_str().is_empty() => ".".to_string(),
-            Ok(relative) => relative.display().to_string(),
-            Err(_) => path.display().to_string(),
+fn run_tests(
+    context: Context,
+    runs_set_aside: bool,
+    modules: &mut [ModuleFindings],
+    obstacles: &mut Obstacles,
+) -> Result<()> {
+    let censuses = pipeline::census(context, runs_set_aside)?;
+    let no_suite_runs = censuses.iter().all(|it| it.ours.is_err());
+    for census in censuses {
+        let name = census.module.as_str();
+        let tests = match census.ours {
+            Ok(tests) => tests,
+            Err(error) => {
+                obstacles.add_failed_suite(name, error, no_suite_runs)?;
+                continue;
+            }
         };
-        let entries = |map: &BTreeMap<String, String>| -> Vec<_> {
-            let pairs = map.iter();
-            pairs
-                .map(|(name, value)| format!("{name}={value}"))
-                .collect()
+        obstacles.add_set_aside(name, &tests.set_aside);
+        let agreement = match census.build {
+            Some(BuildCensus::Ran(agreement)) => Some(agreement),
+            Some(BuildCensus::Failed(log_tail)) => {
+                obstacles.add_failed_build(Some(name), &log_tail);
+                None
+            }
+            None => None,
         };
-        screen.end().line(BOLD, format!("Module {}", module.name));
-        for (label, folders) in [
-            ("  Sources", &module.sources),
-            ("  Test sources", &module.test_sources),
-            ("  Classes", &module.classes),
-            ("  Test classes", &module.test_classes),
-        ] {
-            rows(screen, label, folders.iter().map(folder));
+        if let Some(agreement) = &agreement {
+            obstacles.add_differences(name, agreement);
         }
-        let level = module.release.map(|release| format!("Java {release}"));
-        rows(screen, "  Level", [level.unwrap_or("the JDK's".into())]);
-        rows(screen, "  Encoding", [&module.encoding]);
-        rows(screen, "  Libraries", [module.libraries.len()]);
-        rows(screen, "  Frameworks", self.frameworks());
-        let count = tests.classes.len();
-        let classes = if count == 1 { "class" } else { "classes" };
-        rows(screen, "  Suite", [format!("{count} {classes}")]);
-        rows(screen, "  Included tags", &tests.include_tags);
-        rows(screen, "  Excluded tags", &tests.exclude_tags);
-        rows(screen, "  JVM options", &tests.jvm_args);
-        rows(screen, "  Properties", entries(&tests.properties));
-        rows(screen, "  Environment", tests.environment.keys());
-        rows(screen, "  Runs in", [folder(&tests.working_dir)]);
+        if let Some(findings) = modules.iter_mut().find(|it| it.module.name == name) {
+            (findings.suite, findings.build) = (Some(tests), agreement);
+        }
     }
-
-    fn frameworks(&self) -> impl Iterator<Item = String> {
-        let has_junit_4 = self
-            .test_libraries
-            .iter()
-            .any(|it| it.name == TestLibrary::Junit4);
-        let libraries = self.test_libraries.iter();
-        // JUnit 4's jar holds JUnit 3 as well.
-        let libraries = libraries.filter(move |it| it.name != TestLibrary::Junit3 || !has_junit_4);
-        libraries.map(|it| {
-            let file = it.path.file_name().unwrap_or_default();
-            format!("{} ({})", it.name.name(), file.display())
-        })
-    }
+    Ok(())
 }
 
 impl Findings<'_> {
     fn screen(&self) -> Screen {
         let mut screen = Screen::default();
-        let installed = |version: &str, path: &Path| format!("{version} at {}", path.display());
+        let installed = |version: &str, path: &Path| [format!("{version} at {}", path.display())];
         rows(&mut screen, "Project", [self.root.display()]);
         rows(
             &mut screen,
             "JDK",
-            [installed(&self.jdk.version, &self.jdk.home)],
+            installed(&self.jdk.version, &self.jdk.home),
         );
         match &self.build_tool {
             Some(tool) => {
-                rows(
-                    &mut screen,
-                    &tool.name.to_string(),
-                    [installed(&tool.version, &tool.program)],
-                );
+                let name = tool.name.to_string();
+                rows(&mut screen, &name, installed(&tool.version, &tool.program));
                 rows(&mut screen, "Repository", [tool.repository.display()]);
             }
             None => rows(&mut screen, "Build tool", ["none: a plain classpath"]),
@@ -224,20 +177,20 @@ impl Findings<'_> {
         for module in &self.modules {
             module.add_to(&mut screen, self.root);
         }
-        if self.obstacle.is_none() {
+        if !self.obstacles.is_empty() {
+            screen.end().line(BOLD, "Obstacles");
+        }
+        for obstacle in &self.obstacles {
+            let style = if obstacle.stops_a_run { BAD } else { CAUTION };
+            let module = obstacle.module.as_ref().filter(|_| self.modules.len() > 1);
+            let module = module.map_or(String::new(), |it| format!("{it}: "));
+            screen.lines(style, "  ", format!("{module}{}", obstacle.cause));
+            screen.lines(PLAIN, "    ", &obstacle.remedy);
+        }
+        if !self.obstacles.iter().any(|it| it.stops_a_run) {
             screen.end().put(GOOD, "Ready.");
             screen.line(PLAIN, " A run needs nothing more from the network.");
         }
         screen
-    }
-}
-
-/// A line for each value, with the label on the first.
-fn rows(screen: &mut Screen, mut label: &str, values: impl IntoIterator<Item = impl Display>) {
-    for value in values {
-        screen
-            .put(DIM, format!("{label:LABEL_WIDTH$}"))
-            .line(PLAIN, value);
-        label = "";
     }
 }

@@ -25,6 +25,7 @@ mod screen;
 mod show;
 mod state;
 mod stepping;
+mod suite_flags;
 mod summary;
 mod suspect_views;
 mod terminal;
@@ -61,7 +62,7 @@ fn execute(words: Vec<OsString>) -> Result<Status> {
         Command::Report(flags) => report::run(flags, place, &terminal),
         Command::Doctor(flags) => {
             let stop = exit::stop_on_interrupt(None, terminal.events())?;
-            doctor::run(&flags.settings(place), &stop, &terminal)?;
+            doctor::run(flags, place, &stop, &terminal)?;
             Ok(Status::after(&stop))
         }
     }

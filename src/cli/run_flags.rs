@@ -4,30 +4,24 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::{Args, value_parser};
+use clap::Args;
 
 use super::amplify_flags::AmplifyFlags;
-use super::flags::{Place, ProjectFlags};
+use super::flags::Place;
+use super::suite_flags::SuiteFlags;
 use super::user_configuration::UserConfiguration;
 use crate::gate::{Comments, Selector, Writing};
-use crate::generators::amplify::Amplifying;
-use crate::jvm::{Allowance, Allowances};
 use crate::mutants::{OperatorSet, SilenceRule};
 use crate::pipeline::{Comparing, Patterns, Scope, Settings};
 use crate::project::FormatCommand;
-use crate::report::Decisions;
 use crate::syntax::Placement;
 
 const GENERATOR_TIME: Duration = Duration::from_secs(15 * 60);
 const MAX_DURATION: Duration = Duration::from_secs(30 * 24 * 60 * 60);
-const MAX_JOBS: i64 = 1024;
 
 #[derive(Args)]
 #[command(next_help_heading = "Scope")]
 struct ScopeFlags {
-    /// Only this module, by name or folder
-    #[arg(long, value_name = "NAME")]
-    module: Vec<String>,
     /// Aim only at this Class or Class#method
     #[arg(long, value_name = "GLOB")]
     class: Vec<String>,
@@ -37,18 +31,9 @@ struct ScopeFlags {
     /// As --test, for the tests in a file with lines such as com.shop.CartTest;adds;removes
     #[arg(long, value_name = "FILE")]
     tests_from: Vec<PathBuf>,
-    /// Count only these tests as the suite
-    #[arg(long, value_name = "GLOB")]
-    baseline_test: Vec<String>,
     /// Do not aim at this Class or Class#method
     #[arg(long, value_name = "GLOB")]
     exclude_class: Vec<String>,
-    /// Never run these tests
-    #[arg(long, value_name = "GLOB")]
-    exclude_test: Vec<String>,
-    /// Never run tests with this JUnit tag or category
-    #[arg(long, value_name = "TAG")]
-    exclude_tag: Vec<String>,
     /// Aim only at what has changed since the merge base with this commit
     #[arg(long, value_name = "REF")]
     since: Option<String>,
@@ -69,28 +54,12 @@ pub struct RunFlags {
     /// Take verdicts from PIT's mutations.xml or mutations.csv, and judge only the rest
     #[arg(long, value_name = "FILE", help_heading = "Judging")]
     baseline_report: Option<PathBuf>,
-    /// Let tests and mutants do more: write:PATH, exec or net:HOST[:PORT]
-    #[arg(long, value_name = "WHAT", value_parser = allowance, help_heading = "Judging")]
-    allow: Vec<Allowance>,
     /// A cap on the whole command, such as 90s [default: 15m for generators]
     #[arg(long, value_name = "TIME", value_parser = duration, help_heading = "Budget")]
     time: Option<Duration>,
-    /// How many JVMs run tests at once [default: the cores, as far as memory allows]
-    #[arg(long, value_name = "N", help_heading = "Budget")]
-    #[arg(value_parser = value_parser!(u16).range(1..=MAX_JOBS))]
-    jobs: Option<u16>,
     /// The seed of every random choice
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Budget")]
     seed: u64,
-    /// How long one test may take [default: from its time in the suite]
-    #[arg(long, value_name = "TIME", value_parser = duration, help_heading = "Budget")]
-    test_timeout: Option<Duration>,
-    /// Neither use nor store verdicts
-    #[arg(long, help_heading = "Budget")]
-    no_cache: bool,
-    /// Where verdicts are stored [default: .caseharden]
-    #[arg(long, value_name = "DIR", help_heading = "Budget")]
-    cache_dir: Option<PathBuf>,
     /// Run the suite, print the scope and an estimate, and stop
     #[arg(long, help_heading = "Budget")]
     pub dry_run: bool,
@@ -98,56 +67,32 @@ pub struct RunFlags {
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     pub out: Option<PathBuf>,
     #[command(flatten)]
-    pub project: ProjectFlags,
+    pub suite: SuiteFlags,
 }
 
 impl RunFlags {
     pub fn settings(&self, place: &Place) -> Result<Settings> {
-        let scope = &self.scope;
+        let (scope, suite) = (&self.scope, self.suite.settings(place)?);
         let rules = self.silence.iter().map(|text| SilenceRule::parse(text));
         Ok(Settings {
-            project: self.project.settings(place),
             scope: Scope {
-                modules: scope.module.clone(),
                 classes: Patterns::parse("--class", &scope.class)?,
                 tests: Patterns::parse("--test", &scope.test)?.and_listed(&scope.tests_from)?,
                 test_lists: scope.tests_from.clone(),
-                baseline_tests: Patterns::parse("--baseline-test", &scope.baseline_test)?,
                 excluded_classes: Patterns::parse("--exclude-class", &scope.exclude_class)?,
-                excluded_tests: Patterns::parse("--exclude-test", &scope.exclude_test)?,
-                excluded_tags: scope.exclude_tag.clone(),
-                mutants: Vec::new(),
+                ..suite.scope
             },
             operators: OperatorSet::parse(&self.operators)?,
             silence: rules.collect::<Result<_>>()?,
             since: scope.since.clone(),
             baseline_report: self.baseline_report.clone(),
-            min_score: None,
-            max_survivors: None,
-            allow: with_the_users_own(&self.allow)?,
-            no_cache: self.no_cache,
-            cache_dir: self
-                .cache_dir
-                .as_ref()
-                .map(std::path::absolute)
-                .transpose()?,
             time: self.time,
-            jobs: self.jobs.map(usize::from),
             seed: self.seed,
-            test_timeout: self.test_timeout,
-            effort: None,
-            max_proposals: None,
-            delta: 0.0,
-            assert_paths: false,
-            build_check: false,
-            selector: Selector::default(),
-            amplifying: Amplifying::default(),
-            writing: Writing::default(),
             comparing: Comparing {
                 only_list: self.dry_run,
                 ..Comparing::default()
             },
-            decisions: Decisions::default(),
+            ..suite
         })
     }
 }
@@ -284,16 +229,7 @@ fn limit(text: &str) -> Result<Limit, &'static str> {
     }
 }
 
-fn allowance(text: &str) -> Result<Allowance, &'static str> {
-    Allowance::parse(text, std::env::current_dir().ok().as_deref())
-}
-
-fn with_the_users_own(given: &[Allowance]) -> Result<Allowances> {
-    let standing = UserConfiguration::read()?.allow.into_iter().map(|it| it.0);
-    Ok(standing.chain(given.iter().cloned()).collect())
-}
-
-fn duration(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {
     match humantime::parse_duration(text) {
         Ok(time) if !time.is_zero() && time <= MAX_DURATION => Ok(time),
         Ok(_) => Err("give a time above zero and of at most 30 days"),

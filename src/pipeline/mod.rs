@@ -2,6 +2,7 @@
 
 mod adopt;
 mod amplify;
+mod census;
 mod compare;
 mod context;
 mod dry_run;
@@ -22,6 +23,7 @@ mod turns;
 
 pub use adopt::PitBaseline;
 pub use amplify::amplify;
+pub use census::{Agreement, BuildCensus, census};
 pub use compare::{Comparing, OtherVersion, compare};
 pub use context::Context;
 pub use dry_run::dry_run;

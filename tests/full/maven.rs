@@ -145,3 +145,29 @@ fn a_sibling_is_packaged_where_its_class_folder_will_not_do_and_no_test_runs_mea
     assert!(!project.path("depot/target/leftover").exists());
     assert!(!project.path("depot/target/surefire-reports").exists());
 }
+
+#[test]
+fn doctor_holds_our_tests_against_the_builds_and_spares_those_that_are_set_aside() {
+    let project = maven_project("maven-other-tests");
+    let outside = project.root().with_file_name("outside.txt");
+    let place = format!("--build-arg=-Doutside={}", outside.display());
+    let doctor = |flags: &[&str]| {
+        project
+            .run(&[&["doctor", &place], flags].concat())
+            .succeeds()
+    };
+
+    doctor(&[])
+        .prints("odd.OutsideTest#writesBesideTheProject")
+        .prints("--allow write:")
+        .prints("the build does not run these tests:\n    odd.ShelfTest#isLeftOutByTheBuild")
+        .prints("1 class not compared");
+    assert!(!outside.exists());
+
+    let findings = doctor(&["--run-set-aside", "--json"]).json();
+    assert_eq!(
+        findings["modules"][0]["build"]["passing_only_in_the_build"],
+        json!(["odd.OutsideTest#writesBesideTheProject"])
+    );
+    assert!(outside.exists());
+}
