@@ -67,7 +67,7 @@ pub fn compare(options: &Options) -> Result<()> {
     let mut subject = options.setup.prepare(&options.project)?;
     subject.measure(
         subject
-            .caseharden("apply")
+            .reviewing("apply")
             .arg("--all")
             .arg("--run")
             .arg(&run),

@@ -135,9 +135,15 @@ impl Subject {
     }
 
     pub fn caseharden(&self, subcommand: &str) -> Command {
+        let mut command = self.reviewing(subcommand);
+        command.args(self.build_args.iter().map(|it| format!("--build-arg={it}")));
+        command
+    }
+
+    /// For a command that starts no build.
+    pub fn reviewing(&self, subcommand: &str) -> Command {
         let mut command = self.command(&self.binary);
         command.arg(subcommand).arg("--project").arg(&self.dir);
-        command.args(self.build_args.iter().map(|it| format!("--build-arg={it}")));
         command
     }
 

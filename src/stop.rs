@@ -37,6 +37,18 @@ impl Stop {
         }
     }
 
+    /// The same stop, which also comes once `limit` has gone by.
+    pub fn within(&self, limit: Duration) -> Self {
+        let deadlines = self
+            .deadline
+            .into_iter()
+            .chain(Instant::now().checked_add(limit));
+        Self {
+            deadline: deadlines.min(),
+            ..self.clone()
+        }
+    }
+
     /// The same stop for work that keeps what was found, and so may outlast an interrupt by `grace`.
     pub fn with_grace(&self, grace: Duration) -> Self {
         Self {

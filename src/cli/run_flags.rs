@@ -12,7 +12,7 @@ use super::suite_flags::SuiteFlags;
 use super::user_configuration::UserConfiguration;
 use crate::gate::{Comments, Selector, Writing};
 use crate::mutants::{OperatorSet, SilenceRule};
-use crate::pipeline::{Comparing, Patterns, Scope, Settings};
+use crate::pipeline::{Comparing, Patterns, RunnerKind, Scope, Settings};
 use crate::project::FormatCommand;
 use crate::syntax::Placement;
 
@@ -54,6 +54,9 @@ pub struct RunFlags {
     /// Take verdicts from PIT's mutations.xml or mutations.csv, and judge only the rest
     #[arg(long, value_name = "FILE", help_heading = "Judging")]
     baseline_report: Option<PathBuf>,
+    /// What runs the tests [default: warm]
+    #[arg(long, value_enum, value_name = "KIND", help_heading = "Judging")]
+    runner: Option<RunnerKind>,
     /// A cap on the whole command, such as 90s [default: 15m for generators]
     #[arg(long, value_name = "TIME", value_parser = duration, help_heading = "Budget")]
     time: Option<Duration>,
@@ -86,6 +89,7 @@ impl RunFlags {
             silence: rules.collect::<Result<_>>()?,
             since: scope.since.clone(),
             baseline_report: self.baseline_report.clone(),
+            runner: self.runner.unwrap_or_default(),
             time: self.time,
             seed: self.seed,
             comparing: Comparing {

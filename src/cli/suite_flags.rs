@@ -13,7 +13,7 @@ use crate::gate::{Selector, Writing};
 use crate::generators::amplify::Amplifying;
 use crate::jvm::{Allowance, Allowances};
 use crate::mutants::OperatorSet;
-use crate::pipeline::{Comparing, Patterns, Scope, Settings};
+use crate::pipeline::{Comparing, Patterns, RunnerKind, Scope, Settings};
 use crate::report::Decisions;
 
 const MAX_JOBS: i64 = 1024;
@@ -71,6 +71,7 @@ impl SuiteFlags {
             min_score: None,
             max_survivors: None,
             allow: with_the_users_own(&self.allow)?,
+            runner: RunnerKind::default(),
             no_cache: self.no_cache,
             cache_dir: self
                 .cache_dir

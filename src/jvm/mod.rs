@@ -1,6 +1,7 @@
 //! Workers, their protocol and their confinement.
 
 mod allowances;
+mod build_guard;
 mod circumstances;
 mod compiler;
 mod confinement;
@@ -18,6 +19,7 @@ mod view;
 mod worker;
 
 pub use allowances::{Allowance, Allowances};
+pub use build_guard::BuildGuard;
 pub use circumstances::{Circumstances, Departure};
 pub use compiler::{Compiler, SourceText};
 pub use confinement::Confinement;

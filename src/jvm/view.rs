@@ -36,6 +36,12 @@ pub fn folders_of(module: &Module) -> Vec<PathBuf> {
 }
 
 impl View {
+    /// For a copy that someone else has made.
+    pub fn of_a_copy(folder: &Path, copy: &Path) -> Self {
+        Self {
+            folders: vec![(folder.to_owned(), copy.to_owned())],
+        }
+    }
     /// Builds the view under `scratch`, and makes `command` start in it and stay in it.
     pub fn enter(
         command: &mut Command,

@@ -11,13 +11,17 @@ use anyhow::{Result, bail};
 
 pub(super) use self::generation::Generation;
 pub(super) use self::workshop::{Errand, Workshop, timed};
-use super::Context;
 use super::session::{Timing, each_session};
+use super::{Context, RunnerKind, build_runner};
 use crate::coverage::Measure;
 use crate::gate::Selector;
 use crate::report::Report;
 
 pub fn amplify(context: Context) -> Result<Report> {
+    let asks_the_build = context.settings.runner == RunnerKind::Build;
+    if asks_the_build {
+        build_runner::require_a_build(context)?;
+    }
     let mut generation = Generation::begin(context)?;
     let mut report = Report::default();
     each_session(context, Timing::Shared, &mut report, |session, report| {
@@ -32,5 +36,8 @@ pub fn amplify(context: Context) -> Result<Report> {
         }
     })?;
     generation.finish(&mut report);
+    if asks_the_build {
+        build_runner::confirm_claims(context, &mut report)?;
+    }
     Ok(report)
 }

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod amplify;
+mod build_runner;
 mod census;
 mod compare;
 mod context;
@@ -23,6 +24,7 @@ mod turns;
 
 pub use adopt::PitBaseline;
 pub use amplify::amplify;
+pub use build_runner::RunnerKind;
 pub use census::{Agreement, BuildCensus, census};
 pub use compare::{Comparing, OtherVersion, compare};
 pub use context::Context;

@@ -8,12 +8,16 @@ use anyhow::Result;
 use super::session::{Session, Timing, each_session};
 use super::targets::Chooser;
 use super::turns::turns;
-use super::{Context, named, record};
+use super::{Context, RunnerKind, build_runner, named, record};
 use crate::events::Event;
 use crate::report::{Ending, Report};
 
 pub fn mutate(context: Context) -> Result<Report> {
     match context.settings.scope.mutants.is_empty() {
+        true if context.settings.runner == RunnerKind::Build => {
+            build_runner::require_a_build(context)?;
+            build_runner::complete_score(context, judge(context))
+        }
         true => judge(context),
         false => judge(Context {
             settings: &named::narrowed_settings(context)?,

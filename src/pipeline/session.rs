@@ -131,7 +131,7 @@ pub fn each_session(
 #[error("its suite takes too much of the time that is left; give more with --time")]
 struct OverranItsShare;
 
-fn is_project_failure(error: &anyhow::Error) -> bool {
+pub fn is_project_failure(error: &anyhow::Error) -> bool {
     let failure = error.downcast_ref::<Failure>();
     failure.is_some_and(|failure| failure.kind == FailureKind::Project)
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 
-use super::{Comparing, Scope};
+use super::{Comparing, RunnerKind, Scope};
 use crate::gate::{Selector, Writing};
 use crate::generators::amplify::Amplifying;
 use crate::jvm::Allowances;
@@ -25,6 +25,7 @@ pub struct Settings {
     pub min_score: Option<f64>,
     pub max_survivors: Option<usize>,
     pub allow: Allowances,
+    pub runner: RunnerKind,
     pub no_cache: bool,
     /// Where verdicts are stored, if not with the rest of the state.
     pub cache_dir: Option<PathBuf>,
@@ -74,6 +75,7 @@ impl Settings {
             max_survivors: self.max_survivors,
             fail_on_change: self.comparing.fail_on_change,
             allow: self.allow.texts(),
+            runner: name_of(&self.runner),
             no_cache: self.no_cache,
             effort: self.effort,
             time_seconds: self.time.map(|time| time.as_secs_f64()),

@@ -163,6 +163,10 @@ fn of_input(step: &Step, sketch: &Sketch, throws: bool) -> usize {
     match step.literal() {
         Some(Literal::Null) => usize::from(!throws),
         Some(Literal::Char(0)) => TOO_FLAWED,
+        // Bytes that are no text in any charset.
+        Some(literal) if step.ty.is("byte") && literal.integer().is_some_and(|it| it < 0) => {
+            TOO_FLAWED - 1
+        }
         // A sign or a separator that is set to any character makes nonsense of what follows.
         Some(Literal::Char(_)) if is_for_set_up(step, sketch) => TOO_FLAWED - 1,
         Some(Literal::String(text))
@@ -170,7 +174,7 @@ fn of_input(step: &Step, sketch: &Sketch, throws: bool) -> usize {
                 && !text.is_empty()
                 && text.chars().all(|it| it.is_ascii_punctuation()) =>
         {
-            2
+            2 + 2 * usize::from(throws)
         }
         Some(Literal::Char(unit)) => {
             2 * usize::from(char::from_u32((*unit).into()).is_none_or(is_unprintable))
@@ -222,7 +226,7 @@ fn of_text(text: &str, own: &str, sketch: &Sketch, throws: bool) -> usize {
     };
     let of_length = match length.saturating_sub(own.len().min(16)) {
         ..=32 => 0,
-        33..=80 => 3,
+        33..=48 => 3,
         _ => TOO_FLAWED,
     };
     let known: Vec<&str> = sketch.host.texts().collect();

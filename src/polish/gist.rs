@@ -4,6 +4,8 @@ use super::texts::{is_unprintable, untidiness};
 use super::words;
 use crate::values::tokens;
 
+const PLAIN_NUMBER: &str = "numeric string";
+
 /// Words for `text`, which stands where the user had `own`. `noun` is what it is to its call.
 pub fn gist(text: &str, own: &str, noun: &str) -> Option<String> {
     if let Some(kind) = kind_of_number(text) {
@@ -28,7 +30,9 @@ pub fn gist(text: &str, own: &str, noun: &str) -> Option<String> {
         .find(|it| is_unprintable(*it) && !own.contains(*it));
     let number = numbers_in(text)
         .filter(|it| !numbers_in(own).any(|own| own == *it))
-        .find_map(kind_of_number);
+        .filter_map(kind_of_number)
+        // Any text may hold one, so that tells nothing.
+        .find(|it| *it != PLAIN_NUMBER);
     let symbol = new
         .iter()
         .find(|(_, piece)| !piece.starts_with(char::is_alphanumeric))
@@ -79,7 +83,7 @@ fn kind_of_number(text: &str) -> Option<&'static str> {
         false if digits.contains(['e', 'E']) => "exponent",
         false if digits.contains('.') => "decimal number",
         false if number == 0.0 => "zero",
-        false => "number",
+        false => PLAIN_NUMBER,
     })
 }
 

@@ -16,8 +16,8 @@ mod services;
 mod settings;
 mod suite_files;
 mod text_file;
-mod turns;
 mod tools;
+mod turns;
 
 use std::path::Path;
 
@@ -37,8 +37,8 @@ pub use model::{ClassRunElsewhere, Jdk, LeftOutModule, Module, Project, TestSett
 pub use root::find_root;
 pub use settings::{BuildTool, ProjectSettings};
 pub use text_file::read_text_file;
-pub use turns::use_classes;
 pub use tools::{TestClassFilter, build_tool_of};
+pub use turns::use_classes;
 
 use self::building::loader::Loader;
 use crate::events::Events;

@@ -111,6 +111,8 @@ pub struct RunSettings {
     pub fail_on_change: bool,
     /// With paths made absolute, and with those of the user's own configuration.
     pub allow: Vec<String>,
+    #[serde(default)]
+    pub runner: String,
     pub no_cache: bool,
     pub effort: Option<u32>,
     pub time_seconds: Option<f64>,

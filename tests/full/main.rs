@@ -1,5 +1,6 @@
 //! The tests that are too slow for every commit, or that need a second JDK.
 
+mod build_runner;
 mod compilers;
 mod contents;
 mod gradle;

@@ -55,6 +55,8 @@ pub struct BuildOrder<'a> {
     pub whole_suite: bool,
     /// By binary name, what takes the place of main classes for this run alone.
     pub replaced_classes: &'a [(String, Vec<u8>)],
+    /// `JAVA_TOOL_OPTIONS` for the tests, which then get a JVM of their own.
+    pub test_jvm_options: Option<&'a str>,
     pub checks_style: bool,
     /// Style checks that are not to run, as refusals name them.
     pub waived_checks: &'a [String],
@@ -69,6 +71,7 @@ impl<'a> BuildOrder<'a> {
             test_classes: &[],
             whole_suite: false,
             replaced_classes: &[],
+            test_jvm_options: None,
             checks_style: true,
             waived_checks: &[],
         }
@@ -87,6 +90,7 @@ pub struct Job<'a> {
     pub test_classes: &'a [String],
     pub whole_suite: bool,
     pub waived_checks: &'a [String],
+    pub test_jvm_options: Option<&'a str>,
     pub reports: &'a Path,
 }
 
@@ -184,6 +188,11 @@ impl<'a> BuildCopy<'a> {
         }))
     }
 
+    /// Where the project's root lies in it.
+    pub fn root(&self) -> PathBuf {
+        self.copy.of(&self.project.root)
+    }
+
     pub fn run(&mut self, order: &BuildOrder, stop: &Stop) -> Result<CopyBuild> {
         self.run_in(Some(order.module), order, stop)
     }
@@ -209,6 +218,7 @@ impl<'a> BuildCopy<'a> {
             test_classes: order.test_classes,
             whole_suite: order.whole_suite,
             waived_checks: &waived_checks,
+            test_jvm_options: order.test_jvm_options,
             reports: reports.path(),
         };
         let replaced = self.replace_classes(order, &carried)?;

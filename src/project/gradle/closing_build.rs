@@ -77,6 +77,7 @@ pub fn run_tests(
         },
         skipped_tasks: carried.map(|it| &*it.task).collect(),
         waived_checks: job.waived_checks,
+        test_jvm_options: job.test_jvm_options,
         ..InCopy::default()
     };
     run(build, place, ":casehardenTest", request, stop)

@@ -78,6 +78,7 @@ pub struct InCopy<'a> {
     pub tests: Vec<String>,
     pub skipped_tasks: Vec<&'a str>,
     pub waived_checks: &'a [String],
+    pub test_jvm_options: Option<&'a str>,
 }
 
 #[derive(Serialize)]

@@ -87,6 +87,7 @@ pub fn run_tests(
             whole_suite: job.whole_suite,
             tests: (!named.is_empty()).then(|| surefire_patterns(named)),
             waived_checks: job.waived_checks,
+            test_jvm_options: job.test_jvm_options,
             included_groups: &tests.include_tags,
             excluded_groups: &tests.exclude_tags,
             properties: &tests.properties,

@@ -42,6 +42,7 @@ pub enum Request<'a> {
         tests: Option<String>,
         /// The style plugins that are not to run, by their artifact ids.
         waived_checks: &'a [String],
+        test_jvm_options: Option<&'a str>,
         /// What the module's TestNG suite files say, which naming the tests sets aside.
         included_groups: &'a [String],
         excluded_groups: &'a [String],

@@ -25,6 +25,13 @@ public final class NetworkGuard {
     private static final Set<InetSocketAddress> OWN_DATAGRAM_PORTS = ConcurrentHashMap.newKeySet();
     private static final Set<Path> OWN_SOCKET_FILES = ConcurrentHashMap.newKeySet();
 
+    private static final boolean IS_IN_A_BUILD = Boolean.getBoolean("caseharden.in.build");
+    /** Where a build tool's JVM for tests calls back to the tool. */
+    private static final String[] BUILD_CHANNELS = {
+        "org.gradle.internal.remote.internal.inet.TcpOutgoingConnector.",
+        "org.apache.maven.surefire.booter.spi.SurefireMasterProcessChannelProcessorFactory."
+    };
+
     private NetworkGuard() {}
 
     /** @param socket a server socket, a datagram socket, or the channel of either */
@@ -139,7 +146,7 @@ public final class NetworkGuard {
                 return true;
             }
         }
-        return Hosts.isAllowed(address, port);
+        return Hosts.isAllowed(address, port) || IS_IN_A_BUILD && Insides.isCalledFrom(BUILD_CHANNELS);
     }
 
     private static SocketException refusal(String verb, InetAddress address, int port) {

@@ -36,6 +36,7 @@ final class NarrowedBuild {
     private final List<?> includedGroups;
     private final List<?> excludedGroups;
     private final Map<?, ?> properties;
+    private final String testJvmOptions;
 
     NarrowedBuild(Map<?, ?> request) {
         scratch = Paths.get((String) request.get("scratch"));
@@ -47,6 +48,7 @@ final class NarrowedBuild {
         includedGroups = (List<?>) request.get("included_groups");
         excludedGroups = (List<?>) request.get("excluded_groups");
         properties = (Map<?, ?>) request.get("properties");
+        testJvmOptions = (String) request.get("test_jvm_options");
     }
 
     void applyTo(MavenSession session) throws MavenExecutionException {
@@ -113,11 +115,27 @@ final class NarrowedBuild {
         if (!wholeSuite) {
             nameTests(configuration);
         }
+        if (testJvmOptions != null) {
+            forkWithOptions(configuration);
+        }
         // The first would hide the reports, the second would put display names in them.
         remove(configuration, "disableXmlReport");
         remove(configuration, "statelessTestsetReporter");
         remove(configuration, "skipAfterFailureCount");
         remove(configuration, "reportNameSuffix");
+    }
+
+    /** Tests that ran in Maven's own JVM would not get them. */
+    private void forkWithOptions(Xpp3Dom configuration) {
+        set(configuration, "forkCount", "1");
+        Xpp3Dom forkMode = configuration.getChild("forkMode");
+        if (forkMode != null && ("never".equals(forkMode.getValue()) || "none".equals(forkMode.getValue()))) {
+            forkMode.setValue("once");
+        }
+        if (configuration.getChild("environmentVariables") == null) {
+            configuration.addChild(new Xpp3Dom("environmentVariables"));
+        }
+        set(configuration.getChild("environmentVariables"), "JAVA_TOOL_OPTIONS", testJvmOptions);
     }
 
     private void nameTests(Xpp3Dom configuration) {
