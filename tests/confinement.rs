@@ -6,6 +6,8 @@ mod guard;
 mod outside;
 #[cfg(unix)]
 mod reckless;
+#[cfg(unix)]
+mod ways;
 
 use std::fs;
 

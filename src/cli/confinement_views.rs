@@ -1,5 +1,6 @@
 //! The rows of a summary on what was enforced, and on what would admit the tests that it kept out.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::screen::{DIM, Screen};
@@ -14,6 +15,8 @@ pub fn rows(screen: &mut Screen, report: &Report) {
     for test in (report.tests.set_aside.iter()).filter(|it| !it.allow.is_empty()) {
         *wishes.entry(&test.allow).or_default() += 1;
     }
+    let mut wishes = Vec::from_iter(wishes);
+    wishes.sort_by_key(|(_, tests)| Reverse(*tests));
     for (index, (allow, tests)) in wishes.iter().take(WISHES_SHOWN).enumerate() {
         start_row(screen, if index == 0 { "To admit" } else { "" }).text(as_flags(allow));
         screen.line(DIM, format!("  for {}", count(*tests, "test")));

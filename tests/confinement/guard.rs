@@ -1,113 +1,27 @@
-//! Each way to a file, a program or a server: who is refused, who is not, and what `--allow` changes.
+//! Who is refused and who is not, what `--allow` changes, and what stands behind the guard.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
-use std::process::Command;
+use std::os::unix::fs::symlink;
+use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::outside::{Outside, state_of};
+use super::outside::Outside;
+use super::ways;
 use crate::engine::{Verdicts, set_aside};
-use crate::support::{Fixture, Library, run};
+use crate::support::{Fixture, run};
 
-const LIBRARY: &str = "--extra-classpath=out/library";
-
-fn javac() -> Command {
-    let home = std::env::var_os("JAVA_HOME");
-    Command::new(home.map_or("javac".into(), |it| Path::new(&it).join("bin/javac")))
-}
-
-/// Java 8 prints its version to standard error, and as 1.8.
-fn java_release() -> u32 {
-    let version = run(javac().arg("-version")).stdout;
-    let mut numbers = version.split(|it: char| !it.is_ascii_digit());
-    numbers.find_map(|it| it.parse().ok()).unwrap_or(8)
-}
-
-fn fixture() -> Fixture {
-    let fixture = Fixture::new("guarded-ways", &[Library::Junit4]);
-    fs::create_dir(fixture.path("out/library")).unwrap();
-    run(javac()
-        .current_dir(fixture.root())
-        .args(["-d", "out/library"])
-        .arg("library/org/testcontainers/DockerClientFactory.java"))
-    .succeeds();
-    fixture
-}
-
-/// By `Class#method`, what would admit each test that was set aside.
-fn wishes(fixture: &Fixture) -> BTreeMap<String, Vec<String>> {
-    let report = fixture.report();
-    let tests = report["tests"]["set_aside"].as_array().unwrap().iter();
-    tests
-        .map(|it| {
-            let name = format!("{}#{}", it["class"], it["method"]).replace('"', "");
-            let allow = serde_json::from_value(it["allow"].clone()).unwrap();
-            (name.replace("shop.", ""), allow)
-        })
-        .collect()
-}
-
-fn tests_of(fixture: &Fixture, class: &str) -> Vec<String> {
-    let source = fixture.read(&format!("test/shop/{class}.java"));
-    let methods = source.split("public void ").skip(1);
-    (methods.map(|rest| format!("{class}#{}", rest.split('(').next().unwrap()))).collect()
-}
-
-/// The JVM also verifies its own classes here, and so the patched ones.
 #[test]
 fn the_guard_alone_closes_every_way_and_names_what_would_open_it() {
-    let (fixture, outside) = (fixture(), Outside::new());
-    let before = state_of(&outside.folder);
+    let fixture = ways::fixture(None);
 
-    run((outside.command(&fixture, "mutate", "off")).args([LIBRARY, "--jvm-arg=-Xverify:all"]))
-        .succeeds()
-        .prints("by guard, copy\n")
-        .prints(&format!("--allow net:localhost:{}", outside.tcp_port()));
+    ways::check_that_the_guard_alone_closes_every_way(&fixture, None);
 
-    assert_eq!(state_of(&outside.folder), before);
-    assert_eq!(outside.servers_reached(), [""; 0]);
-    let (mut wishes, folder) = (wishes(&fixture), outside.folder.display());
-    for test in tests_of(&fixture, "FilesTest") {
-        let allow = wishes
-            .remove(&test)
-            .unwrap_or_else(|| panic!("{test} got through"));
-        assert!(
-            allow[0].starts_with(&format!("write:{folder}")),
-            "{test}: {allow:?}"
-        );
-    }
-    let tcp = format!("net:localhost:{}", outside.tcp_port());
-    let mut expected = BTreeMap::from([
-        ("NeedsTest#database".to_owned(), vec![tcp.clone()]),
-        ("NeedsTest#databaseIfItIsUp".into(), vec![tcp.clone()]),
-        ("NeedsTest#program".into(), vec!["exec".into()]),
-        (
-            "NeedsTest#file".into(),
-            vec![format!("write:{folder}/kept.txt")],
-        ),
-        (
-            "ContainersTest#container".into(),
-            Vec::from(["exec", "net:/var/run/docker.sock", "net:localhost"].map(String::from)),
-        ),
-    ]);
-    let release = java_release();
-    for test in tests_of(&fixture, "ServersTest") {
-        let allow = match &test["ServersTest#".len()..][..3] {
-            "tcp" => tcp.clone(),
-            "udp" => format!("net:localhost:{}", outside.udp_port()),
-            "uni" if release >= 16 => format!("net:{folder}/db.sock"),
-            "loo" if release >= 9 => "net:db.test".to_owned(),
-            _ => continue,
-        };
-        expected.insert(test, vec![allow]);
-    }
-    assert_eq!(wishes, expected);
-    assert_eq!(set_aside(&fixture)["NeedsTest#program"], "tries to run sh");
-
-    let verdicts = Verdicts::of(&fixture);
-    verdicts.expect(&[
+    assert_eq!(
+        set_aside(&fixture)["NeedsTest#program"],
+        "tries to run sh -c exit 0"
+    );
+    Verdicts::of(&fixture).expect(&[
         ("counted", "counts"),
         ("saved", "unjudged"),
         ("helper", "unjudged"),
@@ -118,7 +32,7 @@ fn the_guard_alone_closes_every_way_and_names_what_would_open_it() {
 
 #[test]
 fn what_is_allowed_is_admitted_and_no_more() {
-    let (fixture, outside) = (fixture(), Outside::new());
+    let (fixture, outside) = (ways::fixture(None), Outside::new());
     let mutate = |flags: &[String]| {
         let mut command = outside.command(&fixture, "mutate", "");
         command.args(["--baseline-test=NeedsTest", "--baseline-test=HarmlessTest"]);
@@ -128,7 +42,7 @@ fn what_is_allowed_is_admitted_and_no_more() {
         .succeeds()
     };
     mutate(&[]);
-    let mut wishes = wishes(&fixture);
+    let mut wishes = ways::wishes(&fixture);
     wishes.remove("ServersTest#udpSocket").unwrap();
     wishes.remove("NeedsTest#program").unwrap();
     let flags = wishes.values().flatten().map(|it| format!("--allow={it}"));
@@ -160,4 +74,62 @@ fn only_the_user_can_widen_the_confinement() {
     (fixture.run(&["mutate"]).exits(2)).says("config.toml:2: `write:data`: give an absolute path");
     fixture.configure("allow = ['exec']");
     (fixture.run(&["mutate"]).exits(2)).says("`allow` cannot be set in a configuration file");
+}
+
+/// Whatever this kernel offers, the run must say truly what it enforced.
+#[test]
+fn a_program_gets_as_far_as_the_report_says() {
+    let fixture = ways::fixture(None);
+    for kernel in ["", "off"] {
+        let outside = Outside::new();
+
+        run((outside.command(&fixture, "mutate", kernel))
+            .args(["--allow=exec", "--baseline-test=ProgramsTest"]))
+        .succeeds();
+
+        let report = fixture.report();
+        let claims =
+            |means: &str| (report["confined_by"].as_array().unwrap()).contains(&json!(means));
+        assert_eq!(!outside.folder.join("new").exists(), claims("landlock"));
+        assert_eq!(
+            outside.servers_reached().is_empty(),
+            claims("network-namespace")
+        );
+    }
+}
+
+#[test]
+fn damaged_patches_are_made_again_and_a_jdk_that_lacks_a_method_is_refused() {
+    let (fixture, outside) = (ways::fixture(None), Outside::new());
+    let mutate = |flag: &str| {
+        run((outside.command(&fixture, "mutate", ""))
+            .args(["--baseline-test=HarmlessTest#counts", flag]))
+    };
+    mutate("--no-cache").succeeds();
+    let mut kept = fs::read_dir(fixture.path(".caseharden/jars"))
+        .unwrap()
+        .flatten();
+    let patches = kept.find(|it| it.file_name().to_string_lossy().starts_with("guarded-jdk"));
+
+    fs::write(patches.unwrap().path(), [0; 64]).unwrap();
+    mutate("--no-cache").succeeds().prints("1 ran");
+
+    // Java 8 and its successors each have methods to guard that the other has not.
+    let claimed = if ways::release_of(None) == 8 {
+        "17"
+    } else {
+        "1.8"
+    };
+    fixture.write("jdk/release", format!("JAVA_VERSION=\"{claimed}\""));
+    fs::create_dir(fixture.path("jdk/bin")).unwrap();
+    let home = std::env::var_os("JAVA_HOME").map(|it| PathBuf::from(it).join("bin"));
+    let path = std::env::var_os("PATH").unwrap();
+    let mut folders = home.into_iter().chain(std::env::split_paths(&path));
+    let real = folders.find(|it| it.join("javac").exists()).unwrap();
+    for program in ["java", "javac"] {
+        symlink(real.join(program), fixture.path("jdk/bin").join(program)).unwrap();
+    }
+    (mutate("--java-home=jdk").exits(3))
+        .says("cannot be guarded")
+        .says("it lacks java.");
 }

@@ -2,6 +2,7 @@
 
 mod build_runner;
 mod compilers;
+mod confinement;
 mod contents;
 mod gradle;
 mod maven;

@@ -4,6 +4,7 @@ import java.io.IOException;
 
 /** What the JDK's methods call before they start or end a process, this one included. */
 public final class ProcessGuard {
+    private static final int LONGEST_COMMAND = 200;
     private static final String[] RUNNERS_OWN_HALTS = {
         "caseharden.protocol.Server$", "caseharden.runner.Watchdog.", "java.lang.Terminator"
     };
@@ -12,7 +13,10 @@ public final class ProcessGuard {
 
     public static void start(String[] command) throws IOException {
         if (!Policy.current.allowsPrograms) {
-            throw new IOException(Notes.refuse("run " + command[0], "exec"));
+            // A command that the suite is excused for must not excuse others of the same program.
+            String line = String.join(" ", command);
+            String shown = line.substring(0, Math.min(line.length(), LONGEST_COMMAND));
+            throw new IOException(Notes.refuse("run " + shown, "exec"));
         }
     }
 
