@@ -1,6 +1,5 @@
-//! Projects that Gradle builds, with its oldest and its newest version.
+//! Projects that Gradle builds, with an old and with the newest version.
 
-use std::env;
 use std::fs;
 use std::process::Command;
 
@@ -11,9 +10,10 @@ use crate::support::{GradleProject, run};
 const COMPILING: &str = "Compiling with Gradle";
 const TAX: &str = "core/src/main/java/core/Tax.java";
 
-fn jdk(variable: &str) -> String {
-    env::var(variable)
-        .unwrap_or_else(|_| panic!("{variable} must name a JDK; scripts/test-full sets it"))
+fn jdk(release: &str) -> String {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/jdk");
+    let found = run(Command::new("sh").args([script, release]));
+    found.succeeds().stdout.trim().to_owned()
 }
 
 fn gradle(project: &GradleProject) -> Command {
@@ -23,9 +23,10 @@ fn gradle(project: &GradleProject) -> Command {
 }
 
 #[test]
-fn gradle_7_on_jdk_8_builds_every_project_and_never_leaves_a_class_stale() {
+fn gradle_7_builds_every_project_and_never_leaves_a_class_stale() {
     let project = GradleProject::new(&["gradle-projects"], "oldest");
-    let java_home = format!("--java-home={}", jdk("CASEHARDEN_OLDEST_JDK"));
+    // It runs on no later JDK.
+    let java_home = format!("--java-home={}", jdk("17"));
     let with = |words: &[&str]| project.run(&[words, &[&java_home]].concat());
     project.replace("core/build.gradle", "\n", "\r\n");
 
@@ -63,7 +64,7 @@ fn kotlin_sources_and_scripts_a_toolchain_and_a_processor_are_followed() {
     let project = GradleProject::new(&["gradle-kotlin"], "newest");
     let toolchains = format!(
         "--build-arg=-Porg.gradle.java.installations.paths={}",
-        jdk("CASEHARDEN_NEWEST_JDK")
+        jdk("25")
     );
 
     project.run(&["improve", &toolchains]).succeeds();
