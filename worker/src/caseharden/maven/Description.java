@@ -35,14 +35,13 @@ final class Description {
         this.toolchains = toolchains;
     }
 
-    Map<String, Object> ofBuild() throws Exception {
+    Map<String, Object> ofBuild(BuildFiles files) throws Exception {
         List<Object> modules = new ArrayList<>();
         for (MavenProject project : session.getProjects()) {
             session.setCurrentProject(project);
             modules.add(ofModule(project));
         }
         Properties system = session.getSystemProperties();
-        BuildFiles files = new BuildFiles(session);
         Map<String, Object> build = new LinkedHashMap<>();
         build.put("maven_version", system.getProperty("maven.version", "unknown"));
         build.put("platform_encoding", system.getProperty("file.encoding"));

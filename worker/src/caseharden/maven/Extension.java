@@ -35,6 +35,8 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
     private final Resolver resolver;
     private final Toolchains toolchains;
     private final Suspension suspension = new Suspension();
+    /** Taken before the build, in which a plugin may put a POM that it wrote in the place of the real one. */
+    private BuildFiles files;
 
     @Inject
     public Extension(
@@ -70,6 +72,7 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
                 build.keepInsideCopy(project);
             }
         } else if (isTask("describe")) {
+            files = new BuildFiles(session);
             suspension.suspendTests(session);
             if (Boolean.FALSE.equals(request.get("compile"))) {
                 suspension.suspendCompilers(session);
@@ -91,7 +94,7 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
         suspension.restore();
         Object answer;
         try {
-            Object description = new Description(session, lifecycle, resolver, toolchains).ofBuild();
+            Object description = new Description(session, lifecycle, resolver, toolchains).ofBuild(files);
             answer = Collections.singletonMap("description", description);
         } catch (Exception obstacle) {
             String message = obstacle.getMessage();
