@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::options::{mocking_agent, option};
 use super::scratch::Scratch;
 use super::view::View;
-use super::{Allowances, Guard, Note, NoteFile};
+use super::{Allowances, Guard, Note, NoteFile, runtime_jar};
 use crate::failure::Failure;
 use crate::project::{Module, Project};
 
@@ -35,6 +35,7 @@ impl BuildGuard {
         let guard = Guard::prepare(project.jdk_of(module), state_dir, allowances)?;
         let view = View::of_a_copy(&project.root, copy);
         let (mut options, notes) = guard.arm(module, &view, scratch.path(), &temp_dir)?;
+        options.push(option("-Xbootclasspath/a:", &runtime_jar(state_dir)?));
         options.push(option("-Djava.io.tmpdir=", &temp_dir));
         options.push("-Dcaseharden.in.build=true".into());
         options.extend(mocking_agent(&module.libraries));
