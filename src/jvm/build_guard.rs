@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::options::{mocking_agent, option};
+use super::options::{agent, mocking_agent, option};
 use super::scratch::Scratch;
 use super::view::View;
 use super::{Allowances, Guard, Note, NoteFile, runtime_jar};
@@ -38,7 +38,9 @@ impl BuildGuard {
         options.push(option("-Xbootclasspath/a:", &runtime_jar(state_dir)?));
         options.push(option("-Djava.io.tmpdir=", &temp_dir));
         options.push("-Dcaseharden.in.build=true".into());
-        options.extend(mocking_agent(&module.libraries));
+        if let Some(jar) = mocking_agent(&module.libraries) {
+            options.push(agent(jar, scratch.path())?);
+        }
         let quoted: Vec<String> = options.iter().map(quoted).collect::<Result<_>>()?;
         Ok(Self {
             tool_options: quoted.join(" "),
