@@ -19,6 +19,7 @@ fn assert_each_alone(class: &str, fragments: &[(&str, &str)]) {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn each_kind_of_value_has_its_amplifier() {
     assert_each_alone(
         "Tolls",
@@ -52,6 +53,7 @@ fn the_fast_amplifier_tries_only_neighbours() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn calls_are_repeated_removed_and_made_on_results() {
     assert_each_alone(
         "Gate",
@@ -100,6 +102,7 @@ fn added_calls_get_records_factories_builders_and_the_suites_own_objects() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn every_distributor_builds_on_its_last_round() {
     let fixture = yard();
     for distributor in ["aim", "random", "textual-distance", "fair-share"] {
@@ -120,6 +123,7 @@ fn every_distributor_builds_on_its_last_round() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn the_cap_limits_what_a_test_gives_in_a_round() {
     let fixture = yard();
     let proposals = |cap| {

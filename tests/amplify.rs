@@ -168,6 +168,7 @@ fn the_budget_limits_what_is_found_and_offered() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn proposals_take_the_style_and_shape_of_their_class() {
     let libraries = [
         Library::Junit5,
@@ -236,6 +237,7 @@ fn each_proposal_compiles_without_the_others() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn strict_stubs_wired_fixtures_and_resources_stay_with_the_calls_that_need_them() {
     let fixture = Fixture::new("collaborators", &[Library::Junit4, Library::Mockito]);
     let added = amplify(&fixture, &[]);

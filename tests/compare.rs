@@ -256,6 +256,7 @@ fn the_tests_that_run_the_change_are_listed_in_a_file_that_other_commands_read()
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn a_change_in_one_module_is_found_through_the_tests_of_another() {
     let project = Fixture::uncompiled("two-versions", &[]);
     fs::remove_file(project.path("caseharden.toml")).unwrap();

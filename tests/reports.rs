@@ -185,6 +185,7 @@ fn an_interrupt_exits_130_and_keeps_the_report() {
 #[test]
 fn a_newer_store_is_left_untouched() {
     let project = Fixture::uncompiled("ledger", &[]);
+    project.write(".caseharden/.gitignore", "*\n");
     project.write(".caseharden/store.sqlite", "");
     let path = project.path(".caseharden/store.sqlite");
     let newer = rusqlite::Connection::open(&path).unwrap();
@@ -197,7 +198,7 @@ fn a_newer_store_is_left_untouched() {
     assert_eq!(fs::read(&path).unwrap(), before);
     assert_eq!(
         fs::read_dir(project.path(".caseharden")).unwrap().count(),
-        1
+        2
     );
 }
 

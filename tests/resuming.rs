@@ -43,6 +43,7 @@ fn a_killed_run_goes_on_from_its_units_and_one_that_loses_its_runners_makes_up_f
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn a_unit_is_searched_again_after_a_change_to_its_settings_its_code_or_its_tests_text() {
     let project = ledger();
     let is_reused = |flags: &[&str]| {

@@ -146,6 +146,7 @@ fn truth_is_used_in_its_own_idiom() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn hamcrest_is_used_in_its_own_idiom() {
     assert_has(
         &amplify_store("MatchedTest", &[Library::Junit5, Library::Hamcrest]),
