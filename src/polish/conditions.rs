@@ -33,8 +33,12 @@ const KEYS: [&str; 3] = ["key", "name", "id"];
 /// Phrases that set this input apart, the most telling first, and how many of them a name needs.
 /// The parameters' types serve only where the outcome `is_bland`.
 pub fn conditions(sketch: &Sketch, purpose: &Purpose, is_bland: bool) -> (Vec<String>, usize) {
-    let leaves = || (0..sketch.last()).rev();
-    let arguments = || sketch.last_step().arguments().iter().copied();
+    let matters = |at: &usize| !sketch.steps[*at].is_incidental;
+    let leaves = || (0..sketch.last()).rev().filter(matters);
+    let arguments = || {
+        let all = sketch.last_step().arguments().iter().copied();
+        all.filter(matters)
+    };
     let phrases = |steps: &mut dyn Iterator<Item = usize>| -> Vec<String> {
         steps.filter_map(|at| input(sketch, at)).collect()
     };
@@ -66,7 +70,8 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, is_bland: bool) -> (Vec<St
     };
 
     let mut all = phrases(&mut arguments().filter(is_null).take(1));
-    if let Some(phrase) = boundary(sketch, purpose)
+    if let Some(phrase) = compared_with(sketch)
+        .or_else(|| boundary(sketch, purpose))
         .or_else(|| equal_inputs(sketch))
         .or_else(|| missing_key(sketch))
     {
@@ -229,6 +234,21 @@ fn boundary(sketch: &Sketch, purpose: &Purpose) -> Option<String> {
     )
 }
 
+/// `with itself` or `with other type`, for a call that compares two objects.
+fn compared_with(sketch: &Sketch) -> Option<String> {
+    let last = sketch.last_step();
+    let (name, receiver) = (last.member()?.name.as_str(), last.receiver()?);
+    let &[other] = last.arguments() else {
+        return None;
+    };
+    let is_plain = (sketch.steps[other].literal()).is_some_and(|it| *it != Literal::Null);
+    match name {
+        "equals" | "compareTo" if other == receiver => Some("with itself".to_owned()),
+        "equals" if is_plain => Some("with other type".to_owned()),
+        _ => None,
+    }
+}
+
 /// `with missing key`, where a call looks for a text that nothing put there.
 fn missing_key(sketch: &Sketch) -> Option<String> {
     let last = sketch.last_step();
@@ -273,8 +293,9 @@ fn equal_inputs(sketch: &Sketch) -> Option<String> {
             .is_some_and(|it| sketch.steps[it].calls_the_project())
     };
     let number = |at: usize| {
-        let number = sketch.steps[at].literal()?.integer();
-        number.filter(|it| it.abs_diff(0) > 1 && is_whole_input(at))
+        let literal = sketch.steps[at].literal()?;
+        let number = literal.integer().map(|it| it as f64).or(literal.decimal());
+        number.filter(|it| it.abs() > 1.0 && is_whole_input(at))
     };
     // Two inputs that both left the user's values may have met at one of the code's constants by chance.
     let is_users = |at: usize| {

@@ -119,8 +119,9 @@ fn of_calls(sketch: &Sketch, throws: bool) -> usize {
     let pries = |step: &&Step| {
         step.member().is_some_and(|member| {
             let is_used = |it: &Step| it.member().is_some_and(|it| it.is_same(member));
+            let owner = member.owner.text();
             step.is_internal
-                && !is_namesake(&sketch.host.runs_in, member.owner.text())
+                && (owner.contains('$') || !is_namesake(&sketch.host.runs_in, owner))
                 && !sketch.host.steps().any(is_used)
         })
     };
@@ -293,12 +294,19 @@ fn of_checks(finding: &Finding) -> usize {
         !it.path.is_empty() && matches!(it.expected, Expected::Literal(Literal::Class(_)))
     });
     let is_bare = matches!(checks[..], [ref only] if matches!(only.expected, Expected::Same(_)) && only.path.is_empty());
+    // Its contract promises only the sign.
+    let pins_a_distance = (sketch.last_step().member()).is_some_and(|it| it.name == "compareTo")
+        && (checks
+            .iter()
+            .filter_map(|it| it.expected.literal()?.integer()))
+        .any(|it| it.unsigned_abs() > 1);
     let rests_on_wording =
         finding.thrown().is_some() && checks.len() > 1 && sketch.steps.iter().any(is_made_up);
     of_length
         + TOO_FLAWED * usize::from(is_garbled)
         + 3 * usize::from(pins_a_class)
         + 3 * usize::from(is_bare)
+        + 3 * usize::from(pins_a_distance)
         + 3 * usize::from(texts().any(|it| it.contains("class java.")))
         + 2 * usize::from(rests_on_wording)
 }

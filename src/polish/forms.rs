@@ -1,7 +1,7 @@
 //! The simpler forms of a sketch. Each has fewer steps, or fewer that an amplifier changed.
 
 use super::shrink;
-use crate::sketch::{Literal, Op, Sketch, Step};
+use crate::sketch::{Literal, Op, Sketch, Step, Type};
 use crate::types::{Index, Offer};
 
 /// The boldest come first.
@@ -31,6 +31,7 @@ pub fn simpler_forms(sketch: &Sketch, index: &Index) -> Vec<Sketch> {
             .filter(|it| passes_on && can_stand_for(sketch, **it, at, index));
         forms.extend(inputs.map(|input| sketch.bypassing(at, *input)));
     }
+    forms.extend(equal_to_a_text(sketch));
     for (at, step) in steps() {
         forms.extend(plainer_calls(sketch, at, index));
         forms.extend(with_its_own_text(sketch, at));
@@ -136,6 +137,23 @@ fn with_its_own_text(sketch: &Sketch, at: usize) -> Option<Sketch> {
             inputs[position] = at;
         }
     }))
+}
+
+/// To show that `equals` refuses another type, people pass a text, and not `false` or a number.
+fn equal_to_a_text(sketch: &Sketch) -> Option<Sketch> {
+    let last = sketch.last_step();
+    let &[at] = last.arguments() else {
+        return None;
+    };
+    let step = &sketch.steps[at];
+    let takes_anything = last.parameter_for(at)?.ty.is("java.lang.Object");
+    let is_odd = step.amplified && step.ty.is_primitive() && sketch.uses()[at] == 1;
+    let text = Step::value(
+        Literal::String("a".to_owned()),
+        Type::new("java.lang.String"),
+    );
+    (last.member()?.name == "equals" && takes_anything && is_odd)
+        .then(|| sketch.replacing(at, text))
 }
 
 /// With the index that the last call takes made one less, as it must be once an element is gone.

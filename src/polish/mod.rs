@@ -5,6 +5,7 @@ mod finding;
 mod flaws;
 mod forms;
 mod gist;
+mod incidental;
 mod minimise;
 mod name;
 mod outcome;
@@ -15,6 +16,7 @@ mod words;
 
 pub use finding::Finding;
 pub use flaws::TOO_FLAWED;
+pub use incidental::mark_incidental;
 pub use minimise::{minimise, minimise_crash, smallest};
 pub use name::{name, name_for_a_copy, name_for_siblings};
 pub use purpose::Purpose;

@@ -3,7 +3,7 @@
 use super::conditions::{conditions, overload};
 use super::outcome::outcome;
 use super::{Finding, Purpose, words};
-use crate::sketch::Literal;
+use crate::sketch::{Literal, Sketch};
 use crate::syntax::Naming;
 
 /// A longer name loses its outcome, which the assertion shows anyway.
@@ -17,7 +17,7 @@ pub fn name(
     is_free: impl Fn(&str) -> bool,
 ) -> String {
     let sketch = &finding.sketch;
-    let (action, outcome) = (words::action(sketch.last_step()), outcome(finding));
+    let (action, outcome) = (action(sketch), outcome(finding));
     let (conditions, needed) = conditions(
         sketch,
         purpose,
@@ -35,6 +35,7 @@ pub fn name(
             }
             false => is_vague,
         };
+    let needs_one = needs_one && !(is_on_a_new_object && stranger(sketch).is_some());
     let least = needed.max(usize::from(needs_one)).min(conditions.len());
     let spelt = |conditions: &[String]| {
         let (condition, count) = (joined(conditions), conditions.len());
@@ -50,6 +51,25 @@ pub fn name(
         .iter()
         .map(|it| spelt(&[always, std::slice::from_ref(it)].concat()));
     first_free([spelt(always)].into_iter().chain(longer).collect(), is_free)
+}
+
+/// What the last call does, and to what, where the test class's name would lead a reader astray.
+fn action(sketch: &Sketch) -> String {
+    let action = words::action(sketch.last_step());
+    match stranger(sketch) {
+        Some(class) => format!("{} {action}", words::of_identifier(class)),
+        None => action,
+    }
+}
+
+/// The class of a receiver that an amplifier made, unless the test class is named after it.
+fn stranger(sketch: &Sketch) -> Option<&str> {
+    let receiver = &sketch.steps[sketch.last_step().receiver()?];
+    let class = receiver.ty.simple_name();
+    let is_made = receiver.amplified && receiver.is_call() && receiver.receiver().is_none();
+    let is_foreign = !receiver.ty.is_from_jdk() && !sketch.host.runs_in.contains(class);
+    (is_made && is_foreign && class.starts_with(|it: char| it.is_ascii_alphabetic()))
+        .then_some(class)
 }
 
 /// For one test that holds the like assertions of several findings, on boundaries or on nulls.

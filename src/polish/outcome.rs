@@ -57,7 +57,9 @@ fn returns(sketch: &Sketch, expected: &Expected) -> Option<String> {
                 }
             ))
         }
-        (Expected::Same(_), Some(noun)) => Some(format!("given {noun}")),
+        (Expected::Same(_) | Expected::Constant { .. }, Some(noun)) => {
+            Some(format!("given {noun}"))
+        }
         (Expected::Same(_), None) => Some("same instance".to_owned()),
         (Expected::Literal(Literal::String(text)), Some(_)) if !text.is_empty() => {
             Some("input unchanged".to_owned())

@@ -62,7 +62,7 @@ pub fn simpler(literal: &Literal, amplified: bool, own: &str, taken: &[&Literal]
         Literal::Float(_) | Literal::Double(_) => {
             let before = SIMPLE_DECIMALS
                 .iter()
-                .take_while(|it| literal.decimal() != Some(**it));
+                .take_while(|it| literal.decimal().map(f64::to_bits) != Some(it.to_bits()));
             before.filter_map(|it| literal.with_decimal(*it)).collect()
         }
         _ => {
@@ -225,6 +225,13 @@ mod tests {
         assert!(integers(511).ends_with(&[0, 1000, 500, 600, 510, 520]));
         assert_eq!(integers(1000), SIMPLE_NUMBERS);
         assert!(integers(i64::MIN).len() > SIMPLE_NUMBERS.len());
+    }
+
+    #[test]
+    fn minus_zero_becomes_zero() {
+        let double = |it: &str| Literal::Double(it.to_owned());
+        assert!(simpler(&double("-0.0"), true, "", &[]).contains(&double("0.0")));
+        assert_eq!(simpler(&double("0.0"), true, "", &[]), [double("1.0")]);
     }
 
     #[test]

@@ -29,6 +29,9 @@ pub struct Step {
     /// An amplifier added it, and only its own package can name it.
     #[serde(skip)]
     pub is_internal: bool,
+    /// It looks special, but an ordinary value would prove the same.
+    #[serde(default)]
+    pub is_incidental: bool,
     /// The user's own value, where an amplifier put another in its place.
     #[serde(default)]
     pub replaced: Option<Arc<Step>>,
@@ -183,6 +186,7 @@ impl Step {
             guarded: false,
             amplified: true,
             is_internal: false,
+            is_incidental: false,
             replaced: None,
         }
     }

@@ -104,6 +104,9 @@ impl<'a> Harvest<'a> {
             };
         }
         finding.proof = oracle.strengthen(&finding.sketch, finding.proof)?;
+        if finding.flaws() < TOO_FLAWED {
+            polish::mark_incidental(oracle, &mut finding)?;
+        }
         Ok(Some(finding))
     }
 
