@@ -80,7 +80,8 @@ impl Compiler {
     pub fn start(jdk: &Jdk, module: &Module, state_dir: &Path) -> Result<Self> {
         let runtime = runtime_jar(state_dir)?;
         let folders = module.test_classes.iter().chain(&module.classes);
-        let classpath: Vec<&PathBuf> = folders.chain(&module.libraries).chain([&runtime]).collect();
+        let libraries = module.libraries.iter().chain(&module.compile_only);
+        let classpath: Vec<&PathBuf> = folders.chain(libraries).chain([&runtime]).collect();
         let mut options = module.javac_args.clone();
         // Not --release: reading the API of another release costs time on every run of javac, and
         // a sketch calls only the suite's own API and a little of the JDK's oldest.

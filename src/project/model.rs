@@ -53,6 +53,8 @@ pub struct Module {
     pub test_classes: Vec<PathBuf>,
     /// The rest of the test classpath in order, with the JUnit launcher that fits the project.
     pub libraries: Vec<PathBuf>,
+    /// What the tests are compiled against and do not run with, such as Lombok under Gradle.
+    pub compile_only: Vec<PathBuf>,
     /// The language level of the test sources, where the build sets one.
     pub release: Option<u32>,
     /// The name of the sources' encoding, as Java knows it.

@@ -41,6 +41,7 @@ pub fn module(settings: &ProjectSettings, root: &Path, jdk: &Jdk) -> Result<Modu
         classes,
         test_classes,
         libraries,
+        compile_only: Vec::new(),
         javac_args: Vec::new(),
         tests: TestSettings {
             classes: offered.into_iter().collect(),

@@ -147,4 +147,6 @@ pub struct TestCompiler {
     pub encoding: String,
     pub arguments: Vec<String>,
     pub processor_path: Vec<PathBuf>,
+    /// The part of its classpath that the tests do not run with.
+    pub compile_only: Vec<PathBuf>,
 }

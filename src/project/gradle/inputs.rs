@@ -51,7 +51,11 @@ impl Described for Description {
             .flat_map(|it| it.outputs.iter().chain(&it.jar))
             .collect();
         let tasks = self.projects.iter().filter_map(|it| it.tests.as_ref());
-        let libraries = tasks.flat_map(|it| it.classpath.iter().chain(&it.compiler.processor_path));
+        let libraries = tasks.flat_map(|task| {
+            let compiler = &task.compiler;
+            let for_javac = compiler.processor_path.iter().chain(&compiler.compile_only);
+            task.classpath.iter().chain(for_javac)
+        });
         let libraries = libraries.filter(|it| !made.contains(it)).cloned();
         libraries.chain(self.edited_files()).collect()
     }

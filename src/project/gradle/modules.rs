@@ -121,6 +121,7 @@ impl Reading<'_> {
             ),
             classes: existing(&main.outputs),
             libraries: classpath.into_iter().filter(is_library).collect(),
+            compile_only: task.compiler.compile_only.clone(),
             test_classes: existing(&test_classes),
             release: feature_release(&task.compiler.level),
             encoding: task.compiler.encoding.clone(),

@@ -71,6 +71,7 @@ fn module_of(build: &Description, described: &MavenModule, loader: &Loader) -> R
         classes: run.classpath.classes,
         test_classes: run.classpath.test_classes,
         libraries: run.classpath.libraries,
+        compile_only: Vec::new(),
         release: level.and_then(feature_release),
         encoding: encoding.unwrap_or(&build.platform_encoding).to_string(),
         javac_args: javac_args(&compiler)?,
