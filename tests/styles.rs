@@ -40,6 +40,14 @@ fn assert_testng_lifecycle_is_followed(testng: Library) {
 }
 
 #[test]
+fn a_parameterised_class_is_amplified() {
+    let fixture = Fixture::new("parameterised-class", &[Library::Junit5]);
+    let added = amplify(&fixture, &AS_WRITTEN);
+    assert_has(&added, &["assertEquals(12, ", "area(3, 4)"]);
+    assert_none_was_dropped(&fixture);
+}
+
+#[test]
 fn testng_7_runs_with_its_set_up_rows_groups_and_dependencies() {
     assert_testng_lifecycle_is_followed(Library::Testng7);
 }

@@ -4,6 +4,7 @@
 mod modules;
 mod obstacles;
 
+use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
@@ -21,7 +22,9 @@ use crate::failure::Failure;
 use crate::jvm::Confinement;
 use crate::pipeline::{self, BuildCensus, Context};
 use crate::platform::Protection;
-use crate::project::{self, CopyBuild, Installation, Jdk, LeftOutModule};
+use crate::project::{
+    self, CopyBuild, Formatter, Installation, Jdk, LeftOutModule, files_below, has_extension,
+};
 use crate::stop::Stop;
 use crate::store::Store;
 
@@ -71,6 +74,9 @@ pub fn run(flags: &DoctorFlags, place: &Place, stop: &Stop, terminal: &Terminal)
         None if flags.no_tests => rehearse(context, &mut obstacles)?,
         None => run_tests(context, flags.run_set_aside, &mut modules, &mut obstacles)?,
     }
+    if obstacles.first_to_stop_a_run().is_none() {
+        rehearse_formatter(context, &mut obstacles)?;
+    }
     if stop.reason().is_some() {
         return Err(Failure::project(
             "the run was stopped before it had finished",
@@ -115,6 +121,28 @@ fn rehearse(context: Context, obstacles: &mut Obstacles) -> Result<()> {
         project::rehearse_closing_build(project, &context.settings.project, state_dir, stop)?;
     if let CopyBuild::Refused(refusal) = rehearsal {
         obstacles.add_failed_build(None, &refusal.log_tail);
+    }
+    Ok(())
+}
+
+/// A formatter is often bound to no phase, and then no other build downloads it.
+fn rehearse_formatter(context: Context, obstacles: &mut Obstacles) -> Result<()> {
+    let Context {
+        project, state_dir, ..
+    } = context;
+    for module in &project.modules {
+        let mut files = module.test_sources.iter().flat_map(|it| files_below(it));
+        let formatter = Formatter::of(project, &context.settings.project, state_dir, module, None)?;
+        if let (Some(formatter), Some(file)) =
+            (formatter, files.find(|it| has_extension(it, "java")))
+        {
+            (context.events).phase("Trying the formatter on a copy");
+            let text = fs::read(&file)?;
+            if let Err(complaint) = formatter.format(&[(file, text)], context.stop)? {
+                obstacles.add_failed_formatter(&module.name, &complaint);
+            }
+            break;
+        }
     }
     Ok(())
 }

@@ -147,6 +147,20 @@ fn a_sibling_is_packaged_where_its_class_folder_will_not_do_and_no_test_runs_mea
 }
 
 #[test]
+fn the_closing_build_packages_a_sibling_whose_jar_the_project_had_already() {
+    let project = maven_project("maven-automatic-module");
+    let mut maven = Command::new(if cfg!(windows) { "mvn.cmd" } else { "mvn" });
+    run(maven.args(["-B", "package"]).current_dir(project.root())).succeeds();
+
+    let improve = project.run(&["improve", "--json"]).succeeds();
+
+    assert_eq!(
+        improved_files(&improve.json()),
+        BTreeSet::from(["depot/src/test/java/depot/DepotTest.java"])
+    );
+}
+
+#[test]
 fn doctor_holds_our_tests_against_the_builds_and_spares_those_that_are_set_aside() {
     let project = maven_project("maven-other-tests");
     let outside = project.root().with_file_name("outside.txt");

@@ -56,6 +56,22 @@ fn the_build_is_green_after_apply_and_a_second_run_offers_no_duplicate() {
 }
 
 #[test]
+fn doctor_tries_a_formatter_that_no_phase_runs() {
+    let project = project();
+    let pom = project.read("pom.xml");
+    let (start, end) = (pom.find("<executions>"), pom.find("</executions>"));
+    let bound = &pom[start.unwrap()..end.unwrap()];
+    edit(&project, "pom.xml", bound, "<executions>");
+    let doctor = || project.run(&["doctor", "--no-tests"]).succeeds();
+    assert!(!doctor().stdout.contains("formatter does not run"));
+
+    let unknown_style = "<googleJavaFormat><style>NONE</style>";
+    edit(&project, "pom.xml", "<googleJavaFormat>", unknown_style);
+
+    doctor().prints("its formatter does not run");
+}
+
+#[test]
 fn a_new_class_passes_the_checks_under_a_name_that_the_build_runs() {
     let project = project();
     let includes =

@@ -73,6 +73,16 @@ impl Obstacles {
         });
     }
 
+    pub fn add_failed_formatter(&mut self, module: &str, complaint: &str) {
+        self.add(
+            module,
+            format!(
+                "its formatter does not run, so new tests would stay unformatted:\n{complaint}"
+            ),
+            "Check that it runs in your own build, or name another with --format-command.",
+        );
+    }
+
     /// An error that is not the project's is passed on.
     pub fn add_failed_suite(
         &mut self,

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::Path;
 
 use anyhow::Result;
 
 use super::description::{Description, MavenModule};
 use super::formatter::narrowed_check;
-use super::goals::for_a_copy;
+use super::goals::{for_a_copy, packages};
 use super::launch::{self, Launch, Request};
 use super::log;
 use super::modules::name_of;
@@ -17,6 +18,7 @@ use crate::project::building::closing_build::{Job, Refusal};
 use crate::project::building::copy::Layout;
 use crate::project::building::log::Locate;
 use crate::project::building::process::Finished;
+use crate::project::building::reports::read_reports;
 use crate::project::building::{Described, Workplace};
 use crate::project::files::files_below;
 use crate::stop::Stop;
@@ -56,6 +58,27 @@ pub fn run_tests(
     stop: &Stop,
 ) -> Result<Option<Finished>> {
     carry_over_status(build, place, job)?;
+    let answer = job.reports.join("needs-packaging");
+    let finished = run_after(&build.first_goals, &answer, build, place, job, stop)?;
+    // A project that was packaged before we came compiles without a word, and its copy does not.
+    if answer.exists()
+        && !packages(&build.first_goals)
+        && read_reports(job.reports)?.failures.is_empty()
+    {
+        let first_goals = [&build.first_goals[..], &["package".to_owned()]].concat();
+        return run_after(&first_goals, &answer, build, place, job, stop);
+    }
+    Ok(finished)
+}
+
+fn run_after(
+    first_goals: &[String],
+    answer: &Path,
+    build: &Description,
+    place: &Workplace,
+    job: &Job,
+    stop: &Stop,
+) -> Result<Option<Finished>> {
     let is_chosen = |it: &&MavenModule| {
         job.module
             .is_none_or(|module| module.name == name_of(build, it))
@@ -66,7 +89,7 @@ pub fn run_tests(
         _ => None,
     };
     let narrowed_check = chosen.first().and_then(|it| narrowed_check(it, job.edited));
-    let mut goals = for_a_copy(&build.first_goals);
+    let mut goals = for_a_copy(first_goals);
     goals.extend(narrowed_check.as_deref());
     goals.extend(
         selector
@@ -81,6 +104,7 @@ pub fn run_tests(
         build_args: &place.settings.build_args,
         goals: &goals,
         request: Request::Test {
+            answer,
             scratch: place.scratch,
             reports: job.reports,
             executions: executions(build, &chosen, job.whole_suite)?,

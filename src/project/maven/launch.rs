@@ -31,6 +31,8 @@ pub enum Request<'a> {
         compile: bool,
     },
     Test {
+        /// Written only if the build fails, perhaps for want of a sibling's jar.
+        answer: &'a Path,
         /// The build may write only below this folder.
         scratch: &'a Path,
         reports: &'a Path,

@@ -8,6 +8,7 @@ use crate::sketch::{Framework, HostClass, Type};
 const JUNIT4: &str = "org.junit.Assert";
 const JUPITER: &str = "org.junit.jupiter.api.Assertions";
 const TESTNG: &str = "org.testng.Assert";
+const MATCHERS: &str = "org.hamcrest.Matchers";
 const MOCKITO: &str = "org.mockito.Mockito";
 
 /// Of equally common ones, the later is chosen.
@@ -181,7 +182,9 @@ impl<'a> Dialect<'a> {
             Library::AssertJ => "org.assertj.core.api.Assertions",
             Library::Truth => "com.google.common.truth.Truth",
             Library::Hamcrest => "org.hamcrest.MatcherAssert",
-            Library::Matchers => usual.map_or("org.hamcrest.CoreMatchers", |it| it.owner),
+            // Hamcrest's other classes make one kind of matcher each.
+            Library::Matchers if self.habits.iter().any(|it| it.owner == MATCHERS) => MATCHERS,
+            Library::Matchers => "org.hamcrest.CoreMatchers",
             Library::Mockito if method == "then" => "org.mockito.BDDMockito",
             // `Mockito` inherits the matchers, which spares a class that names it a second name.
             Library::Mockito if is_matcher(method) && !usual.is_some_and(|it| it.qualified) => {
@@ -206,4 +209,26 @@ fn own_library(framework: Framework) -> Library {
 
 fn is_matcher(method: &str) -> bool {
     method.starts_with("any") || ["eq", "isNull"].contains(&method)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_matcher_comes_from_a_class_that_has_it() {
+        let owner_beside = |habit: &str| {
+            let class = HostClass {
+                habits: BTreeMap::from([(habit.to_owned(), 1)]),
+                ..HostClass::default()
+            };
+            let dialect = Dialect::of(&class, &class, Framework::Jupiter, 8);
+            dialect.owner(Library::Matchers, "nullValue").to_owned()
+        };
+        assert_eq!(owner_beside("org.hamcrest.Matchers#is"), MATCHERS);
+        assert_eq!(
+            owner_beside("org.hamcrest.core.Is#is"),
+            "org.hamcrest.CoreMatchers"
+        );
+    }
 }

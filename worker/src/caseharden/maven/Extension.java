@@ -82,13 +82,13 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
 
     @Override
     public void afterSessionEnd(MavenSession session) throws MavenExecutionException {
-        if (!isTask("describe")) {
-            return;
-        }
         if (session.getResult().hasExceptions()) {
-            if (session.getProjects() != null && Packaging.mayMend(session)) {
+            if (request.containsKey("answer") && session.getProjects() != null && Packaging.mayMend(session)) {
                 answer(Json.write("needs_packaging"));
             }
+            return;
+        }
+        if (!isTask("describe")) {
             return;
         }
         suspension.restore();

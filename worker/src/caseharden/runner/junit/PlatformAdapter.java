@@ -21,8 +21,6 @@ import org.junit.platform.launcher.Launcher;
 import org.junit.platform.launcher.LauncherDiscoveryRequest;
 import org.junit.platform.launcher.PostDiscoveryFilter;
 import org.junit.platform.launcher.TagFilter;
-import org.junit.platform.launcher.TestIdentifier;
-import org.junit.platform.launcher.TestPlan;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
@@ -70,7 +68,7 @@ public final class PlatformAdapter implements Framework {
             }
         }
         if (selection.firstRowOnly) {
-            selectors = firstRow(launcher().discover(request(selectors, selection)));
+            selectors = FirstRow.of(launcher().discover(request(selectors, selection)), type, selection.method);
             firstRows.put(key, selectors);
         }
         return selectors;
@@ -89,21 +87,6 @@ public final class PlatformAdapter implements Framework {
         }
         if (otherEngine) {
             selectors.add(DiscoverySelectors.selectClass(type));
-        }
-        return selectors;
-    }
-
-    private static List<DiscoverySelector> firstRow(TestPlan plan) {
-        List<DiscoverySelector> selectors = new ArrayList<>();
-        for (TestIdentifier root : plan.getRoots()) {
-            for (TestIdentifier found : plan.getDescendants(root)) {
-                if (selectors.isEmpty() && found.getSource().orElse(null) instanceof MethodSource) {
-                    String id = found.getUniqueId()
-                            .replaceAll("\\[(nested-)?class-template:[^\\]]*\\]", "$0/[class-template-invocation:#1]");
-                    String row = id.contains("/[test-template:") ? "/[test-template-invocation:#1]" : "";
-                    selectors.add(DiscoverySelectors.selectUniqueId(id + row));
-                }
-            }
         }
         return selectors;
     }
