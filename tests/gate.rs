@@ -152,3 +152,25 @@ fn what_was_found_outlives_an_interrupt() {
         &["Rules.discount(73500L)"],
     );
 }
+
+#[test]
+#[ignore = "slow: scripts/test-full runs it"]
+fn a_suite_too_slow_to_judge_one_class_in_time_still_gets_a_proposal() {
+    let fixture = Fixture::empty("slow", &[Library::Junit5]);
+    let lines = |line: fn(usize) -> String| (0..100).map(line).collect::<String>();
+    let methods = lines(|it| format!("    static int plus{it}(int to) {{ return to + 7; }}\n"));
+    let calls = lines(|it| format!("        Sums.plus{it}(1);\n"));
+    fixture.write("main/Sums.java", format!("class Sums {{\n{methods}}}\n"));
+    let test = format!(
+        "class SumsTest {{\n    @org.junit.jupiter.api.Test\n    void waits() throws Exception {{\n{calls}        Thread.sleep(2000);\n    }}\n}}\n"
+    );
+    fixture.write("test/SumsTest.java", test);
+    fixture.compile().succeeds();
+
+    let flags = ["amplify", "--time=90s", "--jobs=1", "--effort=0"];
+    fixture.run(&flags).succeeds();
+
+    let report = fixture.report();
+    assert_eq!(report["stop_reason"], "time");
+    assert!(fixture.patch().contains("assertEquals(8, "), "{report:#}");
+}

@@ -183,7 +183,11 @@ impl<'a> Hosts<'a> {
     fn open(&mut self, class: &str) -> Option<(PathBuf, Source)> {
         let Some(path) = find_source(&self.module.test_sources, class, &self.module.encoding)
         else {
-            self.warn(class, "it has no Java source among the test sources");
+            // A suite may run many test classes out of a library, and nobody would look for their sources.
+            let file = format!("{}.class", class.replace('.', "/"));
+            if (self.module.test_classes.iter()).any(|it| it.join(&file).is_file()) {
+                self.warn(class, "it has no Java source among the test sources");
+            }
             return None;
         };
         if !self.paths.insert(path.clone()) {

@@ -1,6 +1,6 @@
 //! The selector `kills`: a few classes at a time are judged, amplified and put through the gate.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
 use anyhow::Result;
 
@@ -14,6 +14,7 @@ use crate::pipeline::Context;
 use crate::pipeline::progress::Progress;
 use crate::pipeline::session::Session;
 use crate::report::Report;
+use crate::stop::{Stop, StopReason};
 
 pub fn amplify(
     context: Context,
@@ -39,12 +40,21 @@ pub fn amplify(
     let reached = borrowed.filter(|no| !baseline.covering(*no).is_empty());
     let reached_classes = BTreeSet::from_iter(reached.map(class_of));
     let is_told_to = !context.settings.scope.tests.is_empty();
-    for wave in waves(&session.targets.open, lab.catalog(), baseline) {
+    let mut pending = VecDeque::from(waves(&session.targets.open, lab.catalog(), baseline));
+    while let Some(mut wave) = pending.pop_front() {
         let names = class_names(&wave, lab.catalog());
         events.phase(format!("Judging the mutants of {names}"));
+        let judging_stop = leaving_time_to_search(&stop);
         timed(timings, "judging", || {
-            baseline.judge(lab, &wave, &stop, &|| progress.judged())
+            baseline.judge(lab, &wave, &judging_stop, &|| progress.judged())
         })?;
+        if judging_stop.reason() == Some(StopReason::Time) {
+            let rest = Vec::from_iter(wave.extract_if(.., |no| baseline.verdict(*no).is_none()));
+            if !rest.is_empty() {
+                report.stop_reason = StopReason::Time.into();
+                pending.push_front(rest);
+            }
+        }
         let is_gap = |&no: &MutantNo| {
             let is_ours = session.loans.get(&no).is_none_or(|loan| {
                 let reaches_its_class = reached_classes.contains(class_of(no));
@@ -81,4 +91,9 @@ pub fn amplify(
         }
     }
     generation.close(workshop, &mut rule, baseline, report)
+}
+
+/// Under a slow suite, one wave could take all the time, and its gaps would get none.
+fn leaving_time_to_search(stop: &Stop) -> Stop {
+    stop.reserving(stop.remaining().unwrap_or_default() / 3)
 }
