@@ -145,6 +145,8 @@ fn junit_3_needs_no_later_junit() {
     Verdicts::of(&fixture).expect(&[
         ("plain", "testStep"),
         ("decorated", "testIsPrepared"),
+        ("firstSubject", "testSubject"),
+        ("secondSubject", "testSubject"),
         ("unchecked", "survived"),
     ]);
 }

@@ -96,9 +96,10 @@ impl Suite {
             key: NEXT_KEY.fetch_add(1, Ordering::Relaxed),
             coverage: vec![Coverage::default(); catalog.mutants().len()],
         };
-        // A test that a suite class lists again is better run through its own class.
+        // A test that a suite class lists again is better run through its own class. One that only
+        // suites list runs in each, since each may give it another subject.
         measured.sort_by_key(Measured::lists_other_classes);
-        let mut seen = BTreeSet::new();
+        let mut in_own_class = BTreeMap::new();
         for class in measured {
             suite.found += class.fatal.len();
             suite.set_aside.extend_from_slice(&class.fatal);
@@ -107,7 +108,12 @@ impl Suite {
                     .filter(|test| {
                         test.method.is_empty() || filter.admits(&test.class, &test.method)
                     })
-                    .filter(|test| seen.insert(test.id.clone()));
+                    .filter(|test| match test.class.starts_with(&class.root) {
+                        true => {
+                            (in_own_class.insert(test.id.clone(), test.display.clone())).is_none()
+                        }
+                        false => in_own_class.get(&test.id) != Some(&test.display),
+                    });
                 suite.add_root(&class, round, tests);
             }
         }
@@ -239,6 +245,7 @@ impl Suite {
         let once_only_fuel = round.caching_fuel + round.initialiser_fuel;
         let duration = |span: usize| Duration::from_micros(round.first.spans[span].micros);
         let first_row = (self.tests.last())
+            .filter(|last| last.root == self.roots.len())
             .filter(|last| last.class == test.class && last.method == test.method)
             .map_or(index, |last| last.first_row);
         self.tests.push(Test {

@@ -13,6 +13,7 @@ use super::trickle::Trickle;
 use crate::baseline::judge::{Evidence, Judgement};
 use crate::baseline::plan::Plan;
 use crate::baseline::suite::Suite;
+use crate::baseline::test::Test;
 use crate::baseline::{KillingFailure, Verdict};
 use crate::lab::Lab;
 use crate::mutants::{Catalog, Mutant, MutantNo};
@@ -64,6 +65,11 @@ enum Ending {
     },
     TimedOut,
     Survived,
+}
+
+/// A test's own id is unique only under its root.
+fn id_in_suite(suite: &Suite, test: &Test) -> String {
+    format!("{} {}", suite.roots[test.root].class, test.id)
 }
 
 impl StoredVerdicts {
@@ -140,7 +146,7 @@ impl StoredVerdicts {
         for (no, judgement, trace) in new {
             let ending = match judgement.verdict {
                 Verdict::Killed { by } => Ending::Killed {
-                    test_id: suite.tests[by].id.clone(),
+                    test_id: id_in_suite(suite, &suite.tests[by]),
                     failure: judgement.failure.clone(),
                 },
                 Verdict::TimedOut => Ending::TimedOut,
@@ -180,7 +186,8 @@ impl StoredVerdicts {
         for root in &suite.roots {
             let content = classes.digest_of(relied_on(&root.usage, classes).ones());
             for test in &suite.tests[root.tests.clone()] {
-                self.test_by_id.insert(test.id.clone(), self.tests.len());
+                self.test_by_id
+                    .insert(id_in_suite(suite, test), self.tests.len());
                 let mut digester = Digester::default();
                 (self.tests).push(digester.digest(content).part(&test.id).finish());
             }

@@ -4,7 +4,7 @@ package caseharden.runner;
 public final class TestName {
     /** The framework: {@code junit3}, {@code junit4}, {@code jupiter}, {@code testng} or {@code other}. */
     public final String framework;
-    /** Unique in the suite, and the same in every run. */
+    /** Unique under the class that was run, and the same in every run. */
     public final String id;
 
     public final String className;
