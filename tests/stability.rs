@@ -20,7 +20,7 @@ fn what_holds_only_here_today_or_by_luck_is_refused() {
     let refused = dropped(&fixture.report(), "stable");
     for (method, cause) in [
         ("byZone", "Asia/Kolkata"),
-        ("byLocale", "ja_JP"),
+        ("byLocale", "ar_EG"),
         ("byCharset", "windows-1252"),
         ("byMillis", "in 13 weeks"),
         ("byDate", "in 13 weeks"),
@@ -35,6 +35,8 @@ fn what_holds_only_here_today_or_by_luck_is_refused() {
         let is_it = |it: &String| it.starts_with(method) && it.contains(cause);
         assert!(refused.iter().any(is_it), "{method}: {refused:#?}");
     }
+    // The search sees this one vary, and so is free to assert something else.
+    assert_lacks(&refused.join("\n"), &["byDigits"]);
     assert_lacks(&added, &[".by"]);
 }
 

@@ -139,7 +139,11 @@ impl<'a> Gate<'a> {
             events,
             files: Files::new(&lab.module().encoding),
             lineage: Lineage::of(lab.module(), baseline, narrowed),
-            circumstances: Circumstances::all_for(&lab.module().tests, !may_assert_paths),
+            circumstances: Circumstances::all_for(
+                &lab.module().tests,
+                lab.jdk().release,
+                !may_assert_paths,
+            ),
             admitted: Vec::new(),
             funnel: Funnel::default(),
         }

@@ -26,6 +26,9 @@ const WEEKDAYS: [&str; 7] = [
 const REVERSING_SALT: i32 = -1;
 /// With the other, it moves more than two keys in a way that a reversal does not.
 const MIXING_SALT: i32 = 0x5555_5555;
+/// A locale in which even `%d` prints other digits. No one locale does so on every JDK.
+const OTHER_DIGITS: (&str, &str) = ("ar", "EG");
+const OTHER_DIGITS_ON_JDK_8: (&str, &str) = ("hi", "IN");
 
 #[derive(Clone, Copy, Debug)]
 pub struct Circumstances {
@@ -56,7 +59,7 @@ pub struct Departure {
 }
 
 /// Between them they have both sides of the date line, all seasons, night and day, the weekend, a
-/// later year, Turkish capitals and three ways to write a number.
+/// later year, Turkish capitals and four ways to write a number.
 const ALL: [Circumstances; 4] = [
     Circumstances {
         zone: Some("Pacific/Chatham"),
@@ -84,7 +87,7 @@ const ALL: [Circumstances; 4] = [
     },
     Circumstances {
         zone: Some("Asia/Kolkata"),
-        locale: Some(("ja", "JP")),
+        locale: Some(OTHER_DIGITS),
         charset: Some("US-ASCII"),
         date: Date {
             weeks_ahead: 39,
@@ -110,7 +113,7 @@ const ALL: [Circumstances; 4] = [
 
 impl Circumstances {
     /// What the build fixes for its tests is the same on every machine, and so is left as it is.
-    pub fn all_for(tests: &TestSettings, may_move: bool) -> Vec<Self> {
+    pub fn all_for(tests: &TestSettings, jdk_release: u32, may_move: bool) -> Vec<Self> {
         let is_free = |property: &str, variables: &[&str]| {
             let prefix = format!("-D{property}=");
             !tests.jvm_args.iter().any(|it| it.starts_with(&prefix))
@@ -119,10 +122,15 @@ impl Circumstances {
                     .iter()
                     .any(|it| tests.environment.contains_key(*it))
         };
+        let on_this_jdk = |locale| match (locale, jdk_release) {
+            (OTHER_DIGITS, 8) => OTHER_DIGITS_ON_JDK_8,
+            _ => locale,
+        };
         let adapted = |it: Self| Self {
             zone: it.zone.filter(|_| is_free("user.timezone", &["TZ"])),
             locale: it
                 .locale
+                .map(on_this_jdk)
                 .filter(|_| is_free("user.language", &["LC_ALL", "LANG"])),
             charset: it
                 .charset
@@ -225,7 +233,7 @@ mod tests {
         };
 
         assert_eq!(
-            Circumstances::all_for(&tests, false)[1].to_string(),
+            Circumstances::all_for(&tests, 17, false)[1].to_string(),
             "UTF-8, a Saturday in 26 weeks, another hash order"
         );
     }

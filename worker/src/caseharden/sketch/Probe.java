@@ -27,7 +27,7 @@ final class Probe {
     private static final long MUTANT_FUEL_FACTOR = 5;
     private static final long MUTANT_FUEL_FLOOR = 2_000;
     /** Far from most developers' settings in letter case, digits, separators and date. */
-    private static final Locale OTHER_LOCALE = Locale.forLanguageTag("tr-TR");
+    private static final Locale OTHER_LOCALE = Locale.forLanguageTag("tr-TR-u-nu-arab");
 
     private static final String OTHER_ZONE = "Pacific/Chatham";
 
