@@ -1,23 +1,14 @@
 //! The part of a test's name that says what is special about its input.
 
 use super::Purpose;
-use super::gist::{gist, shape};
+use super::gist::shape;
+use super::inputs::{VAGUE_NOUNS, input, is_first_index, is_made_up_word, noun};
+use super::situations::{
+    boundary, boundary_character, compared_with, equal_inputs, missing_key, unusable_value,
+};
 use super::words::{self, action};
 use crate::sketch::{Literal, Op, Sketch, Step, is_query};
 
-const VAGUE_NOUNS: [&str; 11] = [
-    "value",
-    "string",
-    "str",
-    "text",
-    "source",
-    "object",
-    "elements",
-    "val",
-    "new val",
-    "char sequence",
-    "iter",
-];
 const TROUBLES: [&str; 8] = [
     "bad",
     "broken",
@@ -28,11 +19,11 @@ const TROUBLES: [&str; 8] = [
     "invalid",
     "throwing",
 ];
-const KEYS: [&str; 3] = ["key", "name", "id"];
 
 /// Phrases that set this input apart, the most telling first, and how many of them a name needs.
-/// The parameters' types serve only where the outcome `is_bland`.
-pub fn conditions(sketch: &Sketch, purpose: &Purpose, is_bland: bool) -> (Vec<String>, usize) {
+/// The parameters' types serve only where the outcome says little.
+pub fn conditions(sketch: &Sketch, purpose: &Purpose, outcome: &str) -> (Vec<String>, usize) {
+    let is_bland = outcome.is_empty() || outcome == "returns same instance";
     let matters = |at: &usize| !sketch.steps[*at].is_incidental;
     let leaves = || (0..sketch.last()).rev().filter(matters);
     let arguments = || {
@@ -70,12 +61,19 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, is_bland: bool) -> (Vec<St
     };
 
     let mut all = phrases(&mut arguments().filter(is_null).take(1));
-    if let Some(phrase) = compared_with(sketch)
+    let character = boundary_character(sketch, purpose);
+    let called = sketch.last_step().member().map_or("", |it| &it.name);
+    let case = purpose.case(called).map(|it| format!("with {it}"));
+    if let Some(phrase) = compared_with(sketch, outcome)
         .or_else(|| boundary(sketch, purpose))
         .or_else(|| equal_inputs(sketch))
         .or_else(|| missing_key(sketch))
+        .or_else(|| unusable_value(sketch, outcome).filter(|_| all.is_empty()))
+        .or_else(|| purpose.subject(called).and(character.clone()))
     {
         all.push(phrase);
+    } else if all.is_empty() && case.is_some() && !arguments().any(|it| is_special(&it)) {
+        all.extend(case.clone());
     } else if all.is_empty() {
         all = phrases(
             &mut leaves()
@@ -100,13 +98,16 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, is_bland: bool) -> (Vec<St
             || (step.is_constant() && arguments().count() == 1)
     };
     let fallbacks = [
+        character.clone(),
         leaves().find_map(|at| test_double(sketch, at)),
         phrases(&mut arguments().filter(is_telling)).pop(),
         arguments()
             .find_map(|at| shape(sketch.steps[at].text()?))
             .map(|it| format!("with {it}")),
         prepared.clone().filter(|_| !is_bland || overload.is_none()),
-        purpose.is_boundary.then(|| "at boundary".to_owned()),
+        arguments()
+            .find_map(|at| untouched_argument(sketch, at))
+            .filter(|_| outcome.starts_with("throws")),
         overload.clone().filter(|_| is_bland),
         phrases(&mut leaves().filter(is_special)).into_iter().next(),
     ];
@@ -114,16 +115,11 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, is_bland: bool) -> (Vec<St
         all.extend(fallbacks.into_iter().flatten().next());
     }
     let needed = all.len();
-    all.extend(prepared);
-    let is_new = |at: usize| {
-        matches!(sketch.steps[at].op, Op::New { .. })
-            && sketch.steps[at].inputs.is_empty()
-            && sketch.uses()[at] == 1
-    };
-    let untouched = sketch.last_step().receiver().filter(|at| is_new(*at));
+    all.extend(character.into_iter().chain(case).chain(prepared));
+    let untouched = (sketch.last_step().receiver()).filter(|at| is_untouched(sketch, *at));
     all.extend(
         untouched
-            .filter(|_| needed == 0)
+            .filter(|_| needed == 0 && !(is_bland && arguments().count() > 0))
             .map(|at| format!("on {}", action(&sketch.steps[at]))),
     );
     let types = overload.filter(|it| !all.contains(it));
@@ -135,15 +131,29 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, is_bland: bool) -> (Vec<St
             it
         }
     }));
-    all.extend(phrases(&mut arguments().chain(leaves())));
+    let tells = |at: &usize| !is_first_index(sketch, *at);
+    all.extend(phrases(&mut arguments().chain(leaves()).filter(tells)));
     let spelt_out = |at: usize| words::of_text(sketch.steps[at].text()?);
     all.extend(
         leaves()
             .filter_map(spelt_out)
             .map(|it| format!("with {it}")),
     );
+    all.extend(self::overload(sketch));
     dedupe(&mut all);
     (all, needed)
+}
+
+fn is_untouched(sketch: &Sketch, at: usize) -> bool {
+    let step = &sketch.steps[at];
+    matches!(step.op, Op::New { .. }) && step.inputs.is_empty() && sketch.uses()[at] == 1
+}
+
+/// `with empty cart`, for a call's only argument.
+fn untouched_argument(sketch: &Sketch, at: usize) -> Option<String> {
+    let name = words::of_identifier(sketch.steps[at].ty.simple_name());
+    (is_untouched(sketch, at) && sketch.last_step().arguments() == [at])
+        .then(|| format!("with empty {name}"))
 }
 
 /// The latest call that was made for its effect or, before a getter, that set what it gets.
@@ -201,212 +211,31 @@ fn is_filler(step: &Step) -> bool {
     }
 }
 
-fn is_made_up_word(text: &str) -> bool {
-    !text.is_empty()
-        && ("abcdefghijklmnopqrstuvwxyz".starts_with(text) || ["b", "c", "d"].contains(&text))
-}
-
-fn is_first_index(sketch: &Sketch, at: usize) -> bool {
-    sketch.steps[at].literal().and_then(Literal::integer) == Some(0)
-        && noun(sketch, at).ends_with("index")
-}
-
-/// `with amount equal to balance`, from the comparison whose boundary the test lies on.
-fn boundary(sketch: &Sketch, purpose: &Purpose) -> Option<String> {
-    let (left, right) = purpose.operands.as_ref()?;
-    let is_number = |it: &str| it.starts_with(|it: char| it.is_ascii_digit());
-    let (name, limit) = if is_number(left) {
-        (right, left)
-    } else {
-        (left, right)
-    };
-    let names_an_input = (0..sketch.last())
-        .any(|at| !noun(sketch, at).is_empty() && name.starts_with(&noun(sketch, at)));
-    let is_called = sketch
-        .last_step()
-        .member()
-        .is_some_and(|it| it.name == purpose.method);
-    (limit != "0" && name != limit && (names_an_input || is_called || name.contains(' '))).then(
-        || match is_number(limit) {
-            true => format!("with {name} {limit}"),
-            false => format!("with {name} equal to {limit}"),
-        },
-    )
-}
-
-/// `with itself` or `with other type`, for a call that compares two objects.
-fn compared_with(sketch: &Sketch) -> Option<String> {
-    let last = sketch.last_step();
-    let (name, receiver) = (last.member()?.name.as_str(), last.receiver()?);
-    let &[other] = last.arguments() else {
-        return None;
-    };
-    let is_plain = (sketch.steps[other].literal()).is_some_and(|it| *it != Literal::Null);
-    match name {
-        "equals" | "compareTo" if other == receiver => Some("with itself".to_owned()),
-        "equals" if is_plain => Some("with other type".to_owned()),
-        _ => None,
-    }
-}
-
-/// `with missing key`, where a call looks for a text that nothing put there.
-fn missing_key(sketch: &Sketch) -> Option<String> {
-    let last = sketch.last_step();
-    let name = &last.member()?.name;
-    let at = *last
-        .arguments()
-        .first()
-        .filter(|_| is_query(name) || name.starts_with("remove"))?;
-    let (key, noun) = (sketch.steps[at].text()?, noun(sketch, at));
-    let is_hidden = |it: &Step| matches!(it.op, Op::Read { .. } | Op::Verbatim(_) | Op::Host);
-    let is_known =
-        sketch.uses()[at] > 1 || sketch.texts().filter(|it| it.contains(key)).count() > 1;
-    let is_key = KEYS.iter().any(|it| noun.ends_with(it)) && last.receiver().is_some();
-    (is_key && !key.is_empty() && !is_known && !sketch.steps.iter().any(is_hidden))
-        .then(|| format!("with missing {noun}"))
-}
-
 /// `with index and boolean`: the last call's parameters, by type where another overload takes another.
 pub fn overload(sketch: &Sketch) -> Option<String> {
     let parameters = sketch.last_step().member()?.parameters.as_ref()?;
-    let spelt = parameters.iter().map(|parameter| {
+    let given = sketch
+        .last_step()
+        .arguments()
+        .iter()
+        .map(|at| &sketch.steps[*at].ty);
+    let spelt = parameters.iter().zip(given).map(|(parameter, given)| {
+        let ty = match parameter.ty.is("java.lang.Object") && given.is_array() {
+            true => given,
+            false => &parameter.ty,
+        };
         let name = parameter.telling_name().map(words::of_identifier);
         let is_alone = parameter.rivals.iter().all(|it| *it == parameter.ty);
-        let array = if parameter.ty.is_array() {
-            " array"
-        } else {
-            ""
-        };
-        name.filter(|it| is_alone && words::is_spoken(it) && !VAGUE_NOUNS.contains(&it.as_str()))
-            .unwrap_or_else(|| words::of_identifier(parameter.ty.simple_name()) + array)
+        let array = if ty.is_array() { " array" } else { "" };
+        name.filter(|it| {
+            is_alone
+                && ty == &parameter.ty
+                && words::is_spoken(it)
+                && !VAGUE_NOUNS.contains(&it.as_str())
+        })
+        .unwrap_or_else(|| words::of_identifier(ty.simple_name()) + array)
     });
     let spelt: Vec<String> = spelt.collect();
     let last_two = &spelt[spelt.len().saturating_sub(2)..];
     (!spelt.is_empty()).then(|| format!("with {}", last_two.join(" and ")))
-}
-
-/// `with amount equal to balance`, where an amplifier made one input meet another.
-fn equal_inputs(sketch: &Sketch) -> Option<String> {
-    let is_whole_input = |at: usize| {
-        sketch
-            .user_of(at)
-            .is_some_and(|it| sketch.steps[it].calls_the_project())
-    };
-    let number = |at: usize| {
-        let literal = sketch.steps[at].literal()?;
-        let number = literal.integer().map(|it| it as f64).or(literal.decimal());
-        number.filter(|it| it.abs() > 1.0 && is_whole_input(at))
-    };
-    // Two inputs that both left the user's values may have met at one of the code's constants by chance.
-    let is_users = |at: usize| {
-        let step = &sketch.steps[at];
-        step.original()
-            .is_some_and(|it| it.literal() == step.literal())
-    };
-    let pairs = (0..sketch.last())
-        .rev()
-        .flat_map(|later| (0..later).map(move |earlier| (later, earlier)));
-    let (later, earlier) = pairs
-        .filter(|(a, b)| number(*a).is_some() && number(*a) == number(*b))
-        .find(|(a, b)| is_users(*a) != is_users(*b) && noun(sketch, *a) != noun(sketch, *b))?;
-    Some(format!(
-        "with {} equal to {}",
-        noun(sketch, later),
-        noun(sketch, earlier)
-    ))
-}
-
-/// A phrase for one input: `with empty name`, `with amount 100`.
-fn input(sketch: &Sketch, at: usize) -> Option<String> {
-    let step = &sketch.steps[at];
-    let taker = &sketch.steps[sketch.user_of(at)?];
-    if taker
-        .member()
-        .is_some_and(|it| it.owner.text().starts_with("java.time."))
-        && step.literal()?.integer().is_some()
-    {
-        // One field of a date says nothing of the date.
-        return None;
-    }
-    let noun = noun(sketch, at);
-    let is_vague = VAGUE_NOUNS.contains(&noun.as_str());
-    let is_element = matches!(taker.op, Op::Array { .. });
-    let phrase = match &step.op {
-        Op::Read { member, .. } if step.is_constant() => words::of_identifier(&member.name),
-        Op::Array { .. } if step.inputs.is_empty() => format!("empty {noun}"),
-        Op::Value {
-            literal: Literal::Null,
-        } if is_element => "null element".to_owned(),
-        Op::Value {
-            literal: Literal::Boolean(value),
-        } => match is_vague {
-            true => value.to_string(),
-            false if *value => noun,
-            false => return Some(format!("without {noun}")),
-        },
-        Op::Value { literal } => match (
-            words::adjective(literal),
-            words::of_literal(literal),
-            literal,
-        ) {
-            (Some(adjective), _, Literal::String(_)) if noun == "object" => {
-                format!("{adjective} string")
-            }
-            (Some(adjective), ..) => format!("{adjective} {noun}"),
-            (_, _, Literal::String(text)) if is_made_up_word(text) || noun == "key" => return None,
-            (_, Some(value), Literal::Char(_)) if noun == "character" => value,
-            (_, Some(value), Literal::String(text)) if text.parse::<f64>().is_err() => {
-                match is_vague {
-                    true => value,
-                    false => format!("{noun} {value}"),
-                }
-            }
-            (_, Some(value), Literal::Class(_)) => value,
-            (_, value, Literal::String(text)) => gist(
-                text,
-                step.own_text(),
-                if is_vague { "input" } else { &noun },
-            )
-            .or(value)?,
-            (_, Some(value), _) if is_vague && literal.integer().is_none() => value,
-            (_, value, _) => format!("{noun} {}", value?),
-        },
-        _ => return None,
-    };
-    Some(format!("with {phrase}"))
-}
-
-/// What an input is to the call that takes it.
-pub fn noun(sketch: &Sketch, at: usize) -> String {
-    let step = &sketch.steps[at];
-    let Some(user) = sketch.user_of(at) else {
-        return String::new();
-    };
-    let taker = &sketch.steps[user];
-    // An array, a cast or a conversion such as `new BigDecimal("1")` only carries the input further.
-    let carries = user != sketch.last()
-        && !taker.ty.is_void()
-        && sketch.user_of(user).is_some()
-        && (taker.member().is_none_or(|it| it.owner.is_from_jdk())
-            || taker.ty.text().starts_with("java.math."));
-    let in_project = taker.member().is_some_and(|it| !it.owner.is_from_jdk());
-    let name = taker.parameter_for(at).and_then(|it| it.telling_name());
-    match name.map(words::of_identifier) {
-        _ if carries => noun(sketch, user),
-        Some(name)
-            if in_project
-                && words::is_spoken(&name)
-                && !["val", "new val", "obj", "str"].contains(&name.as_str()) =>
-        {
-            name
-        }
-        // A setter's one argument is what it sets.
-        _ if taker.arguments() == [at] && action(taker).starts_with("set ") => {
-            action(taker)["set ".len()..].to_owned()
-        }
-        _ if step.ty.is_array() => "elements".to_owned(),
-        _ if step.ty.primitive() == Some("char") => "character".to_owned(),
-        _ if step.ty.primitive().is_some() => "value".to_owned(),
-        _ => words::of_identifier(step.ty.simple_name()),
-    }
 }

@@ -12,6 +12,8 @@ pub const TOO_FLAWED: usize = 4;
 const EASY_WEIGHT: usize = 17;
 const WEIGHT_PER_FLAW: usize = 7;
 const EASY_MADE_UP_VALUES: usize = 3;
+/// Of those that take several arguments.
+const EASY_MADE_UP_CALLS: usize = 1;
 
 pub fn of(finding: &Finding) -> usize {
     let (sketch, throws) = (&finding.sketch, finding.thrown().is_some());
@@ -37,17 +39,46 @@ pub fn of(finding: &Finding) -> usize {
         matches!(step.op, Op::Verbatim(_))
             || (!step.ty.is_void() && step.member().is_some_and(|it| is_query(&it.name)))
     };
+    let made_up_calls = (sketch.steps.iter())
+        .filter(|it| it.amplified && it.calls_the_project() && it.arguments().len() > 1);
     let adds_deprecated =
         |it: &Step| it.amplified && it.member().is_some_and(|it| it.is_deprecated);
     of_inputs
         + of_checks(finding) + of_calls(sketch, throws)
         + made_up().count().saturating_sub(EASY_MADE_UP_VALUES)
         + of_length(sketch)
+        + made_up_calls.count().saturating_sub(EASY_MADE_UP_CALLS).pow(2)
+        + TOO_FLAWED * usize::from(holds_noise(sketch))
         + 2 * sketch.effects().iter().filter(is_idle).count()
         // With two things wrong, nobody can tell which of them the exception is for.
         + TOO_FLAWED * usize::from(throws && sketch.passes_null() && (has_other_than_null || has_two_nulls))
         + usize::from(sketch.steps.iter().any(adds_deprecated))
         + TOO_FLAWED * usize::from(throws && is_idle_null_test(sketch))
+}
+
+/// Tests that came from a fuzzer's report hold texts that mean nothing anywhere else.
+fn holds_noise(sketch: &Sketch) -> bool {
+    let repeats_an_escape = |text: &str| {
+        let letters: Vec<char> = text.chars().collect();
+        (letters.chunk_by(|one, next| one == next))
+            .any(|run| run.len() > 3 && run[0].is_alphabetic() && is_unprintable(run[0]))
+    };
+    let is_no_ascii = |step: &Step| {
+        step.literal()
+            .and_then(Literal::integer)
+            .is_some_and(|it| it < 0)
+    };
+    let decodes_noise = |step: &Step| match step.inputs[..] {
+        [bytes]
+            if step.is_call()
+                && step.ty.is("java.lang.String")
+                && sketch.steps[bytes].ty.is("byte[]") =>
+        {
+            !step.calls_the_project() && sketch.keeping([bytes]).steps.iter().any(is_no_ascii)
+        }
+        _ => false,
+    };
+    sketch.texts().any(repeats_an_escape) || sketch.steps.iter().any(decodes_noise)
 }
 
 /// The class has that test already, but for the message; or no user of the code can pass that null.
@@ -246,9 +277,14 @@ fn has_a_mangled_word(text: &str, own: &str, known: &[&str]) -> bool {
         .any(|word| {
             let is_near =
                 |other: &str| other.len() > 2 && (other.contains(word) || word.contains(other));
-            words_of(own)
-                .filter(|it| it.contains(char::is_alphabetic))
-                .any(is_near)
+            let is_doubled = word.len() > 5
+                && word
+                    .split_at_checked(word.len() / 2)
+                    .is_some_and(|(a, b)| a == b && !a.chars().all(|it| a.starts_with(it)));
+            (is_doubled
+                || words_of(own)
+                    .filter(|it| it.contains(char::is_alphabetic))
+                    .any(is_near))
                 && !known
                     .iter()
                     .chain([&own])
@@ -294,6 +330,9 @@ fn of_checks(finding: &Finding) -> usize {
         !it.path.is_empty() && matches!(it.expected, Expected::Literal(Literal::Class(_)))
     });
     let is_bare = matches!(checks[..], [ref only] if matches!(only.expected, Expected::Same(_)) && only.path.is_empty());
+    let is_fluent = matches!(checks[..], [ref only] if sketch.last_step().receiver().is_some_and(|it| only.expected == Expected::Same(it)));
+    let has_a_nameless_part = texts().any(|it| it.contains("<>") || it.contains("{\"\":"))
+        && sketch.steps.iter().any(is_made_up);
     // Its contract promises only the sign.
     let pins_a_distance = (sketch.last_step().member()).is_some_and(|it| it.name == "compareTo")
         && (checks
@@ -305,7 +344,8 @@ fn of_checks(finding: &Finding) -> usize {
     of_length
         + TOO_FLAWED * usize::from(is_garbled)
         + 3 * usize::from(pins_a_class)
-        + 3 * usize::from(is_bare)
+        + usize::from(is_bare) * if is_fluent { 2 } else { 3 }
+        + TOO_FLAWED * usize::from(has_a_nameless_part)
         + 3 * usize::from(pins_a_distance)
         + 3 * usize::from(texts().any(|it| it.contains("class java.")))
         + 2 * usize::from(rests_on_wording)

@@ -4,6 +4,8 @@ use super::shrink;
 use crate::sketch::{Literal, Op, Sketch, Step, Type};
 use crate::types::{Index, Offer};
 
+const OWN_TEXTS: [&str; 2] = ["a", "a b"];
+
 /// The boldest come first.
 pub fn simpler_forms(sketch: &Sketch, index: &Index) -> Vec<Sketch> {
     let steps = || sketch.steps.iter().enumerate();
@@ -31,10 +33,15 @@ pub fn simpler_forms(sketch: &Sketch, index: &Index) -> Vec<Sketch> {
             .filter(|it| passes_on && can_stand_for(sketch, **it, at, index));
         forms.extend(inputs.map(|input| sketch.bypassing(at, *input)));
     }
+    forms.extend(without_twins(sketch));
     forms.extend(equal_to_a_text(sketch));
     for (at, step) in steps() {
         forms.extend(plainer_calls(sketch, at, index));
-        forms.extend(with_its_own_text(sketch, at));
+        forms.extend(
+            OWN_TEXTS
+                .iter()
+                .filter_map(|it| with_its_own_text(sketch, at, it)),
+        );
         let own = step
             .replaced
             .iter()
@@ -49,6 +56,39 @@ pub fn simpler_forms(sketch: &Sketch, index: &Index) -> Vec<Sketch> {
         }
     }
     forms
+}
+
+/// Two objects that are compared can only lose what they have in common together.
+fn without_twins(sketch: &Sketch) -> Vec<Sketch> {
+    let steps = &sketch.steps;
+    let values = |at: usize| steps[at].arguments().iter().map(|it| steps[*it].literal());
+    let is_plain = |at: &usize| {
+        steps[*at].calls_the_project()
+            && steps[*at].receiver().is_some()
+            && values(*at).all(|it| it.is_some())
+    };
+    let calls: Vec<usize> = (0..sketch.last()).filter(is_plain).collect();
+    let pairs = calls.iter().flat_map(|later| {
+        let earlier = calls.iter().take_while(move |it| *it < later);
+        earlier.map(move |earlier| (*earlier, *later))
+    });
+    let dropping = |sketch: &Sketch, at: usize| {
+        let step = sketch.steps.get(at)?;
+        let receiver = step.receiver()?;
+        match sketch.user_of(at) {
+            None => sketch.without(at),
+            Some(_) => {
+                (sketch.steps[receiver].ty == step.ty).then(|| sketch.bypassing(at, receiver))
+            }
+        }
+    };
+    let twins = pairs.filter(|(a, b)| steps[*a].op == steps[*b].op && values(*a).eq(values(*b)));
+    let forms = twins.filter_map(|(earlier, later)| {
+        let half = dropping(sketch, later)?;
+        let is_in_place = half.steps.get(earlier)?.op == steps[earlier].op;
+        dropping(&half, earlier).filter(|_| is_in_place && earlier < half.last())
+    });
+    forms.collect()
 }
 
 /// With another overload or a wider type's constructor, so that an argument or its wrapper can go.
@@ -119,7 +159,7 @@ fn plainer_calls(sketch: &Sketch, at: usize, index: &Index) -> Vec<Sketch> {
 }
 
 /// Where an added call shares a text with an earlier use, with a plain one of its own.
-fn with_its_own_text(sketch: &Sketch, at: usize) -> Option<Sketch> {
+fn with_its_own_text(sketch: &Sketch, at: usize, text: &str) -> Option<Sketch> {
     let (step, uses) = (&sketch.steps[at], sketch.uses());
     let is_shared = |it: &usize| {
         step.amplified
@@ -129,7 +169,7 @@ fn with_its_own_text(sketch: &Sketch, at: usize) -> Option<Sketch> {
     let position = step.inputs.iter().rposition(is_shared)?;
     let mut head = sketch.steps[..at].to_vec();
     head.push(Step::value(
-        Literal::String("a".to_owned()),
+        Literal::String(text.to_owned()),
         sketch.steps[step.inputs[position]].ty.clone(),
     ));
     Some(sketch.rewired(at, head, |user, inputs| {

@@ -171,7 +171,9 @@ impl<'a, 'r> Minimiser<'a, 'r> {
             .user_of(at)
             .is_some_and(|it| sketch.steps[it].amplified)
             || sketch.last_step().amplified;
-        let is_free = step.amplified || (is_borrowed && shrink::is_ornate(literal));
+        let is_free = step.amplified
+            || shrink::is_escaped(literal)
+            || (is_borrowed && shrink::is_ornate(literal));
         let is_ours = is_free || shrink::is_long(literal);
         let slack = if is_ours {
             SLACK

@@ -1,16 +1,19 @@
 //! Makes a sketch that catches a mutant into one that reads well: small, simple and named.
 
+mod comparison;
 mod conditions;
 mod finding;
 mod flaws;
 mod forms;
 mod gist;
 mod incidental;
+mod inputs;
 mod minimise;
 mod name;
 mod outcome;
 mod purpose;
 mod shrink;
+mod situations;
 mod texts;
 mod words;
 

@@ -17,12 +17,10 @@ pub fn name(
     is_free: impl Fn(&str) -> bool,
 ) -> String {
     let sketch = &finding.sketch;
-    let (action, outcome) = (action(sketch), outcome(finding));
-    let (conditions, needed) = conditions(
-        sketch,
-        purpose,
-        outcome.is_empty() || outcome == "returns same instance",
-    );
+    let (action, outcome) = (action(sketch), outcome(finding, purpose));
+    let (conditions, needed) = conditions(sketch, purpose, &outcome);
+    let is_plain = |it: &String| it.starts_with("after ") && outcome == "returns stored value";
+    let needed = needed - usize::from(needed == 1 && is_plain(&conditions[0]));
     let is_on_a_new_object = conditions
         .first()
         .is_some_and(|it| it.starts_with("on new"));
@@ -107,10 +105,7 @@ pub fn name_for_a_copy(
 ) -> String {
     let spelt =
         value.and_then(|it| words::of_literal(it).or(words::adjective(it).map(str::to_owned)));
-    let bare = Naming {
-        prefix: String::new(),
-        snake: false,
-    };
+    let bare = Naming::default();
     let condition = spell("with", spelt.as_deref().unwrap_or("other input"), "", &bare);
     let name = match naming.snake || naming.prefix.ends_with('_') {
         true => format!("{parent}_{condition}"),
@@ -152,12 +147,15 @@ fn joined(conditions: &[String]) -> String {
 
 fn spell(action: &str, condition: &str, outcome: &str, naming: &Naming) -> String {
     let camel = |words: &str| -> String {
-        let capitalised = |word: &str| word[..1].to_ascii_uppercase() + &word[1..];
+        let capitalised = |word: &str| match word.to_ascii_uppercase() {
+            capitals if naming.acronyms.contains(&capitals) => capitals,
+            capitals => capitals[..1].to_owned() + &word[1..],
+        };
         words.split_whitespace().map(capitalised).collect()
     };
     let lower_camel = |words: &&str| {
-        let name = camel(words);
-        name[..1].to_ascii_lowercase() + &name[1..]
+        let (first, rest) = words.split_once(' ').unwrap_or((words, ""));
+        first.to_owned() + &camel(rest)
     };
     let prefix = naming.prefix.trim_end_matches('_');
     let (verb, rest) = outcome.split_once(' ').unwrap_or((outcome, ""));
@@ -166,11 +164,12 @@ fn spell(action: &str, condition: &str, outcome: &str, naming: &Naming) -> Strin
             let demand = match verb {
                 "has" => "have",
                 "is" => "be",
+
                 _ => verb.trim_end_matches('s'),
             };
             [
                 prefix,
-                &format!("{demand} {rest}"),
+                &format!("{demand} {rest}").replace("round trips", "round trip"),
                 &format!("on {action}"),
                 condition,
             ]
@@ -197,6 +196,7 @@ mod tests {
         let naming = Naming {
             prefix: prefix.to_owned(),
             snake,
+            ..Naming::default()
         };
         spell(
             "add item",
@@ -204,6 +204,16 @@ mod tests {
             "throws error",
             &naming,
         )
+    }
+
+    #[test]
+    fn an_acronym_is_in_capitals_where_the_class_writes_it_so() {
+        let naming = Naming {
+            acronyms: ["XML".to_owned()].into(),
+            ..Naming::default()
+        };
+        let name = spell("xml of", "with xml url", "", &naming);
+        assert_eq!(name, "xmlOfWithXMLUrl");
     }
 
     #[test]

@@ -1,14 +1,16 @@
 //! The part of a test's name that says what comes of its call.
 
-use super::conditions::noun;
-use super::{Finding, words};
+use super::inputs::noun;
+use super::texts::words_of;
+use super::{Finding, Purpose, words};
 use crate::sketch::{Check, Expected, Literal, Sketch, Subject, Type};
 
 const MOST_WORDS_OF_A_MESSAGE: usize = 4;
+const LOOK_UPS: [&str; 7] = ["find", "get", "opt", "peek", "poll", "pop", "remove"];
 const SINKS: [&str; 4] = ["Writer", "StringBuilder", "StringBuffer", "Stream"];
 
 /// It starts with a verb in the third person, or is empty where no few words would say it.
-pub fn outcome(finding: &Finding) -> String {
+pub fn outcome(finding: &Finding, purpose: &Purpose) -> String {
     let (sketch, checks) = (&finding.sketch, &finding.proof.checks);
     let is_result = |check: &Check| check.subject == Subject::Step(sketch.last());
     if let Some(class) = finding.thrown() {
@@ -18,6 +20,7 @@ pub fn outcome(finding: &Finding) -> String {
     }
     let whole = checks.iter().find(|it| is_result(it) && it.path.is_empty());
     match (whole, checks.first()) {
+        (Some(_), _) if purpose.returns_default => "returns default".to_owned(),
         (Some(check), _) => {
             returns(sketch, &check.expected).map_or_else(String::new, |it| format!("returns {it}"))
         }
@@ -44,9 +47,7 @@ fn returns(sketch: &Sketch, expected: &Expected) -> Option<String> {
         .find(is_given)
         .map(|at| noun(sketch, *at));
     match (expected, given) {
-        (_, Some(noun)) if noun.contains("default") || noun.contains("fallback") => {
-            Some("default".to_owned())
-        }
+        (_, Some(noun)) if words::means_default(&noun) => Some("default".to_owned()),
         (Expected::Same(at), Some(noun)) if noun.ends_with(|it: char| it.is_ascii_digit()) => {
             Some(format!(
                 "{} argument",
@@ -64,14 +65,67 @@ fn returns(sketch: &Sketch, expected: &Expected) -> Option<String> {
         (Expected::Literal(Literal::String(text)), Some(_)) if !text.is_empty() => {
             Some("input unchanged".to_owned())
         }
+        (_, None) if is_stored(sketch, expected) => Some("stored value".to_owned()),
         // A word that the test put in says nothing of what the call does.
         (Expected::Literal(Literal::String(text)), _)
             if !text.is_empty() && sketch.texts().any(|it| it.contains(text.as_str())) =>
         {
             None
         }
-        _ => words::of_expected(expected),
+        (Expected::Literal(literal), _) if last.ty.is("java.lang.Object") => {
+            plainly(expected).or_else(|| boxed_name(literal).map(str::to_owned))
+        }
+        _ => plainly(expected),
     }
+}
+
+fn boxed_name(literal: &Literal) -> Option<&'static str> {
+    match literal {
+        Literal::Int(_) => Some("integer"),
+        Literal::Long(_) => Some("long"),
+        Literal::Double(_) => Some("double"),
+        Literal::String(_) => Some("string"),
+        _ => None,
+    }
+}
+
+/// Whether the last call looks up what the test put into its receiver.
+fn is_stored(sketch: &Sketch, expected: &Expected) -> bool {
+    let last = sketch.last_step();
+    let (Some(member), Some(literal)) = (last.member(), expected.literal()) else {
+        return false;
+    };
+    let verb = words::of_identifier(&member.name);
+    let looks_up = LOOK_UPS.contains(&verb.split(' ').next().unwrap_or_default());
+    let text = match literal {
+        Literal::String(text) => text.clone(),
+        Literal::Null => return false,
+        other => (other.integer().map(|it| it.to_string()))
+            .unwrap_or_else(|| other.source(&mut |_| String::new())),
+    };
+    let holds_it = |at: usize| {
+        let step = &sketch.steps[at];
+        let is_within =
+            |whole: &str| whole.starts_with(['[', '{']) && words_of(whole).any(|it| it == text);
+        let is_switch = matches!(literal, Literal::Boolean(_))
+            && (sketch.user_of(at)).is_some_and(|it| {
+                !sketch.steps[it]
+                    .member()
+                    .is_some_and(|it| it.name.starts_with("put") || it.name.starts_with("set"))
+            });
+        !last.arguments().contains(&at)
+            && !is_switch
+            && (step.literal() == Some(literal) || step.text().is_some_and(is_within))
+    };
+    looks_up && last.receiver().is_some() && (0..sketch.last()).any(holds_it)
+}
+
+/// None for a number or a letter that would mean nothing to a reader of the name.
+fn plainly(expected: &Expected) -> Option<String> {
+    let is_arbitrary =
+        |it: &String| it.contains(|it: char| it.is_ascii_digit()) || it.starts_with("letter ");
+    words::of_expected(expected)
+        .filter(|it| matches!(expected, Expected::Constant { .. }) || !is_arbitrary(it))
 }
 
 /// What a check says of one property of the result, or of what the call changed.
@@ -97,7 +151,9 @@ fn property(sketch: &Sketch, check: &Check, is_result: bool) -> String {
         .find(|it| !is_generic(it));
     let noun = name.map(words::of_property);
     let literal = check.expected.literal();
-    let is_given = literal.is_some() && sketch.steps.iter().any(|it| it.literal() == literal);
+    // A zero that went in is seldom the zero that comes out.
+    let is_given = literal.is_some_and(|it| it.integer().is_none_or(|it| it.unsigned_abs() > 1))
+        && sketch.steps.iter().any(|it| it.literal() == literal);
     let value = words::of_expected(&check.expected);
     let (has, sets) = if is_result {
         ("has", "keeps")
@@ -113,10 +169,14 @@ fn property(sketch: &Sketch, check: &Check, is_result: bool) -> String {
             match count.as_str() {
                 "zero" => format!("{has} no {noun}"),
                 "one" => format!("{has} one {}", noun.trim_end_matches('s')),
+                _ if literal.and_then(Literal::integer).is_some_and(|it| it > 9) => {
+                    format!("sets {noun}")
+                }
                 _ => format!("{has} {count} {noun}"),
             }
         }
         ("isPresent", None, Some(Literal::Boolean(false))) => "returns empty".to_owned(),
+        ("toString", None, _) if is_result && is_given => "round trips".to_owned(),
         (_, None, _) if is_result => String::new(),
         (_, None, _) => {
             let ty = type_of_subject(sketch, check);
@@ -139,7 +199,7 @@ fn property(sketch: &Sketch, check: &Check, is_result: bool) -> String {
         (_, Some(noun), _) if is_given || matches!(check.expected, Expected::Same(_)) => {
             format!("{sets} {noun}")
         }
-        (last, Some(noun), _) => match value
+        (last, Some(noun), _) => match plainly(&check.expected)
             .filter(|it| Some(last) == name && !it.contains("minus"))
         {
             Some(value) if value == "zero" || value == "empty" => format!("{has} {value} {noun}"),

@@ -1,7 +1,16 @@
 //! What the fault that a test was made for says about the test's name.
 
+use super::comparison::Comparison;
 use super::words;
 use crate::mutants::{Catalog, Constant, Mutant, Operator};
+
+/// A helper that is named with one of these deals with the case that the rest of its name says.
+const VERBS_FOR_A_CASE: [&str; 9] = [
+    "append", "handle", "is", "parse", "print", "process", "read", "visit", "write",
+];
+
+/// A test may well pass what such a helper refuses.
+const IDLE_WORDS: [&str; 6] = ["allowed", "as", "illegal", "invalid", "legal", "valid"];
 
 /// Empty for a test that was made for no mutant.
 #[derive(Debug, Default)]
@@ -11,8 +20,9 @@ pub struct Purpose {
     /// The texts that that method holds.
     pub texts: Vec<String>,
     pub is_boundary: bool,
-    /// What stands on each side of a boundary's operator, in words, where both are simple.
-    pub operands: Option<(String, String)>,
+    pub comparison: Option<Comparison>,
+    /// The fault is in a line that returns a default or a fallback, and does nothing else.
+    pub returns_default: bool,
 }
 
 impl Purpose {
@@ -32,86 +42,59 @@ impl Purpose {
             texts: texts.collect(),
             method: around_lambda.unwrap_or(&mutant.method).to_owned(),
             is_boundary,
-            operands: lines
+            comparison: lines
                 .filter(|_| is_boundary)
-                .and_then(|(before, after)| operands(before, after)),
+                .and_then(|(before, after)| Comparison::of(before, after)),
+            returns_default: lines.is_some_and(|(before, _)| returns_default(before)),
         }
     }
-}
 
-fn operands(before: &str, after: &str) -> Option<(String, String)> {
-    let mut pairs = before.char_indices().zip(after.chars());
-    let ((change, _), _) = pairs.find(|((_, old), new)| old != new)?;
-    let left = before[..change].strip_suffix(['<', '>'])?.trim_end();
-    let right = before[change..].trim_start_matches('=').trim_start();
-    let (left, right) = (left.replace("()", ""), right.replace("()", ""));
-    let is_name = |it: char| it.is_ascii_alphanumeric() || "._".contains(it);
-    let (ahead, behind) = (
-        left.trim_end_matches(is_name),
-        right.trim_start_matches(is_name),
-    );
-    let is_whole = !ahead
-        .trim_end()
-        .ends_with(['+', '-', '*', '/', '%', ')', ']'])
-        && !behind
-            .trim_start()
-            .starts_with(['+', '-', '*', '/', '%', '(', '[']);
-    let (left, right) = (
-        spelt(&left[ahead.len()..])?,
-        spelt(&right[..right.len() - behind.len()])?,
-    );
-    is_whole.then_some((left, right))
-}
+    /// The code's own words for the case: `long option`, where `called` gets to `handleLongOption`.
+    pub fn case(&self, called: &str) -> Option<String> {
+        self.subject(called).filter(|it| it.contains(' '))
+    }
 
-/// `this.items.size` gives `items size`, `Limits.MAX_AGE` gives `max age`, and `i` nothing.
-fn spelt(operand: &str) -> Option<String> {
-    if operand.starts_with(|it: char| it.is_ascii_digit()) {
-        return Some(
-            operand
-                .trim_end_matches('L')
-                .replace('_', "")
-                .parse::<u64>()
-                .ok()?
-                .to_string(),
+    /// As [`Self::case`], though it be one word: `hex`, for `isValidHex`.
+    pub fn subject(&self, called: &str) -> Option<String> {
+        let (helper, called) = (
+            words::of_identifier(&self.method),
+            words::of_identifier(called),
         );
+        let (verb, rest) = helper.split_once(' ')?;
+        let is_new = |word: &&str| !called.split(' ').chain(IDLE_WORDS).any(|it| it == *word);
+        let new: Vec<&str> = rest.split(' ').filter(is_new).collect();
+        (VERBS_FOR_A_CASE.contains(&verb) && !new.is_empty()).then(|| new.join(" "))
     }
-    let mut parts = operand.rsplit('.');
-    let last = words::of_property(parts.next()?);
-    let holder = parts
-        .next()
-        .filter(|it| ["size", "length"].contains(&last.as_str()) && it.len() > 2 && *it != "this");
-    match holder {
-        Some(holder) => Some(format!("{} {last}", words::of_identifier(holder))),
-        None => Some(last).filter(|it| it.len() > 3 || it == "age"),
-    }
+}
+
+fn returns_default(line: &str) -> bool {
+    let value = line.trim().strip_prefix("return ");
+    value.and_then(|it| it.strip_suffix(';')).is_some_and(|it| {
+        it.chars().all(|it| it.is_alphanumeric() || it == '_') && words::means_default(it)
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn sides(before: &str, operator: &str, other: &str) -> Option<String> {
-        let (left, right) = operands(before, &before.replacen(operator, other, 1))?;
-        Some(format!("{left}, {right}"))
+    #[test]
+    fn a_helper_names_its_case_in_words_that_the_call_lacks() {
+        let case = |method: &str, called: &str| {
+            let purpose = Purpose {
+                method: method.to_owned(),
+                ..Purpose::default()
+            };
+            purpose.case(called)
+        };
+        assert_eq!(case("handleLongOption", "parse").unwrap(), "long option");
+        assert_eq!(case("parseLongOption", "parseLongOption"), None);
+        assert_eq!(case("createLongMessage", "parse"), None);
     }
 
     #[test]
-    fn only_simple_operands_are_spelt() {
-        let spelt = |before, operator, other| sides(before, operator, other).unwrap();
-        assert_eq!(
-            spelt("if (amount > this.balance) {", ">", ">="),
-            "amount, balance"
-        );
-        assert_eq!(
-            spelt("x = text.length() <= 64 ? a : b;", "<=", "<"),
-            "text length, 64"
-        );
-        assert_eq!(
-            spelt("return getWeight() < Limits.MAX_LOAD;", "<", "<="),
-            "weight, max load"
-        );
-        assert_eq!(sides("if (start + width > limit) {", ">", ">="), None);
-        assert_eq!(sides("if (i > limit) {", ">", ">="), None);
-        assert_eq!(operands("é > b", "é > b"), None);
+    fn only_a_bare_default_is_one() {
+        assert!(returns_default("return defaultValue;"));
+        assert!(!returns_default("return opt(key, defaultValue);"));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::texts::{untidiness, words_of};
+use super::texts::{is_unprintable, untidiness, words_of};
 use crate::sketch::Literal;
 use crate::values::tokens;
 
@@ -24,6 +24,11 @@ pub fn is_long(literal: &Literal) -> bool {
 /// Whether it is a text with more to it than a word or two.
 pub fn is_ornate(literal: &Literal) -> bool {
     matches!(literal, Literal::String(text) if text.len() > 12 || text.contains(|it: char| !it.is_alphabetic() && it != ' '))
+}
+
+/// Whether it is a character that a test can only spell as an escape.
+pub fn is_escaped(literal: &Literal) -> bool {
+    matches!(literal, Literal::Char(unit) if char::from_u32((*unit).into()).is_none_or(is_unprintable))
 }
 
 /// For a number of the user's, which may make an expected value long.

@@ -49,8 +49,10 @@ pub fn untidiness(text: &str) -> usize {
 /// In a text in brackets, the words that stand without quotes, which only a lenient parser takes.
 pub fn bare_words(text: &str) -> usize {
     let unquoted = text.split('"').step_by(2).flat_map(words_of);
-    let is_bare =
-        |it: &&str| it.starts_with(char::is_alphabetic) && !["true", "false", "null"].contains(it);
+    let is_bare = |it: &&str| {
+        it.trim_end_matches(['e', 'E']).parse::<f64>().is_err()
+            && !["true", "false", "null"].contains(it)
+    };
     usize::from(text.starts_with(['[', '{'])) * unquoted.filter(is_bare).count()
 }
 
@@ -102,8 +104,8 @@ mod tests {
         let cut = [r#"{"a":}"#, "<a></b>", "<a><!-></a>", "[1,,2]", "f(g"];
         assert!(cut.iter().all(|it| untidiness(it) > 0));
         assert_eq!(
-            [r#"{"a":[true,1e3]}"#, "[a,\"b\",c]", "a b"].map(bare_words),
-            [0, 2, 0]
+            [r#"{"a":[true,1e3]}"#, "[a,\"b\",c]", "a b", "[1a]"].map(bare_words),
+            [0, 2, 0, 1]
         );
     }
 }

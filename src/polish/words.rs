@@ -71,6 +71,11 @@ pub fn is_spoken(words: &str) -> bool {
         || words == "xml"
 }
 
+pub fn means_default(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.contains("default") || name.contains("fallback")
+}
+
 /// What a call does: `add item`, `new cart`.
 pub fn action(step: &Step) -> String {
     let words = match &step.op {
@@ -111,7 +116,11 @@ pub fn adjective(literal: &Literal) -> Option<&'static str> {
     Some(match literal {
         Literal::Null => "null",
         Literal::String(text) if text.is_empty() => "empty",
-        Literal::String(text) if text.trim_ascii().is_empty() => "blank",
+        Literal::String(text)
+            if text.trim_ascii().is_empty() && (text.len() > 1 || text == " ") =>
+        {
+            "blank"
+        }
         Literal::Int(i32::MAX) | Literal::Long(i64::MAX) => "max",
         Literal::Int(i32::MIN) | Literal::Long(i64::MIN) => "min",
         _ if number?.is_nan() => "nan",

@@ -1,6 +1,6 @@
 //! The habits of a test class, read from its own tests by majority.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tree_sitter::Node;
 
@@ -34,6 +34,8 @@ pub struct Naming {
     pub prefix: String,
     /// Words are joined by underscores, not by capitals.
     pub snake: bool,
+    /// The words that names have in capitals, such as `XML`.
+    pub acronyms: BTreeSet<String>,
 }
 
 impl HouseStyle {
@@ -135,8 +137,26 @@ impl Naming {
                 let words = name.strip_prefix("test_").unwrap_or(name);
                 words.matches('_').count() > words.matches(char::is_uppercase).count()
             }),
+            acronyms: names.iter().flat_map(|name| acronyms(name)).collect(),
         }
     }
+}
+
+/// `toXMLText` has `XML`. A constant's name, between underscores, is none.
+fn acronyms(name: &str) -> Vec<String> {
+    let in_camel_case = name.split('_').filter(|it| it.contains(char::is_lowercase));
+    let runs = in_camel_case.flat_map(|it| it.split_inclusive(|it: char| !it.is_ascii_uppercase()));
+    let capitals = runs.map(|run| {
+        let capitals = run.trim_end_matches(|it: char| !it.is_ascii_uppercase());
+        // The last capital begins the next word.
+        &capitals[..capitals
+            .len()
+            .saturating_sub(usize::from(run.ends_with(char::is_lowercase)))]
+    });
+    capitals
+        .filter(|it| it.len() > 2)
+        .map(str::to_owned)
+        .collect()
 }
 
 fn deeper<'text>(inner: &'text str, outer: &str) -> Option<&'text str> {

@@ -193,6 +193,7 @@ fn style_follows_the_hosts_tests() {
         naming: Naming {
             prefix: "should".to_owned(),
             snake: true,
+            acronyms: [].into(),
         },
         line_width: 100,
         test_names: vec!["should_add_up".to_owned()],

@@ -7,10 +7,10 @@ use anyhow::Result;
 use super::gap::Gap;
 use super::unit::Context;
 use crate::baseline::is_namesake;
-use crate::mutants::MutantNo;
+use crate::mutants::{Mutant, MutantNo, Operator};
 use crate::oracle::{Crash, Oracle, Probe};
 use crate::polish::{self, Finding, TOO_FLAWED};
-use crate::sketch::{Sketch, Subject};
+use crate::sketch::{Sketch, Step, Subject};
 
 const MOST_CRASHES: usize = 6;
 /// The flaws of a test that stands elsewhere than in the test class of what it calls.
@@ -53,7 +53,8 @@ impl<'a> Harvest<'a> {
                 continue;
             };
             let own_flaws = finding.flaws()
-                + MISPLACED * usize::from(self.is_misplaced(&finding, &catalog.get(first).class));
+                + MISPLACED * usize::from(self.is_misplaced(&finding, &catalog.get(first).class))
+                + TOO_FLAWED * usize::from(looks_away(&finding.sketch, catalog.get(first)));
             let aimed_at = gaps.iter().find(|gap| gap.aim.gap == first);
             let flaws = own_flaws + aimed_at.map_or(0, |gap| gap.detour(&finding));
 
@@ -148,11 +149,21 @@ impl<'a> Harvest<'a> {
         {
             return None;
         }
+        // What a test can reach from outside a package, it can reach from within.
+        let is_of_its_package = |class: &str| {
+            class.rsplit_once('.').map_or("", |(package, _)| package) == sketch.host.package()
+        };
+        let needs_its_package = sketch.steps.iter().any(|step| {
+            !step.ty.is_primitive() && !step.ty.is_void() && is_of_its_package(step.ty.class())
+                || step
+                    .member()
+                    .is_some_and(|it| is_of_its_package(it.owner.class()))
+        });
         let home = self.seeds.iter().find(|it| {
             is_home(it)
                 && !it.host.has_rows
                 && !it.host.runs_in.contains('$')
-                && it.host.package() == sketch.host.package()
+                && (it.host.package() == sketch.host.package() || !needs_its_package)
         })?;
         Some(Sketch {
             host: home.host.clone(),
@@ -201,6 +212,30 @@ impl<'a> Harvest<'a> {
         }
         chosen
     }
+}
+
+/// Whether the fault is in the call before the last, and the last has nothing to do with it.
+fn looks_away(sketch: &Sketch, mutant: &Mutant) -> bool {
+    let last = sketch.last_step();
+    let Some(earlier) = last.receiver().map(|at| &sketch.steps[at]) else {
+        return false;
+    };
+    let is_in_its_class = |step: &Step| {
+        step.member()
+            .is_some_and(|it| it.owner.class() == mutant.class)
+    };
+    let trips_over_null = mutant.operator == Operator::NullReturns
+        && earlier.member().is_some_and(|it| it.name == mutant.method)
+        && earlier
+            .receiver()
+            .is_some_and(|at| sketch.steps[at].ty == earlier.ty);
+    let asks_for_a_made_up_text = last.amplified
+        && earlier.is_call()
+        && is_in_its_class(earlier)
+        && !is_in_its_class(last)
+        && (last.arguments().iter())
+            .any(|at| sketch.steps[*at].amplified && sketch.steps[*at].text().is_some());
+    trips_over_null || asks_for_a_made_up_text
 }
 
 /// The class of the last call's receiver, and the one that declares its method.

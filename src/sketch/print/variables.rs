@@ -173,7 +173,18 @@ fn needed(sketch: &Sketch, checks: &[Check], uses: &[usize]) -> Vec<bool> {
             let is_made_to_be_called = step.amplified
                 && matches!(step.op, Op::New { .. })
                 && sketch.last_step().receiver() == Some(at);
-            let named = (step.name.is_some() && !is_needless || is_long || is_made_to_be_called)
+            // One name does for an object and for what its fluent call hands back.
+            let is_renamed = matches!(step.op, Op::New { .. })
+                && sketch.user_of(at).is_some_and(|user| {
+                    let link = &sketch.steps[user];
+                    user != sketch.last()
+                        && uses[user] > 0
+                        && link.receiver() == Some(at)
+                        && link.ty == step.ty
+                });
+            let named = (step.name.is_some() && !is_needless && !is_renamed
+                || is_long
+                || is_made_to_be_called)
                 && !declared_wider;
             uses[at] > 1 || named || is_checked(at) || is_captured(at) || hoisted
         }
