@@ -279,3 +279,18 @@ fn windows_line_ends_and_accents_survive() {
     );
     fixture.compile().succeeds();
 }
+
+#[test]
+fn a_test_is_named_in_the_codes_words_and_goes_to_the_nested_class_of_its_call() {
+    let fixture = Fixture::new("named-cases", &[Library::Junit5]);
+    assert_has(&amplify(&fixture, &[]), &["void countWithOctalDigit7()"]);
+    let report = fixture.report();
+    let host_of = |call: &str| {
+        let additions = report["proposals"].as_array().unwrap().iter();
+        let mut additions = additions.map(|it| &it["addition"]);
+        let found = additions.find(|it| it["text"].as_str().unwrap().contains(call));
+        found.unwrap()["host"].clone()
+    };
+    assert_eq!(host_of("Tag.plain("), "tags.TagTest");
+    assert_eq!(host_of(".clear()"), "tags.TagTest$Builder");
+}

@@ -66,7 +66,9 @@ impl<'a> Choice<'a> {
                     .iter()
                     .filter(|it| choice.catches(**it, &[*at]))
                     .count();
-                (choice.cost(*at) + choice.weakness(*at)) * 100 / (2 + caught)
+                (choice.cost(*at) + choice.weakness(*at) + blandness(choice.check(*at), sketch))
+                    * 100
+                    / (2 + caught)
             })?;
             if position == 0 || choice.cost(best) <= COSTLIEST_EXTRA_CHECK {
                 choice.chosen.push(best);
@@ -256,6 +258,7 @@ impl<'a> Choice<'a> {
             .enumerate()
             .map(|(position, access)| match access.name() {
                 "toString" if check.path.len() == 1 => 12,
+                "toString" if position > 0 => 12 + 3 * position,
                 "getClass" => 25,
                 name if name.starts_with("to") || name.starts_with("as") || name == "build" => 20,
                 name if stem(name).len() > 2 && stem(called).contains(&stem(name)) => 4,

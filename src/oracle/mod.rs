@@ -24,7 +24,7 @@ use self::probe::Request;
 pub use self::probe::{Ending, Probe};
 use crate::lab::Runner;
 use crate::mutants::MutantNo;
-use crate::sketch::{Expected, Sketch};
+use crate::sketch::{Check, Expected, Literal, Sketch};
 
 /// How many other mutants are run to see which checks say the most.
 const MOST_BYSTANDERS: usize = 16;
@@ -118,7 +118,13 @@ impl<'a> Oracle<'a> {
         if !is_sound {
             self.runner.reload()?;
         }
+        // Faults in the getter itself can make a flag look like the strongest check.
+        let has_only_flags = |proof: &Proof| {
+            let is_flag = |it: &Check| matches!(it.expected.literal(), Some(Literal::Boolean(_)));
+            proof.checks.iter().all(is_flag)
+        };
         Ok(stronger
+            .filter(|it| !has_only_flags(it) || has_only_flags(&proof))
             .filter(|it| {
                 is_sound && it.kills == proof.kills && it.checks.len() <= proof.checks.len()
             })

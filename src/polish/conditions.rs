@@ -131,7 +131,8 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, outcome: &str) -> (Vec<Str
             it
         }
     }));
-    let tells = |at: &usize| !is_first_index(sketch, *at);
+    let is_one = |at: usize| sketch.steps[at].literal().and_then(Literal::integer) == Some(1);
+    let tells = |at: &usize| !is_first_index(sketch, *at) && !is_one(*at);
     all.extend(phrases(&mut arguments().chain(leaves()).filter(tells)));
     let spelt_out = |at: usize| words::of_text(sketch.steps[at].text()?);
     all.extend(
@@ -140,6 +141,7 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, outcome: &str) -> (Vec<Str
             .map(|it| format!("with {it}")),
     );
     all.extend(self::overload(sketch));
+    all.extend(phrases(&mut arguments().chain(leaves())));
     dedupe(&mut all);
     (all, needed)
 }

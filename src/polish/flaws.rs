@@ -339,6 +339,15 @@ fn of_checks(finding: &Finding) -> usize {
             .iter()
             .filter_map(|it| it.expected.literal()?.integer()))
         .any(|it| it.unsigned_abs() > 1);
+    // So many elements come from the project's data, which grows.
+    let pins_a_census = checks.iter().any(|it| {
+        it.last_name() == "size"
+            && it
+                .expected
+                .literal()
+                .and_then(Literal::integer)
+                .is_some_and(|it| it > 20)
+    });
     let rests_on_wording =
         finding.thrown().is_some() && checks.len() > 1 && sketch.steps.iter().any(is_made_up);
     of_length
@@ -346,7 +355,7 @@ fn of_checks(finding: &Finding) -> usize {
         + 3 * usize::from(pins_a_class)
         + usize::from(is_bare) * if is_fluent { 2 } else { 3 }
         + TOO_FLAWED * usize::from(has_a_nameless_part)
-        + 3 * usize::from(pins_a_distance)
+        + 3 * usize::from(pins_a_distance || pins_a_census)
         + 3 * usize::from(texts().any(|it| it.contains("class java.")))
         + 2 * usize::from(rests_on_wording)
 }

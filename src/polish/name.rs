@@ -145,6 +145,13 @@ fn joined(conditions: &[String]) -> String {
     words
 }
 
+/// As far as can be told without a dictionary: `to string` and `cart to string` do not.
+fn starts_with_a_verb(action: &str) -> bool {
+    let first = action.split(' ').next().unwrap_or_default();
+    let is_other = ["has", "is", "new", "next", "value", "without"].contains(&first);
+    !is_other && !words::is_a_preposition(first) && !action.ends_with("to string")
+}
+
 fn spell(action: &str, condition: &str, outcome: &str, naming: &Naming) -> String {
     let camel = |words: &str| -> String {
         let capitalised = |word: &str| match word.to_ascii_uppercase() {
@@ -163,17 +170,23 @@ fn spell(action: &str, condition: &str, outcome: &str, naming: &Naming) -> Strin
         ("should", verb) if !verb.is_empty() => {
             let demand = match verb {
                 "has" => "have",
+                "is" if rest.starts_with("not ") => "not be",
                 "is" => "be",
 
                 _ => verb.trim_end_matches('s'),
             };
             [
                 prefix,
-                &format!("{demand} {rest}").replace("round trips", "round trip"),
+                &format!("{demand} {rest}")
+                    .replace("round trips", "round trip")
+                    .replace("be not ", "be "),
                 &format!("on {action}"),
                 condition,
             ]
             .map(str::to_owned)
+        }
+        ("should", _) if !starts_with_a_verb(action) => {
+            [prefix, "support", action, condition].map(str::to_owned)
         }
         _ => [prefix, action, condition, outcome].map(str::to_owned),
     };
@@ -204,6 +217,18 @@ mod tests {
             "throws error",
             &naming,
         )
+    }
+
+    #[test]
+    fn should_is_followed_by_a_verb() {
+        let naming = Naming {
+            prefix: "should".to_owned(),
+            ..Naming::default()
+        };
+        let name = |action, outcome| spell(action, "", outcome, &naming);
+        assert_eq!(name("value of", ""), "shouldSupportValueOf");
+        assert_eq!(name("close", ""), "shouldClose");
+        assert_eq!(name("close", "is not open"), "shouldNotBeOpenOnClose");
     }
 
     #[test]

@@ -63,7 +63,8 @@ impl Purpose {
         let (verb, rest) = helper.split_once(' ')?;
         let is_new = |word: &&str| !called.split(' ').chain(IDLE_WORDS).any(|it| it == *word);
         let new: Vec<&str> = rest.split(' ').filter(is_new).collect();
-        (VERBS_FOR_A_CASE.contains(&verb) && !new.is_empty()).then(|| new.join(" "))
+        (VERBS_FOR_A_CASE.contains(&verb) && !words::is_a_preposition(new.last()?))
+            .then(|| new.join(" "))
     }
 }
 
@@ -90,6 +91,7 @@ mod tests {
         assert_eq!(case("handleLongOption", "parse").unwrap(), "long option");
         assert_eq!(case("parseLongOption", "parseLongOption"), None);
         assert_eq!(case("createLongMessage", "parse"), None);
+        assert_eq!(case("isMatchedBy", "parse"), None);
     }
 
     #[test]

@@ -71,6 +71,13 @@ pub fn is_spoken(words: &str) -> bool {
         || words == "xml"
 }
 
+pub fn is_a_preposition(word: &str) -> bool {
+    [
+        "as", "at", "by", "for", "from", "in", "of", "on", "to", "with",
+    ]
+    .contains(&word)
+}
+
 pub fn means_default(name: &str) -> bool {
     let name = name.to_lowercase();
     name.contains("default") || name.contains("fallback")

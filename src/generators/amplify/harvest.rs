@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::gap::Gap;
+use super::home;
 use super::unit::Context;
-use crate::baseline::is_namesake;
+
 use crate::mutants::{Mutant, MutantNo, Operator};
 use crate::oracle::{Crash, Oracle, Probe};
 use crate::polish::{self, Finding, TOO_FLAWED};
-use crate::sketch::{Sketch, Step, Subject};
+use crate::sketch::{Sketch, Step};
 
 const MOST_CRASHES: usize = 6;
 /// The flaws of a test that stands elsewhere than in the test class of what it calls.
@@ -53,7 +54,12 @@ impl<'a> Harvest<'a> {
                 continue;
             };
             let own_flaws = finding.flaws()
-                + MISPLACED * usize::from(self.is_misplaced(&finding, &catalog.get(first).class))
+                + MISPLACED
+                    * usize::from(home::is_misplaced(
+                        &finding.sketch,
+                        &catalog.get(first).class,
+                        self.context.seeds,
+                    ))
                 + TOO_FLAWED * usize::from(looks_away(&finding.sketch, catalog.get(first)));
             let aimed_at = gaps.iter().find(|gap| gap.aim.gap == first);
             let flaws = own_flaws + aimed_at.map_or(0, |gap| gap.detour(&finding));
@@ -96,7 +102,7 @@ impl<'a> Harvest<'a> {
                 polish::minimise(oracle, &direct, &finding.proof.kills, &mutant.method, index)?;
             finding = direct.unwrap_or(finding);
         }
-        if let Some(moved) = self.at_home(&finding, &mutant.class)
+        if let Some(moved) = home::moved(&finding, &mutant.class, self.seeds, self.context.seeds)
             && let Some(proof) = oracle.prove(&moved, &finding.proof.kills)?
         {
             finding = Finding {
@@ -109,66 +115,6 @@ impl<'a> Harvest<'a> {
             polish::mark_incidental(oracle, &mut finding)?;
         }
         Ok(Some(finding))
-    }
-
-    fn is_misplaced(&self, finding: &Finding, mutated: &str) -> bool {
-        let homes = called_classes(&finding.sketch);
-        let is_home = |it: &Sketch| {
-            homes
-                .iter()
-                .any(|class| is_namesake(&it.host.runs_in, class))
-        };
-        !is_home(&finding.sketch)
-            && !is_namesake(&finding.sketch.host.runs_in, mutated)
-            && self
-                .context
-                .seeds
-                .all
-                .iter()
-                .any(|it| is_home(&it.sketch) && !it.sketch.host.has_rows)
-    }
-
-    /// The sketch in the test class of the class that it calls, if it is elsewhere and can move.
-    fn at_home(&self, finding: &Finding, mutated: &str) -> Option<Sketch> {
-        let sketch = &finding.sketch;
-        let called = called_classes(sketch);
-        let is_home = |it: &Sketch| {
-            called
-                .iter()
-                .any(|class| is_namesake(&it.host.runs_in, class))
-        };
-        let reads_a_field = finding
-            .proof
-            .checks
-            .iter()
-            .any(|it| matches!(it.subject, Subject::Fixture(_)));
-        if is_home(sketch)
-            || (is_namesake(&sketch.host.runs_in, mutated) && !sketch.host.has_rows)
-            || reads_a_field
-            || !sketch.is_portable()
-        {
-            return None;
-        }
-        // What a test can reach from outside a package, it can reach from within.
-        let is_of_its_package = |class: &str| {
-            class.rsplit_once('.').map_or("", |(package, _)| package) == sketch.host.package()
-        };
-        let needs_its_package = sketch.steps.iter().any(|step| {
-            !step.ty.is_primitive() && !step.ty.is_void() && is_of_its_package(step.ty.class())
-                || step
-                    .member()
-                    .is_some_and(|it| is_of_its_package(it.owner.class()))
-        });
-        let home = self.seeds.iter().find(|it| {
-            is_home(it)
-                && !it.host.has_rows
-                && !it.host.runs_in.contains('$')
-                && (it.host.package() == sketch.host.package() || !needs_its_package)
-        })?;
-        Some(Sketch {
-            host: home.host.clone(),
-            ..sketch.clone()
-        })
     }
 
     /// Takes note of a sketch that crashes the code, if it is the first to do so there without a null.
@@ -236,12 +182,4 @@ fn looks_away(sketch: &Sketch, mutant: &Mutant) -> bool {
         && (last.arguments().iter())
             .any(|at| sketch.steps[*at].amplified && sketch.steps[*at].text().is_some());
     trips_over_null || asks_for_a_made_up_text
-}
-
-/// The class of the last call's receiver, and the one that declares its method.
-fn called_classes(sketch: &Sketch) -> Vec<&str> {
-    let last = sketch.last_step();
-    let receiver = last.receiver().map(|it| sketch.steps[it].ty.class());
-    let owner = last.member().map(|it| it.owner.class());
-    receiver.into_iter().chain(owner).collect()
 }

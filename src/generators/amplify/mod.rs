@@ -8,6 +8,7 @@ mod doors;
 mod gap;
 mod harvest;
 mod hazards;
+mod home;
 mod hosts;
 mod memory;
 mod pursuit;
