@@ -38,7 +38,8 @@ fn goes_on(rest: &str) -> bool {
 }
 
 fn character(right: &str) -> Option<char> {
-    let end = right.strip_prefix('\'')?.get(1..)?.find('\'')? + 3;
+    let first = 1 + usize::from(right.strip_prefix('\'')?.starts_with('\\'));
+    let end = right.get(first + 1..)?.find('\'')? + first + 2;
     match Literal::parse(&right[..end])? {
         Literal::Char(unit) if !goes_on(&right[end..]) => char::from_u32(unit.into()),
         _ => None,
