@@ -126,7 +126,7 @@ fn each_kind_of_literal_is_amplified() {
         &[
             "assertEquals(15, Rules.discount(73500L));",
             "assertEquals(690, Rules.offset(689));",
-            "public void testAccessWithRoleAuditorReturns21() {",
+            "public void testAccessWithRoleAuditor() {",
             "assertEquals(137, Rules.weight('%'));",
             "assertEquals(6, Rules.fare(3, true));",
             "Rules.third(new int[] {",
@@ -252,6 +252,21 @@ fn strict_stubs_wired_fixtures_and_resources_stay_with_the_calls_that_need_them(
             "{\n        lines.add(17);\n        assertEquals(17, roll.sum());",
         ],
     );
+    let (file, before) = (
+        "test/till/TillTest.java",
+        fixture.read("test/till/TillTest.java"),
+    );
+    fixture.write(
+        file,
+        before
+            .replace(" roll ", " paper ")
+            .replace("roll.", "paper."),
+    );
+    fixture
+        .run(&["apply", "--all"])
+        .exits(2)
+        .says("it uses `roll`");
+    fixture.write(file, before);
     assert_claims_hold(&fixture);
 }
 

@@ -331,3 +331,32 @@ fn a_bad_request_is_refused_and_a_run_without_time_decides_nothing() {
         .exits(4)
         .prints("undecided");
 }
+
+#[test]
+fn another_argument_for_a_mock_is_a_difference() {
+    let project = Fixture::uncompiled("collaborators", &[Library::Junit4, Library::Mockito]);
+    let (till, call) = ("main/till/Till.java", "return prices.deposit() * bottles;");
+    edit(
+        &project,
+        till,
+        "int deposit();",
+        "int deposit();\n\n        void note(int cents);",
+    );
+    edit(
+        &project,
+        till,
+        call,
+        &format!("prices.note(bottles + 7);\n{call}"),
+    );
+    commit(&project);
+    edit(&project, till, "bottles + 7", "bottles + 8");
+    project.compile().succeeds();
+
+    let flags = ["compare", "--since=main", "--fail-on=change", "--effort=0"];
+    project
+        .run(&flags)
+        .exits(1)
+        .prints("calls of prices.note(13)");
+    let patch = project.read(".caseharden/latest/tests.patch");
+    assert!(patch.contains("verify(prices).note(13);"), "{patch}");
+}

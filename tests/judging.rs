@@ -108,7 +108,7 @@ fn the_summary_counts_the_verdicts_that_were_reused() {
     project
         .run(&["mutate"])
         .succeeds()
-        .prints("verdicts from earlier runs");
+        .prints("verdicts from the cache");
     assert_eq!(reused(&["--no-cache"]), 0);
 
     let elsewhere = tempfile::tempdir().unwrap();

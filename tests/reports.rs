@@ -121,7 +121,7 @@ fn filters_narrow_the_aim_and_only_some_narrow_the_suite() {
     project
         .run(&["list", "--run", "9"])
         .exits(2)
-        .says("cannot read");
+        .says("there is no such run");
 }
 
 #[test]

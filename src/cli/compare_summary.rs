@@ -163,9 +163,11 @@ fn conclusion(report: &Report, comparison: &Comparison) -> String {
             (comparison.failing_here.len(), "new and failing here"),
             (comparison.existing.len(), "in the suite"),
         ];
+        let parts = parts.iter().filter(|(number, _)| *number > 0);
+        let parts = Vec::from_iter(parts.map(|(number, kind)| format!("{number} {kind}")));
         return format!(
-            "The versions differ. The tests that show it are {}.",
-            summary::breakdown(&parts)
+            "The versions differ. Tests that show it: {}.",
+            parts.join(", ")
         );
     }
     let sentence = if matches!(report.stop_reason, Ending::Time | Ending::Interrupted) {

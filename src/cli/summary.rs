@@ -218,7 +218,7 @@ pub fn figures(screen: &mut Screen, report: &Report) {
             screen,
             "Reused",
             format!(
-                "{} from earlier runs; --no-cache judges afresh",
+                "{} from the cache; --no-cache judges afresh",
                 count(mutants.reused, "verdict")
             ),
         );

@@ -192,6 +192,9 @@ fn tell_apart(
     there: &Probe,
     settings: &OracleSettings,
 ) -> Option<Proof> {
+    if sketch.misuses_a_mock() {
+        return None;
+    }
     let (our_end, their_end) = (ending(here)?, ending(there)?);
     let is_declared = |probe: &Probe| ends_as_declared(sketch, &probe.ending, settings);
     let (ours, theirs) = (
@@ -265,10 +268,12 @@ fn tell_apart(
     Some(proof(checks, mismatch.cost, contrast))
 }
 
-/// None for an ending that says nothing about behaviour, such as a missing member or a hang.
+/// None for an ending that says nothing about behaviour, such as a missing member, a hang, or
+/// Mockito's complaint about a stub.
 fn ending(probe: &Probe) -> Option<String> {
     match &probe.ending {
         Ending::Returned => Some("returns".to_owned()),
+        Ending::Threw { class, .. } if class.text().starts_with("org.mockito.") => None,
         Ending::Threw { class, .. } if !is_linkage_failure(class.text()) => {
             Some(format!("throws {}", class.text()))
         }

@@ -182,7 +182,15 @@ impl Pattern {
         classes: impl Iterator<Item = &'a str>,
     ) -> anyhow::Error {
         let wanted = self.class.glob().glob();
-        let names = classes.map(|class| match wanted.contains('.') {
+        let classes: Vec<&str> = classes.collect();
+        if let Some((class, method)) = wanted.rsplit_once('.')
+            && classes
+                .iter()
+                .any(|it| *it == class || it.ends_with(&format!(".{class}")))
+        {
+            return self.matches_nothing(what, vec![format!("{class}#{method}")]);
+        }
+        let names = classes.into_iter().map(|class| match wanted.contains('.') {
             true => class,
             false => class.rsplit('.').next().unwrap_or(class),
         });

@@ -48,7 +48,7 @@ pub fn of(finding: &Finding) -> usize {
         + made_up().count().saturating_sub(EASY_MADE_UP_VALUES)
         + of_length(sketch)
         + made_up_calls.count().saturating_sub(EASY_MADE_UP_CALLS).pow(2)
-        + TOO_FLAWED * usize::from(holds_noise(sketch))
+        + TOO_FLAWED * usize::from(holds_noise(sketch) || sketch.misuses_a_mock())
         + 2 * sketch.effects().iter().filter(is_idle).count()
         // With two things wrong, nobody can tell which of them the exception is for.
         + TOO_FLAWED * usize::from(throws && sketch.passes_null() && (has_other_than_null || has_two_nulls))

@@ -1,7 +1,7 @@
 //! Names a test by its call, what is special about its input, and its outcome.
 
 use super::conditions::{conditions, overload};
-use super::outcome::outcome;
+use super::outcome::{outcome, returned_value};
 use super::{Finding, Purpose, words};
 use crate::sketch::{Literal, Sketch};
 use crate::syntax::Naming;
@@ -35,6 +35,10 @@ pub fn name(
         };
     let needs_one = needs_one && !(is_on_a_new_object && stranger(sketch).is_some());
     let least = needed.max(usize::from(needs_one)).min(conditions.len());
+    let outcome = match least {
+        0 if outcome.is_empty() => returned_value(finding).unwrap_or_default(),
+        _ => outcome,
+    };
     let spelt = |conditions: &[String]| {
         let (condition, count) = (joined(conditions), conditions.len());
         let whole = spell(&action, &condition, &outcome, naming);
@@ -60,11 +64,14 @@ fn action(sketch: &Sketch) -> String {
     }
 }
 
-/// The class of a receiver that an amplifier made, unless the test class is named after it.
+/// The class of a receiver that an amplifier made or chose, unless the test class is named after it.
 fn stranger(sketch: &Sketch) -> Option<&str> {
     let receiver = &sketch.steps[sketch.last_step().receiver()?];
     let class = receiver.ty.simple_name();
-    let is_made = receiver.amplified && receiver.is_call() && receiver.receiver().is_none();
+    let is_own_constant =
+        receiver.is_constant() && receiver.member().is_some_and(|it| it.owner == receiver.ty);
+    let is_made = (receiver.amplified && receiver.is_call() && receiver.receiver().is_none())
+        || (is_own_constant && sketch.last_step().amplified);
     let is_foreign = !receiver.ty.is_from_jdk() && !sketch.host.runs_in.contains(class);
     (is_made && is_foreign && class.starts_with(|it: char| it.is_ascii_alphabetic()))
         .then_some(class)

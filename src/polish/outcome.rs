@@ -30,6 +30,21 @@ pub fn outcome(finding: &Finding, purpose: &Purpose) -> String {
     }
 }
 
+/// `returns 7`, for a name that would otherwise be the call's alone.
+pub fn returned_value(finding: &Finding) -> Option<String> {
+    let is_whole =
+        |it: &&Check| it.subject == Subject::Step(finding.sketch.last()) && it.path.is_empty();
+    let number = finding
+        .proof
+        .checks
+        .iter()
+        .find(is_whole)?
+        .expected
+        .literal();
+    let number = number.filter(|it| it.integer().is_some())?;
+    Some(format!("returns {}", words::of_literal(number)?))
+}
+
 fn returns(sketch: &Sketch, expected: &Expected) -> Option<String> {
     let last = sketch.last_step();
     let is_given = |at: &&usize| match expected {

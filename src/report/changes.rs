@@ -64,6 +64,13 @@ impl Changes {
             match source.presence(addition) {
                 Ok(Presence::Present) => self.present.push(proposal.id.clone()),
                 Ok(Presence::Absent) if !placed.iter().any(is_namesake) => {
+                    if let Some(member) = source.lacks(addition) {
+                        self.refuse(
+                            proposal,
+                            format!("it uses `{member}`, which {name} no longer has"),
+                        );
+                        continue;
+                    }
                     match source.with(&[&placed[..], &[addition]].concat()) {
                         Ok(edited) => {
                             after = Some(edited.bytes);

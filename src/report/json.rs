@@ -47,7 +47,10 @@ impl Report {
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
-    let file = File::open(path).map_err(|error| unreadable(path, error))?;
+    let file = File::open(path).map_err(|error| match error.kind() {
+        std::io::ErrorKind::NotFound => unreadable(path, "there is no such run"),
+        _ => unreadable(path, error),
+    })?;
     if file.metadata()?.len() > MAX_FILE_BYTES {
         return Err(unreadable(path, "it is larger than 1 GB"));
     }

@@ -4,6 +4,7 @@ mod check;
 mod form;
 mod host;
 mod literal;
+mod mocking;
 mod places;
 mod print;
 mod slice;

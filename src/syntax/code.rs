@@ -1,6 +1,6 @@
 //! An addition's text as code, so that it is recognised after reformatting or renaming.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use tree_sitter::Node;
@@ -113,6 +113,48 @@ impl Source {
         } else {
             Presence::NameTaken
         })
+    }
+
+    /// Those of its fields and methods that a new method's text uses.
+    pub fn members_used_by(&self, method: &str) -> Vec<String> {
+        let Ok(code) = Code::of_method(method) else {
+            return Vec::new();
+        };
+        let declared = |source: &Self, is_wanted: &dyn Fn(&Node) -> bool| -> BTreeSet<String> {
+            let nodes = outline::descendants(source.root()).filter(is_wanted);
+            nodes
+                .map(|it| outline::name_of(it, source.text()).to_owned())
+                .collect()
+        };
+        let members = declared(self, &|it| {
+            it.kind() == "method_declaration"
+                || (it.kind() == "variable_declarator"
+                    && it
+                        .parent()
+                        .is_some_and(|it| it.kind() == "field_declaration"))
+        });
+        let its_own = declared(&code.0, &|it| {
+            it.kind() == "method_declaration" || DECLARE_A_LOCAL.contains(&it.kind())
+        });
+        let free = code.0.unqualified_names();
+        let used = members
+            .difference(&its_own)
+            .filter(|it| free.contains(it.as_str()));
+        used.cloned().collect()
+    }
+
+    /// The first of an addition's needs that the file no longer mentions.
+    pub fn lacks<'a>(&self, addition: &'a Addition) -> Option<&'a String> {
+        let is_mentioned = |name: &str| {
+            let is_in_a_path = |it: &Node| {
+                it.parent()
+                    .is_some_and(|it| it.kind() == "scoped_identifier")
+            };
+            let mut identifiers = outline::leaves(self.root())
+                .filter(|it| it.kind() == "identifier" && !is_in_a_path(it));
+            identifiers.any(|it| outline::text_of(it, self.text()) == name)
+        };
+        addition.needs.iter().find(|it| !is_mentioned(it))
     }
 
     /// With an escape for each character that the file's encoding lacks.

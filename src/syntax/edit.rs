@@ -24,6 +24,9 @@ pub struct Addition {
     pub text: String,
     /// The imports that it needs, some of which the file may have already.
     pub imports: Vec<Import>,
+    /// The fields and helper methods of its file that it uses.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<String>,
     /// The order that the file's imports should have. Empty if its own habit decides.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub import_groups: Vec<Vec<Import>>,

@@ -95,6 +95,7 @@ impl Source {
                 .filter(|import| import.is_needed_for(&used))
                 .cloned()
                 .collect(),
+            needs: Vec::new(),
             import_groups: imports::groups(&with_imports),
             place: Place::NewClass {
                 template: template.replace('\n', self.line_end()),

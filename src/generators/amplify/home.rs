@@ -60,7 +60,7 @@ fn other_class<'a>(sketch: &Sketch, mutated: &str, loaded: &[&'a Sketch]) -> Opt
 fn other_section<'a>(sketch: &Sketch, seeds: &'a Seeds) -> Option<&'a Arc<Host>> {
     let last = sketch.last_step();
     let member = last.member().filter(|_| last.amplified)?;
-    let (outer, _) = sketch.host.runs_in.split_once('$')?;
+    let outer = sketch.host.runs_in.split('$').next()?;
     let mut seen = BTreeSet::new();
     let sections = seeds.all.iter().map(|it| &it.sketch.host).filter(|it| {
         it.runs_in.split('$').next() == Some(outer)

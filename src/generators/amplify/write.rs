@@ -102,13 +102,15 @@ impl Writer {
         let (texts, imports): (Vec<_>, Vec<_>) = printed.map(|it| (it.text, it.imports)).unzip();
         let imports: BTreeSet<_> = imports.into_iter().flatten().collect();
         let parent = first.sketch.parent.to_string();
+        let text = siblings::joined(texts)?;
         Some(Candidate {
             file: file.path.clone(),
             addition: Addition {
                 host: target.class.clone(),
                 name,
                 after: neighbour(first, &file.source.method_names(&target.class), style),
-                text: siblings::joined(texts)?,
+                needs: file.source.members_used_by(&text),
+                text,
                 imports: imports.into_iter().collect(),
                 ..Addition::default()
             },
@@ -125,11 +127,13 @@ impl Writer {
             polish::name_for_a_copy(&test.method, copy.value.as_ref(), naming, is_free)
         };
         let name = self.name_in(class, class, namer, suite)?;
+        let (file, text) = (suite.hosts.get(class)?.1, copy.named(&name)?);
         Some(Candidate {
-            file: suite.hosts.get(class)?.1.path.clone(),
+            file: file.path.clone(),
             addition: Addition {
                 host: class.clone(),
-                text: copy.named(&name)?,
+                needs: file.source.members_used_by(&text),
+                text,
                 name,
                 after: Some(test.method.clone()),
                 ..Addition::default()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::oracle::evidence::{checks_of, is_close, is_steady};
 use crate::oracle::{OracleSettings, Probe};
-use crate::sketch::{Access, Check, Expected, Literal, Op, Sketch, Subject};
+use crate::sketch::{Access, Argument, Check, Expected, Literal, Op, Sketch, Subject};
 
 /// A long text is hard to check, yet it may be all that tells two versions apart.
 const LONGEST_TEXT: usize = 4000;
@@ -79,6 +79,7 @@ impl Sighting {
             let other = match other.steady(&seen.chain) {
                 Some(theirs) if are_alike(&seen.check.expected, theirs, delta) => return None,
                 Some(theirs) => shown(theirs),
+                None if other.lacks_the_call(seen) => "0".to_owned(),
                 None if self.passes_a_null_of(other, seen) => "null on the way".to_owned(),
                 None => return None,
             };
@@ -99,6 +100,19 @@ impl Sighting {
     fn steady(&self, chain: &str) -> Option<&Expected> {
         let seen = &self.seen[*self.by_chain.get(chain)?];
         seen.is_steady.then_some(&seen.check.expected)
+    }
+
+    /// Whether its mock got no such call, though it has the method. Only calls that came are listed.
+    fn lacks_the_call(&self, seen: &Seen) -> bool {
+        let Some((call, 1..)) = seen.check.interaction() else {
+            return false;
+        };
+        let is_of_the_method = |it: &Seen| {
+            let theirs = it.check.interaction();
+            it.check.subject == seen.check.subject
+                && theirs.is_some_and(|(it, _)| it.method == call.method)
+        };
+        !self.by_chain.contains_key(&seen.chain) && self.seen.iter().any(is_of_the_method)
     }
 
     fn passes_a_null_of(&self, other: &Self, seen: &Seen) -> bool {
@@ -170,7 +184,12 @@ pub fn source(sketch: &Sketch, subject: &Subject, path: &[Access]) -> String {
 }
 
 pub fn label(sketch: &Sketch, check: &Check) -> String {
-    subject_label(sketch, &check.subject) + &path_label(check)
+    let counted = if check.interaction().is_some() {
+        "calls of "
+    } else {
+        ""
+    };
+    counted.to_owned() + &subject_label(sketch, &check.subject) + &path_label(check)
 }
 
 pub fn subject_label(sketch: &Sketch, subject: &Subject) -> String {
@@ -194,6 +213,18 @@ fn path_label(check: &Check) -> String {
             format!(
                 ".{name}({})",
                 argument.as_ref().map(shown).unwrap_or_default()
+            )
+        }
+        Access::Interaction(call) => {
+            let argument = |it: &Argument| match it {
+                Argument::Equal { expected, .. } => shown(expected),
+                Argument::Any(_) => "any".to_owned(),
+            };
+            let arguments = Vec::from_iter(call.arguments.iter().map(argument));
+            format!(
+                ".{}({})",
+                call.method.as_deref().unwrap_or("*"),
+                arguments.join(", ")
             )
         }
         Access::Index(index) => format!("[{index}]"),

@@ -120,7 +120,8 @@ final class Probe {
     private long fingerprint() {
         long hash = 0xcbf29ce484222325L;
         for (Observation observation : survey.observations) {
-            String text = String.valueOf(expected(observation));
+            Object call = observation.access instanceof Interaction ? observation.access.toJson() : "";
+            String text = call + String.valueOf(expected(observation));
             for (int i = 0; i < text.length(); i++) {
                 hash = (hash ^ text.charAt(i)) * 0x100000001b3L;
             }
