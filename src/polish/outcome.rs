@@ -219,7 +219,8 @@ fn property(sketch: &Sketch, check: &Check, is_result: bool) -> String {
         {
             Some(value) if value == "zero" || value == "empty" => format!("{has} {value} {noun}"),
             Some(value) => format!("{has} {noun} {value}"),
-            None => format!("sets {noun}"),
+            None if is_result => format!("sets {noun}"),
+            None => format!("changes {noun}"),
         },
     }
 }

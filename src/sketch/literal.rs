@@ -35,6 +35,11 @@ impl Literal {
             .strip_prefix('\'')
             .and_then(|it| it.strip_suffix('\''))
         {
+            let letter = match letter {
+                r"\'" => "'",
+                "\"" => r#"\""#,
+                other => other,
+            };
             let text: String = serde_json::from_str(&format!("\"{letter}\"")).ok()?;
             return text.encode_utf16().next().map(Self::Char);
         }

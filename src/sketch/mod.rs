@@ -12,7 +12,7 @@ mod step;
 mod surroundings;
 mod types;
 
-pub use check::{Access, Check, Expected, Subject};
+pub use check::{Access, Argument, Check, Expected, Subject};
 pub use form::Sketch;
 pub use host::{Fixture, Framework, Host, HostClass, Script};
 pub use literal::Literal;

@@ -127,7 +127,7 @@ impl Writer {
             polish::name_for_a_copy(&test.method, copy.value.as_ref(), naming, is_free)
         };
         let name = self.name_in(class, class, namer, suite)?;
-        let (file, text) = (suite.hosts.get(class)?.1, copy.named(&name)?);
+        let (file, text) = (&suite.hosts.get(class)?.1, copy.named(&name)?);
         Some(Candidate {
             file: file.path.clone(),
             addition: Addition {
