@@ -34,6 +34,13 @@ pub fn name(
             false => is_vague,
         };
     let needs_one = needs_one && !(is_on_a_new_object && stranger(sketch).is_some());
+    // `with int` says less than the number that comes back, unless it picks an overload.
+    let is_overloaded = sketch
+        .last_step()
+        .member()
+        .is_some_and(|it| it.is_overloaded);
+    let has_only_types = !is_overloaded && conditions.first() == overload(sketch).as_ref();
+    let needs_one = needs_one && !(has_only_types && returned_value(finding).is_some());
     let least = needed.max(usize::from(needs_one)).min(conditions.len());
     let outcome = match least {
         0 if outcome.is_empty() => returned_value(finding).unwrap_or_default(),
