@@ -28,3 +28,8 @@ pub use instruction::{Instruction, Operand, Switch};
 pub use pool::{Literal, Member, PoolWriter};
 pub use simulate::frames_before;
 pub use splice::{Edit, Step, splice, straight_code};
+
+/// Of a binary name with dots. Empty for the default package.
+pub fn package_of(class: &str) -> &str {
+    class.rsplit_once('.').map_or("", |(package, _)| package)
+}

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Mutant;
 use crate::bytecode::ClassFile;
+use crate::bytecode::package_of;
 use crate::syntax;
 
 const MAX_SOURCE_BYTES: u64 = 16 << 20;
@@ -79,6 +80,6 @@ pub fn relative_path(mutant: &Mutant) -> PathBuf {
 }
 
 fn in_package_of(class: &str, source_file: &str) -> PathBuf {
-    let package = class.rsplit_once('.').map_or("", |(package, _)| package);
+    let package = package_of(class);
     package.split('.').chain([source_file]).collect()
 }

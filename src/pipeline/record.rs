@@ -10,6 +10,7 @@ use super::loans::{Loans, outweighs};
 use super::session::Session;
 use super::targets::Targets;
 use crate::baseline::{Baseline, SetAside, Test, Verdict, may_be_reached, run_elsewhere};
+use crate::bytecode::package_of;
 use crate::lab::Lab;
 use crate::mutants::{Differ, MutantNo};
 use crate::project::Module;
@@ -193,7 +194,7 @@ fn entry(targets: &Targets, no: MutantNo, root: &Path, differ: &mut Differ) -> M
     let (module, mutant) = (targets.module, targets.catalog.get(no));
     let diff = differ.diff(&targets.catalog, no);
     let file = diff.as_ref().map(|it| it.file.clone()).or_else(|| {
-        let package = mutant.class.rsplit_once('.').map_or("", |(it, _)| it);
+        let package = package_of(&mutant.class);
         let relative = Path::new(&package.replace('.', "/")).join(&mutant.source_file);
         let mut places = module.sources.iter().map(|dir| dir.join(&relative));
         places.find(|path| path.is_file())

@@ -56,7 +56,7 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, outcome: &str) -> (Vec<Str
         step.amplified
             && !step.is_call()
             && !is_first_index(sketch, *at)
-            && !noun(sketch, *at).contains("default")
+            && !words::means_default(&noun(sketch, *at))
             && (is_special(at) || !(is_filler(step) || is_any_word(step)))
     };
 
@@ -94,7 +94,7 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, outcome: &str) -> (Vec<Str
         let step = &sketch.steps[*at];
         let is_a_switch = step.literal() == Some(&Literal::Boolean(true))
             && !VAGUE_NOUNS.contains(&noun(sketch, *at).as_str());
-        (is_a_switch && !noun(sketch, *at).contains("default"))
+        (is_a_switch && !words::means_default(&noun(sketch, *at)))
             || (step.is_constant() && arguments().count() == 1)
     };
     let fallbacks = [

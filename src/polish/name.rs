@@ -166,6 +166,17 @@ fn starts_with_a_verb(action: &str) -> bool {
     !is_other && !words::is_a_preposition(first) && !action.ends_with("to string")
 }
 
+/// An outcome as it reads after `should`.
+fn demand(outcome: &str) -> String {
+    match outcome.split_once(' ').unwrap_or((outcome, "")) {
+        ("has", rest) => format!("have {rest}"),
+        ("is", rest) if rest.starts_with("not ") => rest.replacen("not", "not be", 1),
+        ("is", rest) => format!("be {rest}"),
+        ("round", "trips") => "round trip".to_owned(),
+        (verb, rest) => format!("{} {rest}", verb.trim_end_matches('s')),
+    }
+}
+
 fn spell(action: &str, condition: &str, outcome: &str, naming: &Naming) -> String {
     let camel = |words: &str| -> String {
         let capitalised = |word: &str| match word.to_ascii_uppercase() {
@@ -179,27 +190,11 @@ fn spell(action: &str, condition: &str, outcome: &str, naming: &Naming) -> Strin
         first.to_owned() + &camel(rest)
     };
     let prefix = naming.prefix.trim_end_matches('_');
-    let (verb, rest) = outcome.split_once(' ').unwrap_or((outcome, ""));
-    let parts = match (prefix, verb) {
-        ("should", verb) if !verb.is_empty() => {
-            let demand = match verb {
-                "has" => "have",
-                "is" if rest.starts_with("not ") => "not be",
-                "is" => "be",
-
-                _ => verb.trim_end_matches('s'),
-            };
-            [
-                prefix,
-                &format!("{demand} {rest}")
-                    .replace("round trips", "round trip")
-                    .replace("be not ", "be "),
-                &format!("on {action}"),
-                condition,
-            ]
-            .map(str::to_owned)
+    let parts = match prefix {
+        "should" if !outcome.is_empty() => {
+            [prefix, &demand(outcome), &format!("on {action}"), condition].map(str::to_owned)
         }
-        ("should", _) if !starts_with_a_verb(action) => {
+        "should" if !starts_with_a_verb(action) => {
             [prefix, "support", action, condition].map(str::to_owned)
         }
         _ => [prefix, action, condition, outcome].map(str::to_owned),

@@ -18,8 +18,7 @@ pub fn outcome(finding: &Finding, purpose: &Purpose) -> String {
         return complaint
             .unwrap_or_else(|| format!("throws {}", words::of_identifier(class.simple_name())));
     }
-    let whole = checks.iter().find(|it| is_result(it) && it.path.is_empty());
-    match (whole, checks.first()) {
+    match (whole_result(finding), checks.first()) {
         (Some(_), _) if purpose.returns_default => "returns default".to_owned(),
         (Some(check), _) => {
             returns(sketch, &check.expected).map_or_else(String::new, |it| format!("returns {it}"))
@@ -30,17 +29,15 @@ pub fn outcome(finding: &Finding, purpose: &Purpose) -> String {
     }
 }
 
+/// The check of the last call's result itself, and not of a property.
+fn whole_result(finding: &Finding) -> Option<&Check> {
+    let result = Subject::Step(finding.sketch.last());
+    (finding.proof.checks.iter()).find(|it| it.subject == result && it.path.is_empty())
+}
+
 /// `returns 7`, for a name that would otherwise be the call's alone.
 pub fn returned_value(finding: &Finding) -> Option<String> {
-    let is_whole =
-        |it: &&Check| it.subject == Subject::Step(finding.sketch.last()) && it.path.is_empty();
-    let number = finding
-        .proof
-        .checks
-        .iter()
-        .find(is_whole)?
-        .expected
-        .literal();
+    let number = whole_result(finding)?.expected.literal();
     let number = number.filter(|it| it.integer().is_some())?;
     Some(format!("returns {}", words::of_literal(number)?))
 }

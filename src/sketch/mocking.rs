@@ -5,6 +5,9 @@ use super::{Sketch, Step};
 impl Sketch {
     /// Whether a matcher has strayed from its stub, or an added call goes straight to a mock.
     pub fn misuses_a_mock(&self) -> bool {
+        if !self.steps.iter().any(Step::is_mocking) {
+            return false;
+        }
         let uses = self.uses();
         let is_stubbed = |call: usize| {
             let mut around = self

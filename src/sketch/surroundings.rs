@@ -1,11 +1,11 @@
 //! What a sketch can draw on in its test class.
 
 use super::{Fixture, Host, Op, Qualifier, Step};
+use crate::bytecode::package_of;
 
 impl Host {
     pub fn package(&self) -> &str {
-        let class = &self.runs_in;
-        class.rsplit_once('.').map_or("", |(package, _)| package)
+        package_of(&self.runs_in)
     }
 
     /// The steps of all its tests.

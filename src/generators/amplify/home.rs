@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::seeds::Seeds;
 use crate::baseline::is_namesake;
+use crate::bytecode::package_of;
 use crate::polish::Finding;
 use crate::sketch::{Host, Member, Sketch, Subject};
 
@@ -42,8 +43,7 @@ fn other_class<'a>(sketch: &Sketch, mutated: &str, loaded: &[&'a Sketch]) -> Opt
         return None;
     }
     // What a test can reach from outside a package, it can reach from anywhere.
-    let is_local =
-        |class: &str| class.rsplit_once('.').map_or("", |(package, _)| package) == here.package();
+    let is_local = |class: &str| package_of(class) == here.package();
     let needs_its_package = sketch.steps.iter().any(|step| {
         (!step.ty.is_primitive() && !step.ty.is_void() && is_local(step.ty.class()))
             || step.member().is_some_and(|it| is_local(it.owner.class()))

@@ -9,6 +9,7 @@ use super::lines::{Edit, words};
 use super::{Change, is_below, lines_of};
 use crate::baseline::{Baseline, Test};
 use crate::bytecode::ClassFile;
+use crate::bytecode::package_of;
 use crate::mutants::Mutant;
 use crate::project::Project;
 use crate::report::simple_name;
@@ -60,7 +61,7 @@ impl ChangedTests {
                 let file = (class.source_file.as_deref())
                     .map_or_else(|| format!("{outermost}.java"), str::to_owned);
                 if let Some(edit) = change.edit_of(&name, &file, &module.test_sources) {
-                    let package = name.rsplit_once('.').map_or("", |(package, _)| package);
+                    let package = package_of(&name);
                     let key = (module.name.clone(), format!("{package}/{file}"));
                     edited
                         .entry(key)

@@ -14,6 +14,7 @@ use anyhow::Result;
 pub use changed_tests::ChangedTests;
 pub use git::Repository;
 
+use crate::bytecode::package_of;
 use crate::bytecode::{ClassFile, Method};
 use crate::failure::Failure;
 use crate::mutants::{Catalog, Mutant, MutantNo, Sources};
@@ -148,7 +149,7 @@ impl Change {
 
     /// The edit to the file that a class was compiled from.
     fn edit_of(&self, class: &str, source_file: &str, folders: &[PathBuf]) -> Option<&Edit> {
-        let package = class.rsplit_once('.').map_or("", |(package, _)| package);
+        let package = package_of(class);
         let relative: PathBuf = package.split('.').chain([source_file]).collect();
         let mut in_place = folders.iter().map(|folder| folder.join(&relative));
         if let Some(path) = in_place.find_map(|it| dunce::canonicalize(it).ok()) {
