@@ -29,8 +29,14 @@ const JARS: [(&str, &[&str]); 7] = [
     ("coverage", &["coverage", "protocol"]),
     ("circumstances", &["circumstances"]),
 ];
-/// The artifacts that the binary carries as they are, for the workers that rewrite classes.
-const CARRIED: [&str; 4] = ["org.jacoco.core", "asm", "asm-commons", "asm-tree"];
+/// The artifacts that the binary carries as they are, to rewrite classes and to measure coverage.
+const CARRIED: [&str; 5] = [
+    "org.jacoco.core",
+    "org.jacoco.agent",
+    "asm",
+    "asm-commons",
+    "asm-tree",
+];
 /// Set in CI. Elsewhere a newer javac with a new lint must not break an installation.
 const DENY_WARNINGS: &str = "CASEHARDEN_DENY_JAVA_WARNINGS";
 

@@ -61,6 +61,13 @@
       <artifactId>org.jacoco.core</artifactId>
       <version>0.8.16</version>
     </dependency>
+    <!-- Classes that the core instruments offline call the agent of the same version. -->
+    <dependency>
+      <groupId>org.jacoco</groupId>
+      <artifactId>org.jacoco.agent</artifactId>
+      <version>0.8.16</version>
+      <classifier>runtime</classifier>
+    </dependency>
   </dependencies>
 
   <build>
