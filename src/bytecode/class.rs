@@ -18,11 +18,23 @@ const MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
 /// Where the constant pool's count lies, after the magic number and the version.
 const POOL_COUNT: Range<usize> = 8..10;
 
+const PUBLIC: u16 = 0x0001;
 const PRIVATE: u16 = 0x0002;
+const PROTECTED: u16 = 0x0004;
 const STATIC: u16 = 0x0008;
+const FINAL: u16 = 0x0010;
 const BRIDGE: u16 = 0x0040;
+const INTERFACE: u16 = 0x0200;
 const ABSTRACT: u16 = 0x0400;
 const SYNTHETIC: u16 = 0x1000;
+
+/// How much of a class file is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Depth {
+    Whole,
+    /// Without frames and local variables.
+    Skim,
+}
 
 /// Names are internal ones, with slashes.
 pub struct ClassFile {
@@ -34,6 +46,8 @@ pub struct ClassFile {
     pub name: Arc<str>,
     pub superclass: Option<Arc<str>>,
     pub interfaces: Vec<Arc<str>>,
+    /// The supertypes with their type arguments, if they have any.
+    pub signature: Option<Arc<str>>,
     pub fields: Vec<Field>,
     /// Those of a record.
     pub components: Vec<Field>,
@@ -46,6 +60,8 @@ pub struct ClassFile {
     pub is_deprecated: bool,
     /// For each bootstrap method, the constants that it is given.
     pub bootstrap_arguments: Vec<Vec<u16>>,
+    /// The constant that holds each bootstrap method's handle.
+    pub bootstrap_methods: Vec<u16>,
     /// Only a `module-info` has any.
     pub provided_services: Vec<ProvidedService>,
 }
@@ -67,6 +83,8 @@ pub struct Method {
     pub access: u16,
     pub name: Arc<str>,
     pub descriptor: Arc<str>,
+    /// The descriptor with type arguments, if there are any.
+    pub signature: Option<Arc<str>>,
     pub annotations: Annotations,
     pub is_deprecated: bool,
     pub code: Option<Code>,
@@ -78,6 +96,15 @@ impl ClassFile {
     /// Any version is accepted whose constants and instructions are known. An error's text says
     /// what is wrong with "it", the file.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
+        Self::read(bytes, Depth::Whole)
+    }
+
+    /// A quicker [`Self::parse`] for a class that is only looked at, and never rewritten.
+    pub fn skim(bytes: &[u8]) -> Result<Self> {
+        Self::read(bytes, Depth::Skim)
+    }
+
+    fn read(bytes: &[u8], depth: Depth) -> Result<Self> {
         ensure!(
             bytes.starts_with(&MAGIC),
             "it does not start like a class file"
@@ -98,12 +125,12 @@ impl ClassFile {
                 ..Field::read(r, None, &pool)?
             })
         })?;
-        let methods = reader.list(|r| Method::read(r, &name, &pool))?;
+        let methods = reader.list(|r| Method::read(r, &name, &pool, depth))?;
 
         let (mut source_file, mut enclosing_class) = (None, None);
         let (mut components, mut source_map) = (Vec::new(), None);
         let (mut annotations, mut services) = (Annotations::default(), Vec::new());
-        let (mut bootstrap_arguments, mut is_deprecated) = (Vec::new(), false);
+        let (mut bootstraps, mut is_deprecated, mut signature) = (Vec::new(), false, None);
         for _ in 0..reader.u16()? {
             let (attribute, length_at, mut body) = attribute(&mut reader, &pool)?;
             match attribute {
@@ -112,6 +139,7 @@ impl ClassFile {
                     source_map = Some(String::from_utf8_lossy(body.rest()).into())
                 }
                 "SourceFile" => source_file = Some(pool.text(body.u16()?)?.clone()),
+                "Signature" => signature = Some(pool.text(body.u16()?)?.clone()),
                 "Deprecated" => is_deprecated = true,
                 "Module" => services = provided_services(&mut body, &pool)?,
                 "EnclosingMethod" => enclosing_class = optional_class(&pool, body.u16()?)?,
@@ -125,13 +153,13 @@ impl ClassFile {
                     }
                 }
                 "BootstrapMethods" => {
-                    bootstrap_arguments =
-                        body.list(|r| r.u16().and_then(|_| r.list(Reader::u16)))?;
+                    bootstraps = body.list(|r| Ok((r.u16()?, r.list(Reader::u16)?)))?;
                 }
                 other => annotations.add(other, &mut body, &[length_at], &pool)?,
             }
         }
         ensure!(reader.is_at_end(), "it has stray bytes at its end");
+        let (bootstrap_methods, bootstrap_arguments) = bootstraps.into_iter().unzip();
         Ok(Self {
             bytes: bytes.to_vec(),
             pool_end,
@@ -141,6 +169,7 @@ impl ClassFile {
             name,
             superclass,
             interfaces,
+            signature,
             fields,
             components,
             methods,
@@ -150,6 +179,7 @@ impl ClassFile {
             annotations,
             is_deprecated,
             bootstrap_arguments,
+            bootstrap_methods,
             provided_services: services,
         })
     }
@@ -157,6 +187,19 @@ impl ClassFile {
     /// An interface is too.
     pub fn is_abstract(&self) -> bool {
         self.access & ABSTRACT != 0
+    }
+
+    pub fn is_interface(&self) -> bool {
+        self.access & INTERFACE != 0
+    }
+
+    /// A protected nested class is too.
+    pub fn is_public(&self) -> bool {
+        self.access & PUBLIC != 0
+    }
+
+    pub fn is_synthetic(&self) -> bool {
+        self.access & SYNTHETIC != 0
     }
 
     /// The name as `Class.forName` takes it.
@@ -265,11 +308,12 @@ impl Field {
 }
 
 impl Method {
-    fn read(reader: &mut Reader, class: &Arc<str>, pool: &Pool) -> Result<Self> {
+    fn read(reader: &mut Reader, class: &Arc<str>, pool: &Pool, depth: Depth) -> Result<Self> {
         let mut method = Self {
             access: reader.u16()?,
             name: pool.text(reader.u16()?)?.clone(),
             descriptor: pool.text(reader.u16()?)?.clone(),
+            signature: None,
             annotations: Annotations::default(),
             is_deprecated: false,
             code: None,
@@ -280,10 +324,15 @@ impl Method {
             let (name, start, mut body) = attribute(reader, pool)?;
             match name {
                 "Code" => {
-                    let code = Code::read(body.rest(), Frame::on_entry(class, &method)?, pool);
+                    let entry_frame = match depth {
+                        Depth::Whole => Frame::on_entry(class, &method)?,
+                        Depth::Skim => Frame::default(),
+                    };
+                    let code = Code::read(body.rest(), entry_frame, pool, depth);
                     method.code = Some(code.with_context(|| format!("in method {}", method.name))?);
                     method.code_span = start..reader.position();
                 }
+                "Signature" => method.signature = Some(pool.text(body.u16()?)?.clone()),
                 "Deprecated" => method.is_deprecated = true,
                 // Before Java 5 this attribute stood for the access flag.
                 "Synthetic" => method.access |= SYNTHETIC,
@@ -291,6 +340,22 @@ impl Method {
             }
         }
         Ok(method)
+    }
+
+    pub fn is_public(&self) -> bool {
+        self.access & PUBLIC != 0
+    }
+
+    pub fn is_protected(&self) -> bool {
+        self.access & PROTECTED != 0
+    }
+
+    pub fn is_final(&self) -> bool {
+        self.access & FINAL != 0
+    }
+
+    pub fn is_abstract(&self) -> bool {
+        self.access & ABSTRACT != 0
     }
 
     pub fn is_private(&self) -> bool {

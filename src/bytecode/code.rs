@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, ensure};
 
 use super::annotations::annotated_scopes;
+use super::class::Depth;
 use super::descriptor;
 use super::frames::{self, Frame};
 use super::instruction::Instruction;
@@ -55,7 +56,7 @@ pub struct Variable {
 }
 
 impl Code {
-    pub(super) fn read(body: &[u8], entry_frame: Frame, pool: &Pool) -> Result<Self> {
+    pub(super) fn read(body: &[u8], entry_frame: Frame, pool: &Pool, depth: Depth) -> Result<Self> {
         let mut reader = Reader::new(body);
         let mut code = Self {
             max_stack: reader.u16()?,
@@ -75,7 +76,10 @@ impl Code {
         code.read_instructions(pool)?;
         code.handlers = reader.list(|r| code.read_handler(r, pool))?;
         for _ in 0..reader.u16()? {
-            code.read_attribute(pool.text(reader.u16()?)?, reader.sized()?, pool)?;
+            let (name, body) = (pool.text(reader.u16()?)?, reader.sized()?);
+            if depth == Depth::Whole || &**name == "LineNumberTable" {
+                code.read_attribute(name, body, pool)?;
+            }
         }
         Ok(code)
     }

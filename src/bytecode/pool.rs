@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
-use super::modified_utf8;
 use super::reader::{Put, Reader};
+use super::{modified_utf8, opcode};
 
 const TEXT: u8 = 1;
 const INT: u8 = 3;
@@ -64,13 +64,18 @@ pub struct Pool {
 impl Pool {
     pub(super) fn read(reader: &mut Reader) -> Result<Self> {
         let count = usize::from(reader.u16()?);
-        let mut entries = vec![Entry::Unusable];
+        let mut entries = Vec::with_capacity(count);
+        entries.push(Entry::Unusable);
         while entries.len() < count {
             let tag = reader.u8()?;
             entries.push(match tag {
                 TEXT => {
                     let length = reader.u16()?;
-                    Entry::Text(modified_utf8::decode(reader.take(length.into())?)?.into())
+                    let bytes = reader.take(length.into())?;
+                    Entry::Text(match str::from_utf8(bytes) {
+                        Ok(text) if text.is_ascii() => text.into(),
+                        _ => modified_utf8::decode(bytes)?.into(),
+                    })
                 }
                 INT | FLOAT => Entry::Word(tag, reader.array()?),
                 LONG | DOUBLE => Entry::DoubleWord(tag, reader.array()?),
@@ -164,6 +169,35 @@ impl Pool {
                 Ok((usize::from(*bootstrap), self.name_and_type(*signature)?.1))
             }
             _ => bail!("constant {index} should be a dynamic call"),
+        }
+    }
+
+    /// For a lambda, the name of the method that it implements.
+    pub fn dynamic_name(&self, index: u16) -> Option<&str> {
+        match self.entry(index) {
+            Entry::Pair(DYNAMIC_CALL, _, signature) => Some(self.name_and_type(*signature).ok()?.0),
+            _ => None,
+        }
+    }
+
+    /// The descriptor in the entry, if it is a method type.
+    pub fn method_type(&self, index: u16) -> Option<&str> {
+        match self.entry(index) {
+            Entry::Link(METHOD_TYPE, text) => Some(self.text(*text).ok()?),
+            _ => None,
+        }
+    }
+
+    /// The instruction that the entry stands for, if it is a handle of a method. That of a
+    /// constructor is `NEW`.
+    pub fn handle_opcode(&self, index: u16) -> Option<u8> {
+        match self.entry(index) {
+            Entry::Pair(METHOD_HANDLE, 5, _) => Some(opcode::INVOKEVIRTUAL),
+            Entry::Pair(METHOD_HANDLE, 6, _) => Some(opcode::INVOKESTATIC),
+            Entry::Pair(METHOD_HANDLE, 7, _) => Some(opcode::INVOKESPECIAL),
+            Entry::Pair(METHOD_HANDLE, 8, _) => Some(opcode::NEW),
+            Entry::Pair(METHOD_HANDLE, 9, _) => Some(opcode::INVOKEINTERFACE),
+            _ => None,
         }
     }
 

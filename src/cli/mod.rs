@@ -14,6 +14,7 @@ mod exit;
 mod flags;
 mod list;
 mod mutate_summary;
+mod program;
 mod progress;
 mod reject;
 mod report;

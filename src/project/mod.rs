@@ -2,6 +2,7 @@
 
 mod arg_line;
 mod building;
+mod classes;
 mod example;
 mod files;
 mod gradle;
@@ -11,6 +12,7 @@ mod maven;
 mod model;
 mod patterns;
 mod plain;
+mod program;
 mod root;
 mod services;
 mod settings;
@@ -29,11 +31,13 @@ pub use building::closing_build::{
 };
 pub use building::formatter::{FormatCommand, Formatter};
 pub use building::reports::TestFailure;
+pub use classes::{Body, ClassSet, Contents, Libraries};
 pub use example::unpack_example;
 pub use files::{decode_leniently, existing_folder, files_below, has_extension, slashed};
 pub use gradle::is_build_folder as is_gradle_output;
 pub use libraries::{TestLibrary, test_libraries};
 pub use model::{ClassRunElsewhere, Jdk, LeftOutModule, Module, Project, TestSettings};
+pub use program::{Program, ProgramSettings};
 pub use root::find_root;
 pub use settings::{BuildTool, ProjectSettings};
 pub use text_file::read_text_file;

@@ -88,7 +88,7 @@ pub fn require_test_framework(module: &Module) -> Result<()> {
     ))
 }
 
-fn folders(flag: &str, given: &[PathBuf]) -> Result<Vec<PathBuf>> {
+pub fn folders(flag: &str, given: &[PathBuf]) -> Result<Vec<PathBuf>> {
     given
         .iter()
         .map(|path| existing_folder(flag, path))
@@ -122,7 +122,7 @@ fn java_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 /// A source need not yield a class of its own name, so one without is held against the newest class.
-fn refuse_stale(sources: &[PathBuf], classes: &[PathBuf]) -> Result<()> {
+pub fn refuse_stale(sources: &[PathBuf], classes: &[PathBuf]) -> Result<()> {
     let newest = class_files(classes)
         .filter_map(|file| modified(&file))
         .max();
@@ -170,7 +170,7 @@ fn release_of(classes: &[PathBuf], jdk: &Jdk) -> Result<Option<u32>> {
 }
 
 /// Latin-1 keeps every byte, so it is the safe reading of sources that are not UTF-8.
-fn likely_encoding<'a>(folders: impl Iterator<Item = &'a PathBuf>) -> &'static str {
+pub fn likely_encoding<'a>(folders: impl Iterator<Item = &'a PathBuf>) -> &'static str {
     let all_utf_8 = folders
         .flat_map(|folder| java_files(folder))
         .filter_map(|file| fs::read(file).ok())
