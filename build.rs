@@ -1,7 +1,10 @@
-//! Compiles the Java half into the jars that the binary embeds.
+//! Compiles the Java half into the jars that the binary embeds, and has the page built.
 //!
 //! Maven only resolves the libraries that the sources are compiled against, once per version of
 //! `worker/pom.xml`. javac does the rest, so that an edit to a Java file rebuilds in seconds.
+
+#[path = "build/page.rs"]
+mod page;
 
 use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -54,12 +57,43 @@ fn main() -> ExitCode {
 
 fn build() -> Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo did not set OUT_DIR")?);
+    // Cargo runs this script for an edit to either half, and the other half need not wait for it.
+    let mut inputs = files_below(Path::new("worker"))?;
+    inputs.push("build.rs".into());
+    let settings = (env::var_os(DENY_WARNINGS), java_home());
+    when_changed(&out.join("jars.inputs"), &inputs, settings, || jars(&out))?;
+    page::build(&out)
+}
+
+/// Takes the step unless `stamp` says that it has succeeded with the same files and settings.
+fn when_changed(
+    stamp: &Path,
+    files: &[PathBuf],
+    settings: impl Hash,
+    step: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let mut hasher = DefaultHasher::new();
+    settings.hash(&mut hasher);
+    for file in files {
+        (file, fs::read(file)?).hash(&mut hasher);
+    }
+    let hash = hasher.finish().to_string();
+    match fs::read_to_string(stamp) {
+        Ok(stamped) if stamped == hash => return Ok(()),
+        Ok(_) => fs::remove_file(stamp)?,
+        Err(_) => {}
+    }
+    step()?;
+    Ok(fs::write(stamp, hash)?)
+}
+
+fn jars(out: &Path) -> Result<()> {
     let classes = out.join("classes");
     if classes.exists() {
         fs::remove_dir_all(&classes)?;
     }
     fs::create_dir_all(&classes)?;
-    let libraries = libraries(&out)?;
+    let libraries = libraries(out)?;
     compile(&classes, &libraries)?;
     for artifact in CARRIED {
         // A Maven repository has a folder for each artifact, and in it one for each version.
@@ -69,7 +103,7 @@ fn build() -> Result<()> {
         fs::write(out.join(format!("{artifact}.jar")), fs::read(jar)?)?;
     }
     for (name, packages) in JARS {
-        pack(&out, &classes, name, packages)?;
+        pack(out, &classes, name, packages)?;
     }
     Ok(())
 }

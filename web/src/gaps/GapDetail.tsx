@@ -1,0 +1,108 @@
+import { useState } from "react";
+import type { Blocker, Gap } from "../api/types";
+import { Icon } from "../parts/Icon";
+import { Mark } from "../parts/Mark";
+import { Name } from "../parts/Name";
+import { EDGES, count, entryName, figure } from "../parts/words";
+import { FindTests } from "../run/FindTests";
+import { Code } from "../source/Code";
+import { SourcePanel } from "../source/SourcePanel";
+import { inGraph, link } from "../state/place";
+
+const BLOCKERS: Record<Blocker["kind"], string> = {
+  condition: "The tests take this condition only some of its ways",
+  dispatch: "This call runs, but never with this target",
+  exception: "No test gets to this line, and no condition explains it",
+  entry: "No test runs this entry point",
+};
+
+interface Spot {
+  id: string;
+  class: string;
+  line: number;
+}
+
+/** How to get to a gap, what stops the tests on the way, and the source of either. */
+export function GapDetail({ gap }: { gap: Gap }) {
+  const { node, blocker, path, entry_points } = gap;
+  const own = { id: node.id, class: node.class, line: blocker?.id === node.id ? blocker.line : 0 };
+  const [spot, show] = useState<Spot>(own);
+  const entry = entry_points.nearest.find((it) => it.id === path[0]?.id)?.entry;
+  const others = entry_points.nearest.filter((it) => it.id !== path[0]?.id);
+  const unnamed = entry_points.count - entry_points.nearest.length;
+  const blocked = blocker && (
+    <div className="blocker">
+      <button className="plain" onClick={() => show(blocker)}>
+        <Icon name="warning" />
+        {BLOCKERS[blocker.kind]}
+        {blocker.line > 0 && <span className="muted">line {blocker.line}</span>}
+      </button>
+      {blocker.code && blocker.kind !== "entry" && <Code text={blocker.code.trim()} />}
+    </div>
+  );
+  return (
+    <section className="card gap-detail" aria-label="Selected gap">
+      <header>
+        <h2>
+          <Name label={node.label} />
+        </h2>
+        <a
+          className="button"
+          href={link({ ...inGraph(node.id, node.class), direction: "callees" })}
+        >
+          <Icon name="graph" /> Show in graph
+        </a>
+        <FindTests className={node.class} />
+      </header>
+      <div className="way">
+        <p className="muted">
+          It misses {figure(gap.missed_complexity)} of its complexity of {figure(node.complexity)}
+          {gap.methods_behind > 0 &&
+            `, and is the only way to ${count(gap.methods_behind, "unrun method")}`}
+          . {path.length === 0 && "No entry point reaches it, so it may be dead code."}
+        </p>
+        <ol aria-label="Path from an entry point">
+          {path.map((step, at) => (
+            <li key={step.id}>
+              <button
+                className="plain step"
+                aria-current={step.id === spot.id}
+                onClick={() => show(step.id === node.id ? own : step)}
+              >
+                <Mark state={step.state} />
+                <Name label={step.label} />
+                {at === 0 && (
+                  <span className="tag">{entry ? entryName(entry) : "entry point"}</span>
+                )}
+                {step.edge && (
+                  <small>
+                    {step.line > 0 && `line ${step.line} `}
+                    {EDGES[step.edge].name}
+                  </small>
+                )}
+              </button>
+              {blocker?.id === step.id && blocked}
+            </li>
+          ))}
+        </ol>
+        {!path.some((it) => it.id === blocker?.id) && blocked}
+        {others.length > 0 && (
+          <p className="others muted">
+            Also reached from
+            {others.map((it) => (
+              <a key={it.id} className="tag" href={link(inGraph(it.id, it.id.split("#")[0] ?? ""))}>
+                {it.entry?.detail ?? it.label}
+              </a>
+            ))}
+            {unnamed > 0 && (
+              <a href={link({ ...inGraph(node.id, node.class), direction: "callers" })}>
+                and {figure(unnamed)} more
+              </a>
+            )}
+          </p>
+        )}
+      </div>
+      <SourcePanel className={spot.class} method={spot.id} line={spot.line} />
+    </section>
+  );
+}

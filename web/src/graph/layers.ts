@@ -1,0 +1,174 @@
+// Lays a scene out in columns by depth, with callers always on the left. A layer that is too tall
+// for the canvas wraps into several columns, and arrows then run in lanes between its rows.
+
+import type { Direction } from "../api/types";
+import type { Size } from "../state/size";
+import { type Arrow, type Dot, LARGEST_RADIUS, type Scene } from "./scene";
+
+const ROW = 26;
+const ROOMY_ROW = 38;
+const LAYER_GAP = 84;
+const COLUMN_GAP = 40;
+/** A layer up to this tall never wraps, since one column is so much easier to follow. */
+const UNWRAPPED = 24;
+
+/** The stretch of the x axis that a dot's layer takes, and the dot's column in it. */
+interface Slot {
+  left: number;
+  right: number;
+  isFirst: boolean;
+  isLast: boolean;
+  /** Where its column ends. */
+  end: number;
+}
+
+const mean = (values: number[]) => values.reduce((sum, it) => sum + it, 0) / values.length;
+const widthOf = (column: Dot[]) => LARGEST_RADIUS + Math.max(...column.map((it) => it.reach));
+
+function columnsOf(layer: Dot[], rows: number): Dot[][] {
+  const length = Math.ceil(layer.length / rows);
+  return Array.from({ length }, (_, column) => layer.filter((_, at) => at % length === column));
+}
+
+/** Each dot's neighbours in the layer before its own. */
+function parentsOf({ dots, arrows }: Scene): Map<Dot, Dot[]> {
+  const parents = new Map(dots.map((it) => [it, [] as Dot[]]));
+  for (const { source, target } of arrows) {
+    if (source.node.depth === target.node.depth - 1) parents.get(target)?.push(source);
+    if (target.node.depth === source.node.depth - 1) parents.get(source)?.push(target);
+  }
+  return parents;
+}
+
+/** Each layer follows the order of the one before, which keeps arrows from crossing. */
+function ordered(scene: Scene, parents: Map<Dot, Dot[]>): Dot[][] {
+  const depths = [...new Set(scene.dots.map((it) => it.node.depth))].sort((a, b) => a - b);
+  const places = new Map<Dot, number>();
+  return depths.map((depth) => {
+    const pull = (dot: Dot) => mean((parents.get(dot) ?? []).map((it) => places.get(it) ?? 0)) || 0;
+    const layer = scene.dots
+      .filter((it) => it.node.depth === depth)
+      .map((dot) => ({ dot, pull: pull(dot), owner: dot.node.class, line: dot.node.line }))
+      .sort((a, b) => a.pull - b.pull || a.owner.localeCompare(b.owner, "en") || a.line - b.line)
+      .map((it) => it.dot);
+    layer.forEach((dot, at) => places.set(dot, at));
+    return layer;
+  });
+}
+
+/** The number of rows with which the whole is largest on a canvas of this size. */
+function bestRows(layers: Dot[][], size: Size): number {
+  const tallest = Math.max(...layers.map((it) => it.length));
+  let best = { rows: tallest, scale: 0 };
+  for (let split = 1; split === 1 || tallest / (split - 1) > UNWRAPPED; split++) {
+    const rows = Math.ceil(tallest / split);
+    const columns = layers.flatMap((it) => columnsOf(it, Math.max(rows, UNWRAPPED)));
+    const width = columns.reduce(
+      (sum, it) => sum + widthOf(it) + COLUMN_GAP,
+      layers.length * (LAYER_GAP - COLUMN_GAP),
+    );
+    const scale = Math.min(size.width / width, size.height / (rows * ROW), 0.9);
+    if (scale > best.scale * 1.1) best = { rows, scale };
+  }
+  return Math.max(best.rows, UNWRAPPED);
+}
+
+/** Moves a column's dots as near to where they are wanted as their order and spacing allow. */
+function settle(column: Dot[], wanted: (dot: Dot) => number, row: number, half: number) {
+  const runs: number[][] = [];
+  column.forEach((dot, at) => {
+    let run = [wanted(dot) - at * row];
+    while (runs.length > 0 && mean(runs.at(-1) ?? []) > mean(run))
+      run = [...(runs.pop() ?? []), ...run];
+    runs.push(run);
+  });
+  const lowest = half - (column.length - 1) * row;
+  const starts = runs.flatMap((run) => run.map(() => Math.max(-half, Math.min(lowest, mean(run)))));
+  column.forEach((dot, at) => (dot.y = (starts[at] ?? 0) + at * row));
+}
+
+export function layOut(scene: Scene, direction: Direction, size: Size) {
+  if (scene.dots.length === 0) return;
+  const parents = parentsOf(scene);
+  const layers = ordered(scene, parents);
+  const rows = bestRows(layers, size);
+  const wrapped = layers.map((it) => columnsOf(it, rows));
+  const heights = wrapped.map((columns) => columns[0]?.length ?? 0);
+  const tallest = Math.max(...heights);
+  const row = Math.max(ROW, Math.min(ROOMY_ROW, (size.height - 80) / tallest));
+
+  wrapped.forEach((columns, at) => {
+    const top = (-((heights[at] ?? 0) - 1) * row) / 2;
+    for (const column of columns) column.forEach((dot, index) => (dot.y = top + index * row));
+  });
+  // The tallest layer stays put. Those after it gather round their parents, and those before it
+  // round their children.
+  const anchor = heights.indexOf(tallest);
+  const children = new Map(scene.dots.map((it) => [it, [] as Dot[]]));
+  parents.forEach((all, dot) => all.forEach((it) => children.get(it)?.push(dot)));
+  const gather = (some: Dot[][][], around: Map<Dot, Dot[]>) => {
+    for (const [column, ...others] of some) {
+      if (!column || others.length > 0) continue;
+      const wanted = (dot: Dot) => {
+        const near = around.get(dot) ?? [];
+        return near.length > 0 ? mean(near.map((it) => it.y)) : dot.y;
+      };
+      settle(column, wanted, row, ((tallest - 1) * row) / 2);
+    }
+  };
+  gather(wrapped.slice(anchor + 1), parents);
+  gather(wrapped.slice(0, anchor).reverse(), children);
+
+  const slots = new Map<Dot, Slot>();
+  let left = 0;
+  for (const columns of direction === "callees" ? wrapped : wrapped.toReversed()) {
+    const right = columns.reduce((sum, it) => sum + widthOf(it) + COLUMN_GAP, left - COLUMN_GAP);
+    let x = left;
+    columns.forEach((column, at) => {
+      const end = x + widthOf(column);
+      for (const dot of column) {
+        Object.assign(dot, { x: x + LARGEST_RADIUS, fx: x + LARGEST_RADIUS, fy: dot.y });
+        slots.set(dot, { left, right, end, isFirst: at === 0, isLast: at === columns.length - 1 });
+      }
+      x = end + COLUMN_GAP;
+    });
+    left = right + LAYER_GAP;
+  }
+  for (const arrow of scene.arrows) {
+    const [from, to] = [slots.get(arrow.source), slots.get(arrow.target)];
+    if (from && to) arrow.route = route(arrow, from, to, row / 2);
+  }
+}
+
+function route({ source, target }: Arrow, from: Slot, to: Slot, lane: number): Arrow["route"] {
+  const path = new Path2D();
+  const tip = { x: target.x - target.radius - 3, y: target.y };
+  let [x, y] = [source.x + source.reach + 5, source.y];
+  const glide = (toX: number, toY: number) => {
+    path.bezierCurveTo((x + toX) / 2, y, (x + toX) / 2, toY, toX, toY);
+    [x, y] = [toX, toY];
+  };
+  if (to.left <= from.left) {
+    // Within a layer, or back to an earlier one: an arc on the left, clear of the labels.
+    const bulge = Math.min(LAYER_GAP - 20, 22 + Math.abs(target.y - y) / 8);
+    const loop = source === target ? 9 : 0;
+    x = source.x - source.radius - 2;
+    path.moveTo(x, y - loop / 2);
+    path.bezierCurveTo(x - bulge, y - 2 * loop, tip.x - bulge, tip.y + loop, tip.x - 4, tip.y);
+    return { path, tip, angle: 0 };
+  }
+  path.moveTo(x, y);
+  if (!from.isLast) {
+    glide(from.end + 4, y);
+    glide(from.end + COLUMN_GAP - 8, y + lane);
+  }
+  glide(Math.max(x, from.right), y);
+  if (to.isFirst) {
+    glide(to.left - 8, tip.y);
+  } else {
+    glide(to.left - 8, tip.y - lane);
+    glide(target.x - LARGEST_RADIUS - COLUMN_GAP, y);
+  }
+  glide(tip.x - 4, tip.y);
+  return { path, tip, angle: 0 };
+}

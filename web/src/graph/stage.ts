@@ -1,0 +1,140 @@
+// Puts a scene on a force-graph canvas, which pans, zooms and finds what is under the pointer.
+
+import ForceGraph from "force-graph";
+import type { Size } from "../state/size";
+import {
+  type Mood,
+  paintArrow,
+  paintArrowArea,
+  paintDot,
+  paintDotArea,
+  paintLabel,
+  paintSelection,
+  paintSparseLabels,
+} from "./paint";
+import type { Arrow, Dot, Scene } from "./scene";
+
+export interface Listener {
+  hover(thing: Dot | Arrow | null): void;
+  pick(thing: Dot | Arrow): void;
+  expand(dot: Dot): void;
+}
+
+const PADDING = 30;
+const LARGEST_FIT = 1.15;
+/** Below this, labels cannot be read, so only some are drawn, and larger. */
+const LEGIBLE = 0.5;
+
+export class Stage {
+  private readonly graph: ForceGraph<Dot, Arrow>;
+  private scene: Scene = { dots: [], arrows: [] };
+  private isLayered = true;
+  private readonly mood: Mood;
+  private readonly colours = new Map<string, string>();
+
+  constructor(element: HTMLElement, listener: Listener) {
+    const colour = (name: string) => {
+      const value = this.colours.get(name) ?? getComputedStyle(element).getPropertyValue(name);
+      this.colours.set(name, value);
+      return value;
+    };
+    const mood = (this.mood = { colour, selected: "", hovered: null, near: new Set() } as Mood);
+    const hover = (thing: Dot | Arrow | null, left: Dot | Arrow | null) => {
+      // Going from a node to an arrow reports both, in either order.
+      if (!thing && left !== mood.hovered) return;
+      this.light(thing);
+      listener.hover(thing);
+    };
+    this.graph = new ForceGraph<Dot, Arrow>(element)
+      // Its own tooltip would read a name as markup.
+      .nodeLabel(() => "")
+      .linkLabel(() => "")
+      .enableNodeDrag(false)
+      .minZoom(0.05)
+      .maxZoom(4)
+      .cooldownTicks(0)
+      .nodeCanvasObject((dot, pen) => paintDot(dot, pen, mood))
+      .linkCanvasObject((arrow, pen) => paintArrow(arrow, pen, mood))
+      .nodePointerAreaPaint(paintDotArea)
+      .linkPointerAreaPaint(paintArrowArea)
+      .onRenderFramePost((pen, scale) => this.paintLabels(pen, scale))
+      .onNodeHover(hover)
+      .onLinkHover(hover)
+      .onLinkClick((arrow) => listener.pick(arrow))
+      .onNodeClick((dot, event) => {
+        const { x } = this.graph.screen2GraphCoords(event.offsetX, event.offsetY);
+        const more = dot.label.find((it) => it.kind === "more");
+        if (more && (dot.node.kind === "bundle" || x >= dot.x + more.x)) listener.expand(dot);
+        else listener.pick(dot);
+      });
+    this.graph.d3Force("charge")?.strength(-260).distanceMax(420);
+    this.graph.d3Force("link")?.distance(80);
+  }
+
+  /** Dots that have no place yet get one from the forces, before anything is drawn. */
+  show(scene: Scene, size: Size, refits: boolean) {
+    this.scene = scene;
+    this.isLayered = scene.dots.every((it) => it.fx !== undefined);
+    this.light(null);
+    this.graph
+      .width(size.width)
+      .height(size.height)
+      .warmupTicks(this.isLayered ? 0 : 200)
+      .onEngineStop(() => {
+        if (refits) this.fit();
+        refits = false;
+      })
+      .graphData({ nodes: scene.dots, links: scene.arrows });
+  }
+
+  /** Also takes up a change of theme. */
+  select(id: string) {
+    this.mood.selected = id;
+    this.colours.clear();
+    this.repaint();
+  }
+
+  fit() {
+    const { dots } = this.scene;
+    if (dots.length === 0) return;
+    const left = Math.min(...dots.map((it) => it.x)) - 24;
+    const right = Math.max(...dots.map((it) => it.x + it.reach));
+    const top = Math.min(...dots.map((it) => it.y));
+    const bottom = Math.max(...dots.map((it) => it.y));
+    const across = (this.graph.width() - 2 * PADDING) / (right - left);
+    const down = (this.graph.height() - 2 * PADDING) / (bottom - top + 1);
+    this.graph.zoom(Math.min(across, down, LARGEST_FIT));
+    this.graph.centerAt((left + right) / 2, (top + bottom) / 2);
+  }
+
+  zoomBy(factor: number) {
+    this.graph.zoom(this.graph.zoom() * factor, 150);
+  }
+
+  close() {
+    this.graph._destructor();
+  }
+
+  private light(thing: Dot | Arrow | null) {
+    const arrows = this.scene.arrows.filter(
+      (it) => thing && [it, it.source, it.target].includes(thing),
+    );
+    this.mood.hovered = thing;
+    this.mood.near = new Set(arrows.flatMap((it) => [it.source, it.target]));
+    if (thing && "node" in thing) this.mood.near.add(thing);
+    this.repaint();
+  }
+
+  /** force-graph draws only after a change, and setting a painter counts as one. */
+  private repaint() {
+    this.graph.nodeCanvasObject(this.graph.nodeCanvasObject());
+  }
+
+  private paintLabels(pen: CanvasRenderingContext2D, scale: number) {
+    const { dots } = this.scene;
+    if (this.isLayered && scale >= LEGIBLE) dots.forEach((it) => paintLabel(it, pen, this.mood));
+    else paintSparseLabels(dots, pen, this.mood, scale);
+    const selected = dots.find((it) => it.id === this.mood.selected);
+    if (selected) paintSelection(selected, pen, this.mood);
+  }
+}
