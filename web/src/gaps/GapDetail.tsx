@@ -10,7 +10,7 @@ import { SourcePanel } from "../source/SourcePanel";
 import { inGraph, link } from "../state/place";
 
 const BLOCKERS: Record<Blocker["kind"], string> = {
-  condition: "The tests take this condition only some of its ways",
+  condition: "The tests do not take every branch of this condition",
   dispatch: "This call runs, but never with this target",
   exception: "No test gets to this line, and no condition explains it",
   entry: "No test runs this entry point",
@@ -56,9 +56,10 @@ export function GapDetail({ gap }: { gap: Gap }) {
       </header>
       <div className="way">
         <p className="muted">
-          It misses {figure(gap.missed_complexity)} of its complexity of {figure(node.complexity)}
+          Of its complexity of {figure(node.complexity)}, the tests miss{" "}
+          {figure(gap.missed_complexity)}
           {gap.methods_behind > 0 &&
-            `, and is the only way to ${count(gap.methods_behind, "unrun method")}`}
+            `. It is the only way to ${count(gap.methods_behind, "unrun method")}`}
           . {path.length === 0 && "No entry point reaches it, so it may be dead code."}
         </p>
         <ol aria-label="Path from an entry point">

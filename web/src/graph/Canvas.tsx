@@ -5,7 +5,7 @@ import { count } from "../parts/words";
 import { useSize } from "../state/size";
 import { useTheme } from "../state/theme";
 import { EdgeFacts, NodeFacts } from "./Facts";
-import { layOut } from "./layers";
+import { inLayers } from "./layers";
 import { expand, openCallSite, openNode } from "./moves";
 import { type Arrow, type Dot, sceneOf } from "./scene";
 import { Stage } from "./stage";
@@ -22,7 +22,7 @@ export function Canvas({ graph, isLayered, selected }: Props) {
   const frame = useRef<HTMLDivElement>(null);
   const holder = useRef<HTMLDivElement>(null);
   const stage = useRef<Stage>(null);
-  const outline = useRef("");
+  const drawn = useRef({ outline: "", size: { width: 0, height: 0 } });
   const size = useSize(frame);
   const theme = useTheme();
   const [hovered, setHovered] = useState<Dot | Arrow | null>(null);
@@ -41,12 +41,15 @@ export function Canvas({ graph, isLayered, selected }: Props) {
 
   useEffect(() => {
     if (size.width === 0) return;
-    const scene = sceneOf(graph);
-    if (isLayered) layOut(scene, graph.direction, size);
-    // The same nodes in other colours stay as the user has panned and zoomed them.
-    const next = JSON.stringify([graph.nodes.map((it) => it.id), graph.direction, isLayered, size]);
-    stage.current?.show(scene, size, next !== outline.current);
-    outline.current = next;
+    // In other colours or on another size of canvas, the same nodes stay as the user moved them.
+    const outline = JSON.stringify([graph.nodes.map((it) => it.id), graph.direction, isLayered]);
+    const stays = outline === drawn.current.outline && stage.current?.isMoved;
+    if (!stays) drawn.current = { outline, size };
+    stage.current?.show(
+      isLayered ? inLayers(graph, drawn.current.size) : sceneOf(graph, true),
+      size,
+      !stays,
+    );
     setHovered(null);
   }, [graph, isLayered, size]);
 

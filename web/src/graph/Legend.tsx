@@ -71,10 +71,10 @@ export function Legend({ graph }: { graph: Graph }) {
           </li>
         )}
         <li>Size is complexity</li>
+        <li className="extent">
+          {count(nodes.length, "node")}, {count(edges.length, "edge")}
+        </li>
       </ul>
-      <span role="status">
-        {count(nodes.length, "node")}, {count(edges.length, "edge")}
-      </span>
     </footer>
   );
 }

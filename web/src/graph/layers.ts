@@ -1,13 +1,13 @@
 // Lays a scene out in columns by depth, with callers always on the left. A layer that is too tall
 // for the canvas wraps into several columns, and arrows then run in lanes between its rows.
 
-import type { Direction } from "../api/types";
+import type { Direction, Graph } from "../api/types";
 import type { Size } from "../state/size";
-import { type Arrow, type Dot, LARGEST_RADIUS, type Scene } from "./scene";
+import { type Arrow, type Dot, LARGEST_RADIUS, type Scene, sceneOf } from "./scene";
 
-const ROW = 26;
-const ROOMY_ROW = 38;
-const LAYER_GAP = 84;
+const ROOMY_ROW = 46;
+const LAYER_GAP = 64;
+const ROOMY_LAYER_GAP = 220;
 const COLUMN_GAP = 40;
 /** A layer up to this tall never wraps, since one column is so much easier to follow. */
 const UNWRAPPED = 24;
@@ -31,46 +31,56 @@ function columnsOf(layer: Dot[], rows: number): Dot[][] {
 }
 
 /** Each dot's neighbours in the layer before its own. */
-function parentsOf({ dots, arrows }: Scene): Map<Dot, Dot[]> {
+function parentsOf({ dots, arrows }: Scene, direction: Direction): Map<Dot, Dot[]> {
   const parents = new Map(dots.map((it) => [it, [] as Dot[]]));
   for (const { source, target } of arrows) {
-    if (source.node.depth === target.node.depth - 1) parents.get(target)?.push(source);
-    if (target.node.depth === source.node.depth - 1) parents.get(source)?.push(target);
+    const [near, far] = direction === "callees" ? [source, target] : [target, source];
+    if (near.node.depth === far.node.depth - 1) parents.get(far)?.push(near);
   }
   return parents;
 }
 
-/** Each layer follows the order of the one before, which keeps arrows from crossing. */
+/**
+ * Hangs each dot from the middle one of its parents, and sorts each layer by those. That makes a
+ * tree in which no arrows cross. `parents` is left with only the tree.
+ */
 function ordered(scene: Scene, parents: Map<Dot, Dot[]>): Dot[][] {
   const depths = [...new Set(scene.dots.map((it) => it.node.depth))].sort((a, b) => a - b);
-  const places = new Map<Dot, number>();
+  const places = new Map<Dot | undefined, number>();
+  const place = (dot: Dot | undefined) => places.get(dot) ?? -1;
   return depths.map((depth) => {
-    const pull = (dot: Dot) => mean((parents.get(dot) ?? []).map((it) => places.get(it) ?? 0)) || 0;
-    const layer = scene.dots
-      .filter((it) => it.node.depth === depth)
-      .map((dot) => ({ dot, pull: pull(dot), owner: dot.node.class, line: dot.node.line }))
-      .sort((a, b) => a.pull - b.pull || a.owner.localeCompare(b.owner, "en") || a.line - b.line)
-      .map((it) => it.dot);
+    const layer = scene.dots.filter((it) => it.node.depth === depth);
+    for (const dot of layer) {
+      const all = (parents.get(dot) ?? []).sort((a, b) => place(a) - place(b));
+      parents.set(dot, all.splice((all.length - 1) >> 1, 1));
+    }
+    layer.sort(
+      (a, b) =>
+        place(parents.get(a)?.[0]) - place(parents.get(b)?.[0]) ||
+        a.node.class.localeCompare(b.node.class, "en") ||
+        a.node.line - b.node.line,
+    );
     layer.forEach((dot, at) => places.set(dot, at));
     return layer;
   });
 }
 
+function totalWidth(wrapped: Dot[][][]): number {
+  const columns = wrapped.flat().reduce((sum, it) => sum + widthOf(it) + COLUMN_GAP, 0);
+  return columns + wrapped.length * (LAYER_GAP - COLUMN_GAP);
+}
+
 /** The number of rows with which the whole is largest on a canvas of this size. */
-function bestRows(layers: Dot[][], size: Size): number {
+function bestFit(layers: Dot[][], row: number, size: Size) {
   const tallest = Math.max(...layers.map((it) => it.length));
   let best = { rows: tallest, scale: 0 };
   for (let split = 1; split === 1 || tallest / (split - 1) > UNWRAPPED; split++) {
     const rows = Math.ceil(tallest / split);
-    const columns = layers.flatMap((it) => columnsOf(it, Math.max(rows, UNWRAPPED)));
-    const width = columns.reduce(
-      (sum, it) => sum + widthOf(it) + COLUMN_GAP,
-      layers.length * (LAYER_GAP - COLUMN_GAP),
-    );
-    const scale = Math.min(size.width / width, size.height / (rows * ROW), 0.9);
+    const width = totalWidth(layers.map((it) => columnsOf(it, Math.max(rows, UNWRAPPED))));
+    const scale = Math.min(size.width / width, size.height / (rows * row), 1);
     if (scale > best.scale * 1.1) best = { rows, scale };
   }
-  return Math.max(best.rows, UNWRAPPED);
+  return { ...best, rows: Math.max(best.rows, UNWRAPPED) };
 }
 
 /** Moves a column's dots as near to where they are wanted as their order and spacing allow. */
@@ -87,15 +97,21 @@ function settle(column: Dot[], wanted: (dot: Dot) => number, row: number, half: 
   column.forEach((dot, at) => (dot.y = (starts[at] ?? 0) + at * row));
 }
 
-export function layOut(scene: Scene, direction: Direction, size: Size) {
-  if (scene.dots.length === 0) return;
-  const parents = parentsOf(scene);
+function plan(graph: Graph, isStacked: boolean, size: Size) {
+  const scene = sceneOf(graph, isStacked);
+  const parents = parentsOf(scene, graph.direction);
   const layers = ordered(scene, parents);
-  const rows = bestRows(layers, size);
+  return { scene, parents, layers, ...bestFit(layers, scene.row, size) };
+}
+
+export function inLayers(graph: Graph, size: Size): Scene {
+  const { direction } = graph;
+  const [flat, stacked] = [plan(graph, false, size), plan(graph, true, size)];
+  const { scene, parents, layers, rows } = stacked.scale > flat.scale * 1.05 ? stacked : flat;
   const wrapped = layers.map((it) => columnsOf(it, rows));
   const heights = wrapped.map((columns) => columns[0]?.length ?? 0);
   const tallest = Math.max(...heights);
-  const row = Math.max(ROW, Math.min(ROOMY_ROW, (size.height - 80) / tallest));
+  const row = Math.max(scene.row, Math.min(ROOMY_ROW, (size.height - 80) / tallest));
 
   wrapped.forEach((columns, at) => {
     const top = (-((heights[at] ?? 0) - 1) * row) / 2;
@@ -119,6 +135,10 @@ export function layOut(scene: Scene, direction: Direction, size: Size) {
   gather(wrapped.slice(anchor + 1), parents);
   gather(wrapped.slice(0, anchor).reverse(), children);
 
+  // Width that the height leaves unused goes between the layers, where it untangles the arrows.
+  const room = (size.width - 120) * Math.max(1, (tallest * row) / (size.height - 60));
+  const spare = Math.max(0, room - totalWidth(wrapped)) / layers.length;
+  const gap = Math.min(ROOMY_LAYER_GAP, LAYER_GAP + spare);
   const slots = new Map<Dot, Slot>();
   let left = 0;
   for (const columns of direction === "callees" ? wrapped : wrapped.toReversed()) {
@@ -132,12 +152,16 @@ export function layOut(scene: Scene, direction: Direction, size: Size) {
       }
       x = end + COLUMN_GAP;
     });
-    left = right + LAYER_GAP;
+    left = right + gap;
   }
   for (const arrow of scene.arrows) {
     const [from, to] = [slots.get(arrow.source), slots.get(arrow.target)];
+    const { source, target } = arrow;
+    const [near, far] = direction === "callees" ? [source, target] : [target, source];
+    arrow.isMain = parents.get(far)?.[0] === near;
     if (from && to) arrow.route = route(arrow, from, to, row / 2);
   }
+  return scene;
 }
 
 function route({ source, target }: Arrow, from: Slot, to: Slot, lane: number): Arrow["route"] {
@@ -150,7 +174,7 @@ function route({ source, target }: Arrow, from: Slot, to: Slot, lane: number): A
   };
   if (to.left <= from.left) {
     // Within a layer, or back to an earlier one: an arc on the left, clear of the labels.
-    const bulge = Math.min(LAYER_GAP - 20, 22 + Math.abs(target.y - y) / 8);
+    const bulge = Math.min(LAYER_GAP - 8, 22 + Math.abs(target.y - y) / 8);
     const loop = source === target ? 9 : 0;
     x = source.x - source.radius - 2;
     path.moveTo(x, y - loop / 2);

@@ -32,6 +32,7 @@ function pathOf(data: string): Path2D {
 
 const isInheritance = (kind: EdgeKind) => kind === "extends" || kind === "implements";
 const isCall = (kind: EdgeKind) => kind === "direct" || kind === "dispatch";
+const halfHeight = (dot: Dot) => 8 + (dot.label.at(-1)?.y ?? 0);
 const opacity = (dot: Dot, mood: Mood) => (mood.hovered && !mood.near.has(dot) ? FADED : 1);
 
 export function paintDot(dot: Dot, pen: Pen, mood: Mood) {
@@ -72,7 +73,8 @@ export function paintDot(dot: Dot, pen: Pen, mood: Mood) {
 /** The ring round the selected node and its label. */
 export function paintSelection(dot: Dot, pen: Pen, mood: Mood) {
   pen.beginPath();
-  pen.roundRect(dot.x - 14, dot.y - 12.5, dot.reach + 20, 25, 12.5);
+  const half = halfHeight(dot) + 4;
+  pen.roundRect(dot.x - 14, dot.y - half, dot.reach + 19, 2 * half, 9);
   pen.lineWidth = 1.5;
   pen.strokeStyle = mood.colour("--accent");
   pen.stroke();
@@ -84,28 +86,28 @@ export function paintLabel(dot: Dot, pen: Pen, mood: Mood, zoom = 1) {
   pen.translate(dot.x, dot.y);
   pen.scale(zoom, zoom);
   pen.textBaseline = "middle";
-  const start = dot.label[0]?.x ?? 0;
+
   pen.globalAlpha = 0.85;
   pen.fillStyle = mood.colour("--surface");
-  pen.fillRect(start - 2, -7, dot.reach - start + 4, 14);
+  for (const { x, y, width } of dot.label) pen.fillRect(x, y - 7, width, 14);
   pen.globalAlpha = opacity(dot, mood);
-  for (const { kind, text, x, width } of dot.label) {
+  for (const { kind, text, x, y, width } of dot.label) {
     if (kind === "more") {
       pen.beginPath();
-      pen.roundRect(x, -8, width, 16, 8);
+      pen.roundRect(x, y - 8, width, 16, 8);
       pen.fillStyle = mood.colour("--accent-wash");
       pen.fill();
     }
     pen.font = FONTS[kind];
     pen.fillStyle = mood.colour(INKS[kind]);
-    pen.fillText(text, kind === "more" ? x + 5 : x, 0.5);
+    pen.fillText(text, kind === "more" ? x + 5 : x, y + 0.5);
   }
   pen.restore();
 }
 
-/** Labels as many dots as it can with no label over another, the most important first. */
+/** Labels as many dots as it can with none over another label or a dot, the most important first. */
 export function paintSparseLabels(dots: Dot[], pen: Pen, mood: Mood, scale: number) {
-  const zoom = Math.max(1, 0.9 / scale);
+  const zoom = Math.max(1, 0.8 / scale);
   const weight = (dot: Dot) =>
     (mood.near.has(dot) ? 4e6 : 0) +
     (dot.id === mood.selected ? 2e6 : 0) +
@@ -114,10 +116,15 @@ export function paintSparseLabels(dots: Dot[], pen: Pen, mood: Mood, scale: numb
   const labelled: Dot[] = [];
   for (const dot of dots.toSorted((a, b) => weight(b) - weight(a))) {
     const collides = (other: Dot) =>
-      Math.abs(other.y - dot.y) < 17 * zoom &&
+      Math.abs(other.y - dot.y) < 2 * halfHeight(dot) * zoom &&
       dot.x < other.x + other.reach * zoom &&
       other.x < dot.x + dot.reach * zoom;
-    if (labelled.some(collides)) continue;
+    const hides = (other: Dot) =>
+      other.x > dot.x &&
+      other.x < dot.x + dot.reach * zoom &&
+      Math.abs(other.y - dot.y) < 6 * zoom + other.radius;
+    const isWanted = mood.near.has(dot) || dot.id === mood.selected || dot.fx !== undefined;
+    if (labelled.some(collides) || (!isWanted && dots.some(hides))) continue;
     labelled.push(dot);
     paintLabel(dot, pen, mood, zoom);
   }
@@ -144,7 +151,7 @@ export function paintArrow(arrow: Arrow, pen: Pen, mood: Mood) {
   pen.save();
   pen.globalAlpha = isLit
     ? 0.95
-    : (arrow.isMain || inherits ? 0.85 : 0.3) * (mood.hovered ? FADED : 1);
+    : (arrow.isMain || inherits ? 0.9 : 0.25) * (mood.hovered ? FADED : 1);
   pen.fillStyle = pen.strokeStyle = mood.colour(
     isLit ? "--accent" : inherits ? "--violet" : "--edge",
   );
@@ -166,7 +173,8 @@ export function paintArrow(arrow: Arrow, pen: Pen, mood: Mood) {
 export function paintDotArea(dot: Dot, colour: string, pen: Pen) {
   const hasLabel = dot.fx !== undefined;
   pen.fillStyle = colour;
-  pen.fillRect(dot.x - 12, dot.y - 10, 12 + (hasLabel ? dot.reach + 2 : 12), 20);
+  const half = halfHeight(dot) + 2;
+  pen.fillRect(dot.x - 12, dot.y - half, 12 + (hasLabel ? dot.reach + 2 : 12), 2 * half);
 }
 
 export function paintArrowArea(arrow: Arrow, colour: string, pen: Pen) {

@@ -2,13 +2,13 @@
 
 import type { Graph, GraphEdge, GraphNode } from "../api/types";
 import { labelParts } from "../parts/words";
-import { ends } from "./expand";
 
-/** A piece of a label. `x` is from the node's centre. */
+/** A piece of a label. `x` and `y` are from the node's centre. */
 export interface Piece {
   kind: "owner" | "name" | "survivors" | "more";
   text: string;
   x: number;
+  y: number;
   width: number;
 }
 
@@ -25,13 +25,15 @@ export interface Dot {
   /** Where force-graph must leave it. */
   fx?: number;
   fy?: number;
+  vx?: number;
+  vy?: number;
 }
 
 export interface Arrow {
   edge: GraphEdge;
   source: Dot;
   target: Dot;
-  /** The first that leads to its far end. These make a tree, and the others are drawn fainter. */
+  /** False for those outside the tree of the layered layout, which are drawn fainter. */
   isMain: boolean;
   /** Set by the layered layout. Without it, the arrow is straight. */
   route?: { path: Path2D; tip: Point; angle: number };
@@ -43,6 +45,8 @@ export interface Point {
 }
 
 export interface Scene {
+  /** The least distance between two dots in a column. */
+  row: number;
   dots: Dot[];
   arrows: Arrow[];
 }
@@ -65,29 +69,38 @@ const radiusOf = ({ kind, complexity }: GraphNode) =>
     ? 8
     : 4.5 + (LARGEST_RADIUS - 4.5) * (complexity / (complexity + (kind === "method" ? 6 : 25)));
 
-function labelOf(node: GraphNode, isOverloaded: boolean, ruler: CanvasRenderingContext2D): Piece[] {
+function textsOf(node: GraphNode, isOverloaded: boolean): [Piece["kind"], string][] {
   const [owner, name, parameters] = labelParts(node.label);
-  const more = node.kind === "bundle" && node.more > 0 ? `${node.more} targets` : `+${node.more}`;
-  const texts: [Piece["kind"], string][] = [
-    ["owner", owner && `${shortened(owner.slice(0, -1), 22)}.`],
-    ["name", shortened(name, owner ? 24 : 34)],
+  const more = node.kind === "bundle" ? `${node.more} targets` : `+${node.more}`;
+  return [
+    ["owner", shortened(owner, 26)],
+    ["name", shortened(name, owner ? 26 : 34)],
     ["owner", isOverloaded ? shortened(parameters, 18) : ""],
     ["survivors", node.survivors > 0 ? `◆${node.survivors}` : ""],
     ["more", node.more > 0 ? more : ""],
   ];
-  let end = LARGEST_RADIUS + 5;
-  return texts
-    .filter(([, text]) => text)
-    .map(([kind, text]) => {
-      ruler.font = FONTS[kind];
-      const x = end + (kind === "survivors" || kind === "more" ? 5 : 0);
-      const width = ruler.measureText(text).width + (kind === "more" ? 10 : 0);
-      end = x + width;
-      return { kind, text, x, width };
-    });
 }
 
-export function sceneOf(graph: Graph): Scene {
+function labelOf(
+  texts: [Piece["kind"], string][],
+  isStacked: boolean,
+  ruler: CanvasRenderingContext2D,
+): Piece[] {
+  const hasTwoLines = isStacked && texts[0]?.[1] !== "";
+  let end = LARGEST_RADIUS + 5;
+  return texts.flatMap(([kind, text], at) => {
+    if (!text) return [];
+    ruler.font = FONTS[kind];
+    const x = end + (kind === "survivors" || kind === "more" ? 5 : 0);
+    const width = ruler.measureText(text).width + (kind === "more" ? 10 : 0);
+    if (hasTwoLines && at === 0) return { kind, text: text.replace(/\.$/, ""), x, y: -7, width };
+    end = x + width;
+    return { kind, text, x, y: hasTwoLines ? 7 : 0, width };
+  });
+}
+
+/** `isStacked` puts a method's class above its name, which suits a narrow canvas. */
+export function sceneOf(graph: Graph, isStacked = false): Scene {
   const ruler = document.createElement("canvas").getContext("2d");
   const roots = new Set(graph.roots);
   const nameOf = (node: GraphNode) => `${node.class}#${node.method}`;
@@ -96,7 +109,8 @@ export function sceneOf(graph: Graph): Scene {
 
   const dots = new Map<string, Dot>();
   for (const node of graph.nodes) {
-    const label = ruler ? labelOf(node, namesakes.get(nameOf(node)) !== 1, ruler) : [];
+    const texts = textsOf(node, namesakes.get(nameOf(node)) !== 1);
+    const label = ruler ? labelOf(texts, isStacked, ruler) : [];
     const reach = Math.max(LARGEST_RADIUS, ...label.map((it) => it.x + it.width));
     const { id } = node;
     dots.set(id, {
@@ -111,15 +125,9 @@ export function sceneOf(graph: Graph): Scene {
     });
   }
 
-  const reached = new Set<string>();
   const arrows = graph.edges.flatMap((edge) => {
     const [source, target] = [dots.get(edge.from), dots.get(edge.to)];
-    if (!source || !target) return [];
-    const far = ends(edge, graph)[1];
-    const deeper = (target.node.depth - source.node.depth) * (far === edge.to ? 1 : -1);
-    const isMain = deeper === 1 && !reached.has(far);
-    if (isMain) reached.add(far);
-    return [{ edge, source, target, isMain }];
+    return source && target ? [{ edge, source, target, isMain: true }] : [];
   });
-  return { dots: [...dots.values()], arrows };
+  return { row: isStacked ? 34 : 24, dots: [...dots.values()], arrows };
 }

@@ -26,8 +26,10 @@ const LARGEST_FIT = 1.15;
 const LEGIBLE = 0.5;
 
 export class Stage {
+  /** Whether the user has panned or zoomed since the scene was last fitted. */
+  isMoved = false;
   private readonly graph: ForceGraph<Dot, Arrow>;
-  private scene: Scene = { dots: [], arrows: [] };
+  private scene: Scene = { row: 0, dots: [], arrows: [] };
   private isLayered = true;
   private readonly mood: Mood;
   private readonly colours = new Map<string, string>();
@@ -67,8 +69,21 @@ export class Stage {
         if (more && (dot.node.kind === "bundle" || x >= dot.x + more.x)) listener.expand(dot);
         else listener.pick(dot);
       });
-    this.graph.d3Force("charge")?.strength(-260).distanceMax(420);
-    this.graph.d3Force("link")?.distance(80);
+    this.graph.d3Force("charge")?.strength(-520);
+    this.graph.d3Force("link")?.distance(70);
+    // Keeps loose parts near, and the whole wider than it is tall, as canvases and labels are.
+    this.graph.d3Force("gravity", (alpha) => {
+      for (const dot of this.scene.dots) {
+        dot.vx = (dot.vx ?? 0) - dot.x * 0.09 * alpha;
+        dot.vy = (dot.vy ?? 0) - dot.y * 0.18 * alpha;
+      }
+    });
+    const moved = (event: MouseEvent) =>
+      (this.isMoved ||=
+        event.type === "wheel" ||
+        (event.buttons > 0 && Math.hypot(event.movementX, event.movementY) > 2));
+    element.addEventListener("wheel", moved, { capture: true, passive: true });
+    element.addEventListener("pointermove", moved);
   }
 
   /** Dots that have no place yet get one from the forces, before anything is drawn. */
@@ -82,6 +97,7 @@ export class Stage {
       .warmupTicks(this.isLayered ? 0 : 200)
       .onEngineStop(() => {
         if (refits) this.fit();
+        else this.reveal();
         refits = false;
       })
       .graphData({ nodes: scene.dots, links: scene.arrows });
@@ -96,9 +112,10 @@ export class Stage {
 
   fit() {
     const { dots } = this.scene;
+    this.isMoved = false;
     if (dots.length === 0) return;
     const left = Math.min(...dots.map((it) => it.x)) - 24;
-    const right = Math.max(...dots.map((it) => it.x + it.reach));
+    const right = Math.max(...dots.map((it) => it.x + it.reach * (this.isLayered ? 1 : 1.6)));
     const top = Math.min(...dots.map((it) => it.y));
     const bottom = Math.max(...dots.map((it) => it.y));
     const across = (this.graph.width() - 2 * PADDING) / (right - left);
@@ -108,11 +125,20 @@ export class Stage {
   }
 
   zoomBy(factor: number) {
+    this.isMoved = true;
     this.graph.zoom(this.graph.zoom() * factor, 150);
   }
 
   close() {
     this.graph._destructor();
+  }
+
+  /** The source may have opened over the node that was clicked. */
+  private reveal() {
+    const dot = this.scene.dots.find((it) => it.id === this.mood.selected);
+    if (!dot) return;
+    const { x } = this.graph.graph2ScreenCoords(dot.x + dot.reach / 2, dot.y);
+    if (x < 0 || x > this.graph.width()) this.graph.centerAt(dot.x + dot.reach / 2, dot.y);
   }
 
   private light(thing: Dot | Arrow | null) {

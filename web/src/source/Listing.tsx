@@ -150,7 +150,7 @@ function InlineMutant({ mutant, width }: { mutant: Mutant; width: number }) {
             <a href={link({ page: "review", proposal: mutant.caught_by })}>A proposal catches it</a>
           )}
         </header>
-        {mutant.diff && <Diff {...mutant.diff} />}
+        {mutant.diff && <Diff {...mutant.diff} isNarrow />}
       </div>
     </div>
   );
