@@ -3,7 +3,16 @@ import hooks from "eslint-plugin-react-hooks";
 import typescript from "typescript-eslint";
 
 const MARKUP = "/^(innerHTML|outerHTML|insertAdjacentHTML|dangerouslySetInnerHTML)$/";
-const GLOBALS = ["process", "fetch", "Buffer", "URL", "URLSearchParams", "document", "window"];
+const GLOBALS = [
+  "process",
+  "console",
+  "fetch",
+  "Buffer",
+  "URL",
+  "URLSearchParams",
+  "document",
+  "window",
+];
 
 export default [
   { ignores: ["dist"] },

@@ -1,5 +1,5 @@
 import { type Backend, Failure } from "./backend";
-import { search } from "./names";
+import { distanceFrom, search } from "./names";
 import { walker } from "./walk";
 import type { Level, NodeCoverage, Snapshot, View } from "./types";
 
@@ -29,13 +29,17 @@ export function savedReport(snapshot: Snapshot): Backend {
     overview: async () => snapshot.overview,
     coverage: async () => snapshot.coverage,
     proposals: async () => snapshot.proposals,
-    search: async (q, level) => ({ matches: search(snapshot.graphs[level].nodes, q) }),
+
+    async search(q, level) {
+      const methods = level === "method" ? snapshot.graphs.method.nodes : [];
+      return { matches: search([...snapshot.graphs.class.nodes, ...methods], q) };
+    },
 
     async gaps({ view, q, offset, limit }) {
       const all = viewOf(view).gaps;
-      const part = q.trim().toLowerCase();
+      const distance = distanceFrom(q);
       const kept = all.gaps.filter(({ node }) =>
-        [node.id, node.label].some((name) => name.toLowerCase().includes(part)),
+        [null, node.method].some((it) => distance(node.class, it) < Infinity),
       );
       return { ...all, total: kept.length, gaps: kept.slice(offset, offset + limit) };
     },

@@ -1,9 +1,10 @@
 import type { Graph, GraphEdge } from "../api/types";
+import { ends } from "../api/walk";
 import { Mark } from "../parts/Mark";
 import { Meter } from "../parts/Meter";
 import { Name } from "../parts/Name";
 import { EDGES, STATES, entryName, percent } from "../parts/words";
-import { ends } from "./expand";
+
 import { expand, openCallSite, openNode } from "./moves";
 
 const NAMED_EDGES = 3;

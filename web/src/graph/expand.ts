@@ -1,9 +1,6 @@
 import type { Backend } from "../api/backend";
 import type { Graph, GraphEdge, GraphQuery } from "../api/types";
-
-/** An edge's ends in the order in which the query walks it. */
-export const ends = (edge: GraphEdge, { direction }: Pick<Graph, "direction">) =>
-  direction === "callees" ? ([edge.from, edge.to] as const) : ([edge.to, edge.from] as const);
+import { ends } from "../api/walk";
 
 const keyOf = (edge: GraphEdge) => JSON.stringify([edge.from, edge.to, edge.kind]);
 
@@ -30,11 +27,9 @@ export async function expanded(
     const next = new Set(steps.filter(([near]) => near === id).map(([, far]) => far));
     for (const node of part.nodes) {
       if (node.id === id) nodes.set(id, { ...opened, more: node.more });
-      if (!next.has(node.id) || nodes.has(node.id)) continue;
-      const beyond = steps.filter(([near, far]) => near === node.id && !next.has(far));
-      const more =
-        node.more + new Set(beyond.map(([, far]) => far).filter((it) => !nodes.has(it))).size;
-      nodes.set(node.id, { ...node, more, depth: opened.depth + 1 });
+      else if (next.has(node.id) && !nodes.has(node.id)) {
+        nodes.set(node.id, { ...node, depth: opened.depth + 1 });
+      }
     }
     for (const edge of part.edges) {
       if (nodes.has(edge.from) && nodes.has(edge.to)) edges.set(keyOf(edge), edge);

@@ -3,7 +3,12 @@
 import type { GraphEdge, GraphNode } from "../api/types";
 import { go, here } from "../state/place";
 
-export const openNode = (node: GraphNode) => go({ node: node.id, source: node.class, line: 0 });
+/** A bundle has no source, and opens into its targets or closes again. */
+export function openNode(node: GraphNode) {
+  if (node.kind !== "bundle") go({ node: node.id, source: node.class, line: 0 });
+  else if (node.more > 0) expand(node);
+  else collapse(node);
+}
 
 export const openCallSite = (edge: GraphEdge, from: GraphNode) =>
   go({ node: from.id, source: from.class, line: edge.lines[0] ?? 0 });

@@ -1,6 +1,7 @@
 // Draws a scene on force-graph's canvas.
 
 import type { EdgeKind } from "../api/types";
+import { inherits } from "../api/walk";
 import { DASHES, SHAPES, TINT, lookOf } from "../parts/marks";
 import { type Arrow, type Dot, FONTS, type Piece } from "./scene";
 
@@ -30,7 +31,6 @@ function pathOf(data: string): Path2D {
   return path;
 }
 
-const isInheritance = (kind: EdgeKind) => kind === "extends" || kind === "implements";
 const isCall = (kind: EdgeKind) => kind === "direct" || kind === "dispatch";
 const halfHeight = (dot: Dot) => 8 + (dot.label.at(-1)?.y ?? 0);
 const opacity = (dot: Dot, mood: Mood) => (mood.hovered && !mood.near.has(dot) ? FADED : 1);
@@ -147,13 +147,13 @@ export function paintArrow(arrow: Arrow, pen: Pen, mood: Mood) {
   const isLit = mood.hovered
     ? [arrow, source, target].includes(mood.hovered)
     : [source.id, target.id].includes(mood.selected);
-  const inherits = isInheritance(edge.kind);
+  const isInheritance = inherits(edge);
   pen.save();
   pen.globalAlpha = isLit
     ? 0.95
-    : (arrow.isMain || inherits ? 0.9 : 0.25) * (mood.hovered ? FADED : 1);
+    : (arrow.isMain || isInheritance ? 0.9 : 0.25) * (mood.hovered ? FADED : 1);
   pen.fillStyle = pen.strokeStyle = mood.colour(
-    isLit ? "--accent" : inherits ? "--violet" : "--edge",
+    isLit ? "--accent" : isInheritance ? "--violet" : "--edge",
   );
   pen.lineWidth = isLit ? 1.4 : 1;
   pen.setLineDash(isCall(edge.kind) || edge.kind === "extends" ? [] : [4, 3]);
@@ -161,10 +161,10 @@ export function paintArrow(arrow: Arrow, pen: Pen, mood: Mood) {
   pen.setLineDash([]);
   pen.translate(tip.x, tip.y);
   pen.rotate(angle);
-  const head = pathOf(inherits ? "M0 0L-8-4.5V4.5Z" : "M0 0L-6-3V3Z");
-  if (inherits) pen.fillStyle = mood.colour("--surface");
+  const head = pathOf(isInheritance ? "M0 0L-8-4.5V4.5Z" : "M0 0L-6-3V3Z");
+  if (isInheritance) pen.fillStyle = mood.colour("--surface");
   pen.fill(head);
-  if (inherits) pen.stroke(head);
+  if (isInheritance) pen.stroke(head);
   pen.restore();
 }
 

@@ -66,7 +66,7 @@ export class Stage {
       .onNodeClick((dot, event) => {
         const { x } = this.graph.screen2GraphCoords(event.offsetX, event.offsetY);
         const more = dot.label.find((it) => it.kind === "more");
-        if (more && (dot.node.kind === "bundle" || x >= dot.x + more.x)) listener.expand(dot);
+        if (more && x >= dot.x + more.x) listener.expand(dot);
         else listener.pick(dot);
       });
     this.graph.d3Force("charge")?.strength(-520);
