@@ -10,7 +10,7 @@ mod code;
 pub mod descriptor;
 mod frames;
 mod instruction;
-mod modified_utf8;
+pub mod modified_utf8;
 pub mod opcode;
 mod pool;
 mod reader;

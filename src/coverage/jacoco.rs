@@ -60,13 +60,13 @@ struct Instrumented {
 }
 
 #[derive(Clone, Copy, Deserialize)]
-pub struct Counters {
-    pub instructions: Counter,
-    pub lines: Counter,
+pub struct Totals {
+    pub instructions: Total,
+    pub lines: Total,
 }
 
 #[derive(Clone, Copy, Deserialize)]
-pub struct Counter {
+pub struct Total {
     pub covered: usize,
     pub total: usize,
 }
@@ -117,7 +117,7 @@ impl Jacoco {
     }
 
     /// The totals that JaCoCo's report on these classes would show.
-    pub fn count(&self, probes: &Probes) -> Result<Counters> {
+    pub fn count(&self, probes: &Probes) -> Result<Totals> {
         let by_class: Vec<Vec<u32>> = (0..self.classes.len())
             .map(|class| probes.numbers_in(class).collect())
             .collect();
@@ -165,7 +165,11 @@ fn original_bytes(module: &Module, class: &str) -> Result<Vec<u8>> {
     found.with_context(|| format!("cannot read {file} again; is a build running?"))
 }
 
-fn ask<A: DeserializeOwned>(worker: &mut Worker, op: &str, request: &Value) -> Result<A> {
+pub(super) fn ask<A: DeserializeOwned>(
+    worker: &mut Worker,
+    op: &str,
+    request: &Value,
+) -> Result<A> {
     match worker.request(op, request, PATIENCE)? {
         Reply::Answer(answer) => Ok(answer),
         Reply::Died(cause) => bail!("the coverage worker failed: {cause}"),

@@ -8,6 +8,10 @@ use anyhow::{Context, Result};
 
 /// Only a manifest, which names the guard as an agent.
 pub const AGENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent.jar"));
+/// JaCoCo's agent, which is also the runtime of classes that were instrumented offline.
+pub const JACOCO_AGENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/org.jacoco.agent.jar"));
+const JACOCO_CORE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/org.jacoco.core.jar"));
+const COVERAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/coverage.jar"));
 
 /// What rewritten classes call, and the guard. It belongs on the boot class path.
 pub fn runtime_jar(state_dir: &Path) -> Result<PathBuf> {
@@ -49,8 +53,19 @@ pub fn coverage_jars(state_dir: &Path) -> Result<Vec<PathBuf>> {
             [$(unpack(state_dir, $name, include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".jar")))),*]
         };
     }
-    let jars = unpacked!("coverage", "org.jacoco.core", "asm-commons", "asm-tree");
-    jars.into_iter().chain([asm_jar(state_dir)]).collect()
+    let jars = [
+        unpack(state_dir, "coverage", COVERAGE),
+        unpack(state_dir, "org.jacoco.core", JACOCO_CORE),
+        asm_jar(state_dir),
+    ];
+    let more = unpacked!("asm-commons", "asm-tree");
+    jars.into_iter().chain(more).collect()
+}
+
+/// Differs whenever the coverage worker's answers may.
+pub fn coverage_digest() -> blake3::Hash {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(COVERAGE).update(JACOCO_CORE).finalize()
 }
 
 /// The name holds a hash of the content, so two versions of caseharden can share a project.

@@ -25,7 +25,7 @@ pub use compiler::{Compiler, SourceText};
 pub use confinement::Confinement;
 pub use environment::inherited_variables;
 pub use guard::Guard;
-pub use jars::runtime_jar;
+pub use jars::{JACOCO_AGENT, coverage_digest, runtime_jar};
 pub use launch::{Confined, Launch};
 pub use note::{Note, NoteFile, Trip};
 pub use options::heap_bytes;

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Proposal, Report, relative_path};
-use crate::coverage::{AddedLine, Counters};
+use crate::coverage::{AddedLine, Totals};
 use crate::gate::Selector;
 use crate::mutants::Sources;
 use crate::project::Module;
@@ -46,7 +46,7 @@ pub struct CoveredLine {
 }
 
 impl Coverage {
-    pub fn add_module(&mut self, suite: Counters) {
+    pub fn add_module(&mut self, suite: Totals) {
         for (ours, theirs) in [
             (&mut self.instructions, suite.instructions),
             (&mut self.lines, suite.lines),

@@ -2,6 +2,8 @@
 
 mod cache;
 mod edits;
+mod figures;
+mod origins;
 mod runs;
 
 use std::fmt::Display;
@@ -14,6 +16,8 @@ use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 pub use cache::{Shelf, is_cache_file};
 pub use edits::{Edit, Editor};
+pub use figures::{FigureFile, NewFigureFile};
+pub use origins::{NewUpload, Receipt, Upload};
 pub use runs::{NewRun, RunFile, RunKind, write_files};
 
 use crate::failure::Failure;
@@ -23,7 +27,8 @@ const DATABASE: &str = "store.sqlite";
 const PATIENCE_WITH_OTHER_RUNS: Duration = Duration::from_secs(60);
 
 /// Entry N takes a store from format N to N + 1. One that was released is never edited.
-const UPGRADES: [&str; 1] = ["
+const UPGRADES: [&str; 2] = [
+    "
     CREATE TABLE runs (
         id         INTEGER PRIMARY KEY AUTOINCREMENT,
         command    TEXT    NOT NULL,
@@ -35,7 +40,20 @@ const UPGRADES: [&str; 1] = ["
         run INTEGER NOT NULL REFERENCES runs (id),
         PRIMARY KEY (id, run)
     );
-"];
+",
+    "
+    CREATE TABLE uploads (
+        id       INTEGER PRIMARY KEY AUTOINCREMENT,
+        origin   TEXT    NOT NULL,
+        digest   TEXT    NOT NULL,
+        label    TEXT    NOT NULL,
+        added_at INTEGER NOT NULL,
+        of_suite INTEGER NOT NULL,
+        content  BLOB    NOT NULL
+    );
+    CREATE INDEX uploads_in_order ON uploads (origin, id);
+",
+];
 
 pub struct Store {
     dir: PathBuf,
@@ -105,7 +123,8 @@ impl Store {
         }
         Failure::usage(
             format!("cannot use {}: {error}", self.dir.join(DATABASE).display()),
-            "Check that you may write to it. If it is damaged, delete it; the runs' folders stay.",
+            "Check that you may write to it. If it is damaged, delete it; the runs' folders stay, \
+             and coverage has to be added again.",
         )
     }
 }

@@ -12,6 +12,8 @@ import java.util.Map;
 import org.jacoco.core.analysis.CoverageBuilder;
 import org.jacoco.core.analysis.IBundleCoverage;
 import org.jacoco.core.analysis.ICounter;
+import org.jacoco.core.instr.Instrumenter;
+import org.jacoco.core.runtime.OfflineInstrumentationAccessGenerator;
 
 /**
  * The coverage worker: JaCoCo's library in a JVM of its own, where it can meet no other version of itself or of ASM. It
@@ -29,6 +31,8 @@ public final class Main {
         ops.put("instrument", worker::instrument);
         ops.put("analyse", worker::analyse);
         ops.put("count", worker::count);
+        ops.put("report", Report::of);
+        ops.put("instrument_offline", Main::instrumentOffline);
         Server.serve(ops);
     }
 
@@ -41,8 +45,23 @@ public final class Main {
             classes.add(probed);
             return object("Ok", answer);
         } catch (IOException refusal) {
-            return object("Err", String.valueOf(refusal.getCause() == null ? refusal : refusal.getCause()));
+            return refusal(refusal);
         }
+    }
+
+    /** The class gets its probes from JaCoCo's own runtime. */
+    private static Object instrumentOffline(Map<String, Object> request) {
+        byte[] original = Base64.getDecoder().decode((String) request.get("bytes"));
+        try {
+            Instrumenter instrumenter = new Instrumenter(new OfflineInstrumentationAccessGenerator());
+            return object("Ok", Base64.getEncoder().encodeToString(instrumenter.instrument(original, "")));
+        } catch (IOException refusal) {
+            return refusal(refusal);
+        }
+    }
+
+    static Object refusal(IOException refusal) {
+        return object("Err", String.valueOf(refusal.getCause() == null ? refusal : refusal.getCause()));
     }
 
     private Object analyse(Map<String, Object> request) throws IOException {
