@@ -9,6 +9,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use super::apply::ApplyFlags;
 use super::compare::CompareFlags;
 use super::configuration;
+use super::coverage::CoverageFlags;
 use super::doctor::DoctorFlags;
 use super::flags::{OutputFlags, Place};
 use super::list::ListFlags;
@@ -18,10 +19,11 @@ use super::run_flags::{GeneratorFlags, MutateFlags};
 use super::show::ShowFlags;
 
 /// The headings of `--help`. clap itself would list all commands under one.
-const GROUPS: [(&str, &[&str]); 3] = [
+const GROUPS: [(&str, &[&str]); 4] = [
     ("Every day", &["improve", "mutate", "apply", "doctor"]),
     ("One generator", &["amplify", "compare"]),
     ("Review", &["list", "show", "reject", "report"]),
+    ("Coverage", &["coverage"]),
 ];
 
 #[derive(Parser)]
@@ -59,6 +61,8 @@ pub enum Command {
     Reject(RejectFlags),
     /// Write a run as PIT's XML or CSV, as Stryker's report, or as JSON
     Report(ReportFlags),
+    /// Collect JaCoCo's coverage by origin, and show what each kind of testing adds
+    Coverage(CoverageFlags),
 }
 
 impl Arguments {
@@ -70,7 +74,11 @@ impl Arguments {
         if let (Some(file), Some((command, given))) =
             (arguments.configuration()?, given.subcommand())
         {
-            let flags = configuration::flags_from(&file, command, given)?;
+            let (command, given) = match given.subcommand() {
+                Some((inner, given)) => (format!("{command} {inner}"), given),
+                None => (command.to_owned(), given),
+            };
+            let flags = configuration::flags_from(&file, &command, given)?;
             let end_of_flags = words.iter().position(|word| word == "--");
             let at = end_of_flags.unwrap_or(words.len());
             words.splice(at..at, flags);
@@ -91,6 +99,7 @@ impl Arguments {
             Command::Compare(flags) => flags.generator.run.suite.project.settings(&self.place),
             Command::Mutate(flags) => flags.run.suite.project.settings(&self.place),
             Command::Doctor(flags) => flags.suite.project.settings(&self.place),
+            Command::Coverage(flags) => flags.project_settings(&self.place),
             Command::Apply(_)
             | Command::List(_)
             | Command::Show(_)

@@ -104,15 +104,17 @@ pub fn flags_from(file: &Path, command: &str, given: &ArgMatches) -> Result<Vec<
 
     let mut definition = definition();
     definition.build();
+    let find =
+        |words: &str| (words.split(' ')).try_fold(&definition, clap::Command::find_subcommand);
     let flag_of = |command: &str, name: &str| {
-        let mut flags = definition.find_subcommand(command)?.get_arguments();
+        let mut flags = find(command)?.get_arguments();
         flags.find(|flag| flag.get_long().unwrap_or(flag.get_id().as_str()) == name)
     };
     let is_given =
         |flag: &Arg| given.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine);
 
     // What cannot go with a flag that was given, as `class` cannot with `--mutant`, gives way to it.
-    let ruled_out: Vec<&Arg> = (definition.find_subcommand(command).into_iter())
+    let ruled_out: Vec<&Arg> = (find(command).into_iter())
         .flat_map(|command| {
             let flags = command.get_arguments().filter(|flag| is_given(flag));
             flags.flat_map(|flag| command.get_arg_conflicts_with(flag))

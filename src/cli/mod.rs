@@ -7,6 +7,7 @@ mod compare;
 mod compare_summary;
 mod configuration;
 mod confinement_views;
+mod coverage;
 mod coverage_views;
 mod doctor;
 mod empty_result;
@@ -61,6 +62,7 @@ fn execute(words: Vec<OsString>) -> Result<Status> {
         Command::Show(flags) => show::run(flags, place, &terminal),
         Command::Reject(flags) => reject::run(flags, place, &terminal),
         Command::Report(flags) => report::run(flags, place, &terminal),
+        Command::Coverage(flags) => coverage::run(flags, place, &terminal),
         Command::Doctor(flags) => {
             let stop = exit::stop_on_interrupt(None, terminal.events())?;
             doctor::run(flags, place, &stop, &terminal)?;

@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::Probes;
+use super::formats::{ClassData, Execution, class_id};
 use crate::bytecode::ClassFile;
 use crate::events::Events;
 use crate::jvm::{Reply, Worker};
@@ -41,6 +42,8 @@ pub struct Class {
     pub source_file: String,
     /// By method, and then in order. Code that JaCoCo filters out has none.
     pub lines: Vec<Line>,
+    id: u64,
+    probe_count: u32,
 }
 
 /// The part of one source line that lies in one method.
@@ -56,6 +59,7 @@ pub struct Line {
 #[derive(Deserialize)]
 struct Instrumented {
     bytes: String,
+    probe_count: u32,
     lines: Vec<Line>,
 }
 
@@ -86,12 +90,18 @@ impl Jacoco {
             let original = original_bytes(lab.module(), name)?;
             let request = json!({ "bytes": BASE64_STANDARD.encode(&original) });
             match ask::<Result<Instrumented, String>>(&mut worker, "instrument", &request)? {
-                Ok(Instrumented { bytes, lines }) => {
+                Ok(Instrumented {
+                    bytes,
+                    probe_count,
+                    lines,
+                }) => {
                     let source_file = ClassFile::parse(&original)?.source_file;
                     classes.push(Class {
                         name: name.clone(),
                         source_file: source_file.as_deref().unwrap_or_default().to_owned(),
                         lines,
+                        id: class_id(&original),
+                        probe_count,
                     });
                     variant.push(ClassBytes {
                         name: name.clone(),
@@ -123,6 +133,17 @@ impl Jacoco {
             .collect();
         let mut analyst = self.analyst.lock().unwrap_or_else(PoisonError::into_inner);
         ask(&mut analyst.worker, "count", &json!({ "probes": by_class }))
+    }
+
+    /// Adds the probes as JaCoCo's agent would have recorded them.
+    pub fn add_to(&self, execution: &mut Execution, probes: &Probes) -> Result<()> {
+        for at in probes.classes() {
+            let class = &self.classes[at];
+            let name = class.name.replace('.', "/");
+            let data = ClassData::new(name, class.probe_count, probes.numbers_in(at));
+            (execution.add(class.id, data)).map_err(|flaw| flaw.of("the suite's data"))?;
+        }
+        Ok(())
     }
 
     /// For each of a class's lines, how many of its instructions these runs cover together.

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::figures::{Origin, UploadSummary};
 use super::formats::{Data, Execution};
 use crate::failure::Failure;
 use crate::store::{NewUpload, Receipt, Store, Upload};
@@ -49,6 +50,15 @@ impl Checked {
             execution,
             of_suite: false,
         })
+    }
+
+    pub fn of_suite(execution: Execution) -> Self {
+        Self {
+            label: "the suite".to_owned(),
+            content: execution.to_bytes(),
+            execution: Some(execution),
+            of_suite: true,
+        }
     }
 
     pub fn of_file(path: &Path) -> Result<Self> {
@@ -143,6 +153,17 @@ fn merge(store: &Store, is_wanted: impl Fn(&Upload) -> bool) -> Result<(Executio
         Ok(())
     })?;
     Ok((all, files, reports))
+}
+
+/// The origins with their uploads, for when no classes are known: the counts of classes are 0.
+pub fn listing(store: &Store) -> Result<Vec<Origin>> {
+    let mut origins = Vec::new();
+    store.each_upload(|upload, bytes| {
+        let summary = UploadSummary::of(&upload, Data::is_exec(bytes));
+        Origin::add(&mut origins, &upload.origin, summary);
+        Ok(())
+    })?;
+    Ok(origins)
 }
 
 pub fn origins_in(store: &Store) -> Result<Vec<String>> {

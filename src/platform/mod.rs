@@ -26,7 +26,9 @@ use windows as descendants;
 #[cfg(windows)]
 use windows as system;
 
-pub use descendants::{end_descendants, serve_if_warden, watch_descendants};
+pub use descendants::{
+    any_process_has, ask_to_end, end_descendants, serve_if_warden, watch_descendants,
+};
 pub use kernel::{free_memory, isolate_network, mount_overlays, restrict_writes};
 pub use protection::Protection;
 pub use scripts::{batch_name, script_command, script_name};

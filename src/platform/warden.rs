@@ -53,6 +53,19 @@ pub fn end_descendants() {
     }
 }
 
+/// Whether a process is running with this `NAME=value` in its environment.
+pub fn any_process_has(mark: &str) -> bool {
+    !processes_with(mark).is_empty()
+}
+
+/// Lets each such process end in its own way, so that a JVM runs its shutdown hooks.
+pub fn ask_to_end(mark: &str) {
+    for id in processes_with(mark) {
+        // SAFETY: kill takes no pointers.
+        unsafe { libc::kill(id, libc::SIGTERM) };
+    }
+}
+
 /// If this process was started as a warden, it does that job and ends.
 pub fn serve_if_warden() {
     let words: Vec<_> = env::args_os().collect();

@@ -47,6 +47,14 @@ pub fn watch_descendants() {
 /// The job does that.
 pub fn end_descendants() {}
 
+/// Another process's environment cannot be read here.
+pub fn any_process_has(_mark: &str) -> bool {
+    false
+}
+
+/// The console has given its Ctrl-C to every process.
+pub fn ask_to_end(_mark: &str) {}
+
 /// The job needs no warden.
 pub fn serve_if_warden() {}
 

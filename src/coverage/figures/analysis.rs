@@ -200,12 +200,9 @@ impl Analysis<'_> {
     }
 
     fn finish(self) -> Result<FigureFile> {
-        let mut origins = Vec::from_iter(self.evidence.origins.iter().map(|name| Origin {
-            name: name.clone(),
-            uploads: Vec::new(),
-        }));
+        let mut origins = Vec::new();
         for (upload, summary) in self.evidence.uploads.iter().zip(self.uploads) {
-            origins[upload.origin].uploads.push(summary);
+            Origin::add(&mut origins, &upload.stored.origin, summary);
         }
         let tables = self.views.into_iter().zip(self.tallies);
         let summary = Summary {

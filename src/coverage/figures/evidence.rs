@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::classes::{Class, SourceFile};
 use super::reading::Reading;
-use super::summary::{Kind, UploadSummary};
+use super::summary::UploadSummary;
 use crate::coverage::formats::{ClassData, Data, Execution, XmlReport};
 use crate::coverage::jacoco::ask;
 use crate::jvm::Worker;
@@ -103,17 +103,7 @@ impl Content {
 
 impl ReadUpload {
     pub fn summary(&self) -> UploadSummary {
-        UploadSummary {
-            id: self.stored.id,
-            label: self.stored.label.clone(),
-            kind: match self.content {
-                Content::Exec { .. } => Kind::Exec,
-                Content::Xml { .. } => Kind::Xml,
-            },
-            added_at: self.stored.added_at,
-            classes: 0,
-            stale: 0,
-        }
+        UploadSummary::of(&self.stored, matches!(self.content, Content::Exec { .. }))
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Counters, View};
+use crate::store::Upload;
 
 const DEFAULT_PACKAGE: &str = "(default package)";
 
@@ -62,6 +63,33 @@ pub struct Row {
 pub(super) struct Tally {
     counters: Counters,
     stale: usize,
+}
+
+impl Origin {
+    /// An origin's uploads must come one after another.
+    pub(in crate::coverage) fn add(origins: &mut Vec<Self>, name: &str, upload: UploadSummary) {
+        match origins.last_mut().filter(|last| last.name == name) {
+            Some(origin) => origin.uploads.push(upload),
+            None => origins.push(Self {
+                name: name.to_owned(),
+                uploads: vec![upload],
+            }),
+        }
+    }
+}
+
+impl UploadSummary {
+    /// With no class counted yet.
+    pub(in crate::coverage) fn of(upload: &Upload, is_exec: bool) -> Self {
+        Self {
+            id: upload.id,
+            label: upload.label.clone(),
+            kind: if is_exec { Kind::Exec } else { Kind::Xml },
+            added_at: upload.added_at,
+            classes: 0,
+            stale: 0,
+        }
+    }
 }
 
 impl Tally {

@@ -11,6 +11,7 @@ const HEADER: [u8; 5] = [HEADER_BLOCK, 0xc0, 0xc0, 0x10, 0x07];
 const HEADER_BLOCK: u8 = 0x01;
 const SESSION_BLOCK: u8 = 0x10;
 const CLASS_BLOCK: u8 = 0x11;
+const DUMP_BLOCK: u8 = 0x40;
 /// Only an agent sends it, to end its answer.
 const DONE_BLOCK: u8 = 0x20;
 const MEASURE_AGAIN: &str = "Delete the file, since JaCoCo's agent appends to it, and measure \
@@ -119,7 +120,7 @@ impl Execution {
         (other.classes.into_iter()).try_for_each(|(id, class)| self.add(id, class))
     }
 
-    fn add(&mut self, id: u64, class: ClassData) -> Result<(), Flaw> {
+    pub fn add(&mut self, id: u64, class: ClassData) -> Result<(), Flaw> {
         match self.classes.entry(id) {
             Entry::Vacant(place) => drop(place.insert(class)),
             Entry::Occupied(mut known) => {
@@ -173,7 +174,12 @@ impl Execution {
     }
 }
 
-/// An agent's answer to a request for its data. Anything else is [`io::ErrorKind::InvalidData`].
+/// Asks an agent for its data, and perhaps to forget it afterwards.
+pub fn dump_request(reset: bool) -> Vec<u8> {
+    [&HEADER[..], &[DUMP_BLOCK, 1, reset.into()]].concat()
+}
+
+/// An agent's answer to that. Anything else is [`io::ErrorKind::InvalidData`].
 pub fn read_dump(input: &mut impl Read) -> io::Result<Execution> {
     let invalid = |cause: String| io::Error::new(io::ErrorKind::InvalidData, cause);
     let mut execution = Execution::default();

@@ -5,7 +5,7 @@ mod xml;
 
 use anyhow::Result;
 
-pub use exec::{ClassData, Execution, class_id, read_dump};
+pub use exec::{ClassData, Execution, class_id, dump_request, read_dump};
 pub use xml::{XmlClass, XmlPackage, XmlReport};
 
 use crate::failure::Failure;

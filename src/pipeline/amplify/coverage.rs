@@ -1,21 +1,21 @@
 //! The selectors `coverage` and `lines`: JaCoCo measures the suite, and the search goes where it
 //! finds instructions missed. No mutant is judged.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 
 use super::waves::{class_names, waves};
 use super::workshop::timed;
 use super::{Errand, Generation, Workshop};
-use crate::baseline::Baseline;
-use crate::coverage::{Class, Jacoco, Ledger, Line, Measure, Missed, TestClass, probes_of_suite};
+use crate::coverage::{Class, Jacoco, Ledger, Line, Measure, Missed, probes_of_suite};
 use crate::gate::{NewCoverage, Tally};
 use crate::generators::amplify::CoveragePursuit;
 use crate::lab::SpareRunners;
 use crate::pipeline::Context;
 use crate::pipeline::progress::Progress;
 use crate::pipeline::session::Session;
+use crate::pipeline::suite_coverage::test_classes;
 use crate::report::Report;
 
 pub fn amplify(
@@ -76,26 +76,6 @@ pub fn amplify(
     drop(spares);
     workshop.amplifier.tally = aims(&suite, rule.ledger());
     generation.close(workshop, &mut rule, baseline, report)
-}
-
-/// The suite is `narrowed` if the user has left some of the build's tests out of it.
-fn test_classes(baseline: &Baseline, narrowed: bool) -> Vec<TestClass<'_>> {
-    let mut classes: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for test in baseline.tests() {
-        let methods = classes.entry(&test.class).or_default();
-        if !methods.contains(&test.method.as_str()) {
-            methods.push(&test.method);
-        }
-    }
-    let has_others = |class: &str| {
-        // Running a class runs those that are nested in it.
-        narrowed || (baseline.set_aside().iter()).any(|it| it.class.starts_with(class))
-    };
-    let classes = classes.into_iter().map(|(name, methods)| TestClass {
-        name,
-        methods: has_others(name).then_some(methods),
-    });
-    classes.collect()
 }
 
 /// `--since` and `--test` choose mutants, and with them the methods that those stand in.

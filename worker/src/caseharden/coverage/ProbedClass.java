@@ -69,7 +69,8 @@ final class ProbedClass {
                     "instructions",
                     line.instructions));
         }
-        return object("bytes", Base64.getEncoder().encodeToString(instrumented), "lines", lines);
+        String bytes = Base64.getEncoder().encodeToString(instrumented);
+        return object("bytes", bytes, "probe_count", blank == null ? 0 : blank.getProbes().length, "lines", lines);
     }
 
     /** In the order of {@link #describe}. */
