@@ -5,9 +5,11 @@ mod agreement;
 mod alone;
 mod amplify;
 mod compare;
+mod counters;
 mod edits;
 mod figures;
 mod floor;
+mod jacoco_report;
 mod measure;
 mod mutate;
 mod pit;
@@ -51,6 +53,8 @@ enum Comparison {
     Compare(compare::Options),
     /// A run's proposals, many times over in shuffled order, on other JDKs and in other zones and locales.
     Steady(steady::Options),
+    /// Every coverage counter against JaCoCo's own report, for single and merged files.
+    Counters(counters::Options),
     /// Only build the copies and download what both tools need, so that later runs need no network.
     Prepare {
         #[arg(required = true)]
@@ -79,6 +83,7 @@ fn compare(comparison: Comparison) -> Result<()> {
         Comparison::Alone(options) => alone::compare(&options),
         Comparison::Compare(options) => compare::compare(&options),
         Comparison::Steady(options) => steady::compare(&options),
+        Comparison::Counters(options) => counters::compare(&options),
         Comparison::Prepare { projects, setup } => projects
             .iter()
             .try_for_each(|project| pit::Pit::resolve(&setup.prepare(project)?).map(drop)),

@@ -8,6 +8,8 @@ mod command_line;
 mod compare;
 mod confinement;
 mod contents;
+mod coverage;
+mod coverage_measuring;
 mod engine;
 mod formats;
 mod gate;

@@ -4,6 +4,7 @@ mod build_runner;
 mod compilers;
 mod confinement;
 mod contents;
+mod coverage;
 mod gradle;
 mod maven;
 mod resuming;

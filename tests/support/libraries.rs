@@ -28,6 +28,9 @@ pub enum Library {
     EclipseCompiler,
     AutoValue,
     SpringBoot,
+    SpringBootLoader,
+    /// Its command line and its agent.
+    Jacoco,
     /// With MockK, and JUnit 5 at the version that all its engines then share.
     KotestAndSpock,
 }
@@ -72,6 +75,11 @@ impl Library {
                 "org.junit.platform:junit-platform-launcher:1.12.2",
                 "com.h2database:h2:2.3.232",
             ],
+            Self::SpringBootLoader => &["org.springframework.boot:spring-boot-loader:3.5.16"],
+            Self::Jacoco => &[
+                "org.jacoco:org.jacoco.cli:0.8.16:nodeps",
+                "org.jacoco:org.jacoco.agent:0.8.16:runtime",
+            ],
             Self::KotestAndSpock => &[
                 "org.junit.jupiter:junit-jupiter:5.14.5",
                 "org.junit.platform:junit-platform-launcher:1.14.5",
@@ -115,8 +123,11 @@ impl Library {
                 let parts: Vec<&str> = coordinates.split(':').collect();
                 format!(
                     "<dependency><groupId>{}</groupId><artifactId>{}</artifactId>\
-                     <version>{}</version></dependency>",
-                    parts[0], parts[1], parts[2]
+                     <version>{}</version><classifier>{}</classifier></dependency>",
+                    parts[0],
+                    parts[1],
+                    parts[2],
+                    parts.get(3).unwrap_or(&"")
                 )
             })
             .collect();

@@ -2,6 +2,9 @@
 
 mod fixture;
 mod gradle;
+mod jacoco;
+#[path = "../../bench/jacoco_report.rs"]
+pub mod jacoco_report;
 mod libraries;
 mod marked;
 mod run;

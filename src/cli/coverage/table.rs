@@ -132,7 +132,12 @@ impl Columns {
         screen.line(BOLD, title);
         screen.put(DIM, self.line("Package", HEADINGS.map(String::from)));
         screen.line(DIM, if self.has_stale { STALE } else { "" });
-        let rows = table.packages.iter().map(|row| (PLAIN, row));
+        let is_shown = |row: &&Row| !matches!(table.view, View::Only(_)) || has_news(row);
+        let rows = table
+            .packages
+            .iter()
+            .filter(is_shown)
+            .map(|row| (PLAIN, row));
         for (style, row) in rows.chain([(BOLD, &table.total)]) {
             let mut name = shortened(&row.name, self.name);
             if name.chars().count() > self.name {
@@ -155,6 +160,11 @@ impl Columns {
         let cells = String::from_iter(cells.map(|(cell, width)| format!("{cell:>width$}")));
         format!("{name:0$}{cells}", self.name)
     }
+}
+
+/// A table of what only one origin covers leaves the other packages out.
+fn has_news(row: &Row) -> bool {
+    row.stale > 0 || row.counters.all().iter().any(|counter| counter.most() > 0)
 }
 
 fn shares(row: &Row) -> [String; 6] {

@@ -1,6 +1,8 @@
 //! JaCoCo's two formats, told apart by their content.
 
 mod exec;
+#[cfg(test)]
+mod tests;
 mod xml;
 
 use anyhow::Result;
