@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-#[derive(Clone, Debug)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Event {
     /// What the run is doing now, such as "Running the suite".
     Phase(String),

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the top down.
-const LAYERS: [&str; 23] = [
+const LAYERS: [&str; 26] = [
     "cli",
+    "serve",
     "pipeline",
     "report",
     "generators",
@@ -13,6 +14,7 @@ const LAYERS: [&str; 23] = [
     "polish",
     "oracle",
     "values",
+    "map",
     "baseline",
     "coverage",
     "lab",
@@ -25,6 +27,7 @@ const LAYERS: [&str; 23] = [
     "syntax",
     "bytecode",
     "platform",
+    "patterns",
     "failure",
     "events",
     "stop",

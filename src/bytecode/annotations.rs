@@ -31,6 +31,8 @@ pub struct Annotation {
     pub type_path: Option<Vec<[u8; 2]>>,
     /// Its string values, those in arrays included.
     pub strings: Vec<Arc<str>>,
+    /// The name of the element that each of `strings` belongs to.
+    pub string_names: Vec<Arc<str>>,
     /// Its other values, spelt out, and all those of the annotations in it.
     pub other_values: Vec<String>,
     /// The annotations in its arrays, as a container of repeated ones has them.
@@ -182,6 +184,7 @@ impl Parser<'_> {
             target: Target::Whole,
             type_path: None,
             strings: Vec::new(),
+            string_names: Vec::new(),
             other_values: Vec::new(),
             contained: Vec::new(),
             extent: Extent {
@@ -193,8 +196,9 @@ impl Parser<'_> {
             },
         };
         for _ in 0..reader.u16()? {
-            let _name = reader.u16()?;
+            let name = self.pool.text(reader.u16()?)?;
             self.value(reader, &mut annotation, None, depth + 1)?;
+            (annotation.string_names).resize(annotation.strings.len(), name.clone());
         }
         annotation.extent.contents.end = reader.position();
         Ok(annotation)

@@ -282,6 +282,10 @@ fn optional_class(pool: &Pool, index: u16) -> Result<Option<Arc<str>>> {
 }
 
 impl Field {
+    pub fn is_static(&self) -> bool {
+        self.access & STATIC != 0
+    }
+
     /// A record component lies within an attribute, whose length is at `outer_length_at`.
     fn read(reader: &mut Reader, outer_length_at: Option<usize>, pool: &Pool) -> Result<Self> {
         let mut field = Self {

@@ -11,6 +11,7 @@ pub mod descriptor;
 mod frames;
 mod instruction;
 pub mod modified_utf8;
+mod names;
 pub mod opcode;
 mod pool;
 mod reader;
@@ -25,11 +26,7 @@ pub use class::{ClassFile, Method};
 pub use code::Code;
 pub use frames::Frame;
 pub use instruction::{Instruction, Operand, Switch};
+pub use names::{method_label, package_of, signature_label, simple_name};
 pub use pool::{Literal, Member, PoolWriter};
 pub use simulate::frames_before;
 pub use splice::{Edit, Step, splice, straight_code};
-
-/// Of a binary name with dots. Empty for the default package.
-pub fn package_of(class: &str) -> &str {
-    class.rsplit_once('.').map_or("", |(package, _)| package)
-}

@@ -180,14 +180,6 @@ impl Pool {
         }
     }
 
-    /// The descriptor in the entry, if it is a method type.
-    pub fn method_type(&self, index: u16) -> Option<&str> {
-        match self.entry(index) {
-            Entry::Link(METHOD_TYPE, text) => Some(self.text(*text).ok()?),
-            _ => None,
-        }
-    }
-
     /// The instruction that the entry stands for, if it is a handle of a method. That of a
     /// constructor is `NEW`.
     pub fn handle_opcode(&self, index: u16) -> Option<u8> {

@@ -8,13 +8,15 @@ use super::exit::{self, Status};
 use super::flags::Place;
 use super::review::{Review, RunChoice};
 use super::screen::{PLAIN, Screen};
-use super::state::{self, Offer, Reviewed, State};
+use super::state;
 use super::stepping;
 use super::terminal::Terminal;
 use super::views::count;
 use crate::events::Events;
 use crate::failure::Failure;
-use crate::report::{Changes, DECISIONS_FILE, DecisionsFile, Proposal};
+use crate::report::{
+    self, Changes, DECISIONS_FILE, DecisionsFile, Offer, Proposal, Reviewed, State,
+};
 use crate::store::{Editor, RunKind};
 
 #[derive(Args)]
@@ -118,7 +120,7 @@ fn by_id(review: &Review, prefixes: &[String]) -> Result<Vec<Proposal>> {
                     ),
                 ));
             }
-            let State::Rejected { reason } = state::of_one(&review.root, offer)?.state else {
+            let State::Rejected { reason } = report::review_one(&review.root, offer)?.state else {
                 return Ok(offer.test());
             };
             let undo = review.next.with(&format!("reject --undo {}", offer.id()));
@@ -138,7 +140,7 @@ fn by_id(review: &Review, prefixes: &[String]) -> Result<Vec<Proposal>> {
 fn from_the_run(review: &Review, takes_all: bool, events: &Events) -> Result<Choice> {
     let report = review.report(RunKind::Generator)?;
     let mut choice = Choice::default();
-    for Reviewed { offer, state } in state::of(&review.root, Offer::proposals(&report))? {
+    for Reviewed { offer, state } in report::review(&review.root, Offer::proposals(&report))? {
         match state {
             State::Rejected { .. } => choice.rejected.push(offer.id().to_owned()),
             State::Open | State::Applied => choice.tests.push(offer.test()),

@@ -13,17 +13,22 @@ use super::coverage::CoverageFlags;
 use super::doctor::DoctorFlags;
 use super::flags::{OutputFlags, Place};
 use super::list::ListFlags;
+use super::map::QueryFlags;
 use super::reject::RejectFlags;
 use super::report::ReportFlags;
 use super::run_flags::{GeneratorFlags, MutateFlags};
+use super::serve::ServeFlags;
 use super::show::ShowFlags;
 
 /// The headings of `--help`. clap itself would list all commands under one.
 const GROUPS: [(&str, &[&str]); 4] = [
-    ("Every day", &["improve", "mutate", "apply", "doctor"]),
+    (
+        "Every day",
+        &["improve", "mutate", "apply", "serve", "doctor"],
+    ),
     ("One generator", &["amplify", "compare"]),
     ("Review", &["list", "show", "reject", "report"]),
-    ("Coverage", &["coverage"]),
+    ("Coverage", &["coverage", "map"]),
 ];
 
 #[derive(Parser)]
@@ -47,6 +52,8 @@ pub enum Command {
     Mutate(MutateFlags),
     /// Write proposals into the test sources
     Apply(ApplyFlags),
+    /// Open the page: gaps, call graph, sources, coverage and review
+    Serve(ServeFlags),
     /// Show what was found out about the project, and what stands in the way of a run
     Doctor(DoctorFlags),
     /// Propose tests made from the suite's own, with new inputs and assertions
@@ -59,10 +66,12 @@ pub enum Command {
     Show(ShowFlags),
     /// Turn proposals down, so that nobody on the team is offered them again
     Reject(RejectFlags),
-    /// Write a run as PIT's XML or CSV, as Stryker's report, or as JSON
+    /// Write a run as PIT's XML or CSV, as Stryker's report, as JSON, or as a page
     Report(ReportFlags),
     /// Collect JaCoCo's coverage by origin, and show what each kind of testing adds
     Coverage(CoverageFlags),
+    /// Build the call graph, and print the worst gaps or the calls around a method
+    Map(QueryFlags),
 }
 
 impl Arguments {
@@ -100,11 +109,12 @@ impl Arguments {
             Command::Mutate(flags) => flags.run.suite.project.settings(&self.place),
             Command::Doctor(flags) => flags.suite.project.settings(&self.place),
             Command::Coverage(flags) => flags.project_settings(&self.place),
-            Command::Apply(_)
-            | Command::List(_)
-            | Command::Show(_)
-            | Command::Reject(_)
-            | Command::Report(_) => self.place.settings(),
+            Command::Map(QueryFlags { map, .. })
+            | Command::Serve(ServeFlags { map, .. })
+            | Command::Report(ReportFlags { map, .. }) => map.program.project.settings(&self.place),
+            Command::Apply(_) | Command::List(_) | Command::Show(_) | Command::Reject(_) => {
+                self.place.settings()
+            }
         };
         // A missing project is for the command to report.
         let root = crate::project::find_root(&settings).ok();

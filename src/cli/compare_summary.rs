@@ -3,9 +3,10 @@
 use super::screen::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, Screen};
 use super::summary::{self, Delivery, PROPOSALS_SHOWN, row};
 use super::views::{self, count};
+use crate::bytecode::simple_name;
 use crate::report::{
     BarOutcome, Comparison, Difference, Ending, PATCH_FILE, REPORT_FILE, Report,
-    TESTS_OF_CHANGE_FILE, simple_name,
+    TESTS_OF_CHANGE_FILE,
 };
 
 const CHANGES_SHOWN: usize = 6;

@@ -12,13 +12,13 @@ use toml::de::{DeTable, DeValue};
 
 use super::arguments::definition;
 use crate::failure::Failure;
-use crate::pipeline::nearest_names;
+use crate::patterns::nearest_names;
 use crate::project::decode_leniently;
 
 pub const FILE_NAME: &str = "caseharden.toml";
 const MAX_BYTES: u64 = 1 << 20;
 /// Between them, they take every flag with a twin.
-const WIDEST_COMMANDS: [&str; 2] = ["improve", "mutate"];
+const WIDEST_COMMANDS: [&str; 3] = ["improve", "mutate", "map"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Twin {
@@ -79,6 +79,10 @@ const TWINS: &[(&str, Twin)] = &[
     ("placement", Twin::Value),
     ("comments", Twin::Value),
     ("no-build-check", Twin::Value),
+    ("analysis", Twin::Value),
+    ("entry-points", Twin::Value),
+    ("critical", Twin::Value),
+    ("include-jar", Twin::Value),
     ("out", Twin::OutputPath),
     ("json", Twin::Value),
     ("quiet", Twin::Value),

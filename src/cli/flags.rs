@@ -1,5 +1,6 @@
 //! The flags that say where the project is, how it is built and how output looks.
 
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -131,6 +132,51 @@ pub struct ProjectFlags {
 }
 
 impl ProjectFlags {
+    /// The same flags for another run of caseharden in the same folder.
+    pub fn as_words(&self, place: &Place) -> Vec<OsString> {
+        let mut words = Vec::new();
+        let mut add = |flag: &str, values: Vec<OsString>| {
+            for value in values {
+                let mut word = OsString::from(flag);
+                word.push(value);
+                words.push(word);
+            }
+        };
+        fn each<'a, T: AsRef<OsStr> + 'a>(
+            values: impl IntoIterator<Item = &'a T>,
+        ) -> Vec<OsString> {
+            values.into_iter().map(OsString::from).collect()
+        }
+        let tool = self.build_tool.and_then(|it| it.to_possible_value());
+        let properties = self
+            .property
+            .iter()
+            .map(|(name, value)| format!("{name}={value}").into());
+        add("--project=", each(&place.settings().dir));
+        add("--config=", each(&place.config));
+        add(
+            "--build-tool=",
+            Vec::from_iter(tool.map(|it| it.get_name().into())),
+        );
+        add("--build-arg=", each(&self.build_arg));
+        add("--build-goal=", each(&self.build_goal));
+        add("--java-home=", each(&self.java_home));
+        add(
+            "--no-build",
+            Vec::from_iter(self.no_build.then(OsString::new)),
+        );
+        add("--jvm-arg=", each(&self.jvm_arg));
+        add("-D", properties.collect());
+        add("--extra-classpath=", each(&self.extra_classpath));
+        add("--classes=", each(&self.classes));
+        add("--sources=", each(&self.sources));
+        add("--test-classes=", each(&self.test_classes));
+        add("--test-sources=", each(&self.test_sources));
+        add("--classpath=", each(&self.classpath));
+        add("--working-dir=", each(&self.working_dir));
+        words
+    }
+
     pub fn settings(&self, place: &Place) -> ProjectSettings {
         let split = |lists: &[PathBuf]| {
             let paths = lists.iter().flat_map(std::env::split_paths);

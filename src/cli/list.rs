@@ -9,11 +9,13 @@ use super::exit::Status;
 use super::flags::Place;
 use super::review::{Review, RunChoice};
 use super::screen::{DIM, GOOD, ID, PLAIN, Screen};
-use super::state::{self, Offer, Reviewed};
 use super::suspect_views;
 use super::terminal::Terminal;
 use super::views::{self, count};
-use crate::report::{MethodEntry, MethodVerdict, MutantEntry, MutantVerdict, Proposal, Report};
+use crate::bytecode::{method_label, signature_label};
+use crate::report::{
+    self, MethodEntry, MethodVerdict, MutantEntry, MutantVerdict, Offer, Proposal, Report, Reviewed,
+};
 use crate::store::RunKind;
 
 #[derive(Args)]
@@ -71,11 +73,11 @@ pub fn run(flags: &ListFlags, place: &Place, terminal: &Terminal) -> Result<Stat
     }
     let (offers, if_none) = match flags.kind {
         Some(Kind::Suspects) => (
-            state::of(&review.root, Offer::suspects(&report))?,
+            report::review(&review.root, Offer::suspects(&report))?,
             "found no suspects",
         ),
         _ => (
-            state::of(&review.root, Offer::new_tests(&report))?,
+            report::review(&review.root, Offer::new_tests(&report))?,
             "made no proposals",
         ),
     };
@@ -128,7 +130,7 @@ fn method_lines(report: &Report, methods: &[&MethodEntry]) -> Screen {
     for method in methods {
         screen
             .text(format!("{:18}", method.verdict.name()))
-            .text(views::signature_of(
+            .text(signature_label(
                 &method.class,
                 &method.method,
                 &method.descriptor,
@@ -200,7 +202,7 @@ pub fn print_catalog(report: &Report, terminal: &Terminal) -> Result<()> {
 fn place_and_fault(screen: &mut Screen, mutant: &MutantEntry, width: usize) {
     let (place, method) = (
         views::location(mutant),
-        views::method(&mutant.class, &mutant.method),
+        method_label(&mutant.class, &mutant.method),
     );
     screen.text(format!(
         "  {place:width$}  {method}: {}",

@@ -14,6 +14,7 @@ mod empty_result;
 mod exit;
 mod flags;
 mod list;
+mod map;
 mod mutate_summary;
 mod program;
 mod progress;
@@ -24,6 +25,7 @@ mod review;
 mod run;
 mod run_flags;
 mod screen;
+mod serve;
 mod show;
 mod state;
 mod stepping;
@@ -63,6 +65,8 @@ fn execute(words: Vec<OsString>) -> Result<Status> {
         Command::Reject(flags) => reject::run(flags, place, &terminal),
         Command::Report(flags) => report::run(flags, place, &terminal),
         Command::Coverage(flags) => coverage::run(flags, place, &terminal),
+        Command::Map(flags) => map::run(flags, place, &terminal),
+        Command::Serve(flags) => serve::run(flags, place, &terminal),
         Command::Doctor(flags) => {
             let stop = exit::stop_on_interrupt(None, terminal.events())?;
             doctor::run(flags, place, &stop, &terminal)?;

@@ -4,6 +4,7 @@ use super::empty_result::why_no_gaps;
 use super::screen::{BAD, BOLD, CAUTION, DIM, GOOD, ID, PLAIN, Screen};
 use super::summary::{self, Delivery, row, start_row};
 use super::views::{self, count};
+use crate::bytecode::signature_label;
 use crate::report::{BarOutcome, MethodVerdict, MutantEntry, PIT_XML_FILE, Report};
 
 const GAPS_SHOWN: usize = 20;
@@ -72,7 +73,7 @@ pub fn methods(screen: &mut Screen, report: &Report) {
     let counts = MethodVerdict::WORST_FIRST.map(|it| (with(it).count(), it.name()));
     row(screen, "Methods", summary::breakdown(&counts));
     for method in with(MethodVerdict::PseudoTested).take(METHODS_SHOWN) {
-        let name = views::signature_of(&method.class, &method.method, &method.descriptor);
+        let name = signature_label(&method.class, &method.method, &method.descriptor);
         start_row(screen, "").put(CAUTION, name);
         screen.line(DIM, "  no test notices when its body is replaced");
     }

@@ -14,28 +14,19 @@ use crate::failure::Failure;
 use crate::report::{DECISIONS_FILE, DecisionsFile, Rejection};
 use crate::store::Editor;
 
-const LONGEST_REASON: usize = 2000;
-
 #[derive(Args)]
 pub struct RejectFlags {
     /// Ids of proposals or suspects, or their first characters
     #[arg(value_name = "ID", required = true)]
     ids: Vec<String>,
     /// Why, for the rest of the team
-    #[arg(long, value_name = "TEXT", value_parser = reason, allow_hyphen_values = true)]
+    #[arg(long, value_name = "TEXT", value_parser = Rejection::reason_from, allow_hyphen_values = true)]
     reason: Option<String>,
     /// Take the rejections back
     #[arg(long, conflicts_with = "reason")]
     undo: bool,
     #[command(flatten)]
     run: RunChoice,
-}
-
-pub fn reason(text: &str) -> Result<String, String> {
-    match text.chars().count() <= LONGEST_REASON {
-        true => Ok(text.trim().to_owned()),
-        false => Err(format!("give at most {LONGEST_REASON} characters")),
-    }
 }
 
 pub fn run(flags: &RejectFlags, place: &Place, terminal: &Terminal) -> Result<Status> {

@@ -6,11 +6,10 @@ use anyhow::Result;
 use clap::Args;
 
 use super::flags::Place;
-use super::state::Offer;
 use super::views::NextCommand;
 use crate::failure::Failure;
 use crate::project;
-use crate::report::{Reach, Report};
+use crate::report::{Offer, Reach, Report};
 use crate::store::{RunKind, Store};
 
 const AMBIGUOUS_IDS_SHOWN: usize = 8;
@@ -20,6 +19,12 @@ pub struct RunChoice {
     /// A run's number, or a folder that --out wrote [default: the latest run that fits]
     #[arg(long, value_name = "ID|DIR")]
     run: Option<String>,
+}
+
+impl RunChoice {
+    pub fn is_given(&self) -> bool {
+        self.run.is_some()
+    }
 }
 
 pub struct Review {

@@ -11,7 +11,6 @@ use super::flags::Place;
 use super::list;
 use super::rerun::EarlierRuns;
 use super::run_flags::{GeneratorFlags, MutateFlags, RunFlags};
-use super::state::Offer;
 use super::summary::{self, Delivery};
 use super::terminal::Terminal;
 use super::views::NextCommand;
@@ -19,8 +18,8 @@ use crate::events::Events;
 use crate::failure::Failure;
 use crate::pipeline::{self, Change, Context, OtherVersion, PitBaseline, Settings};
 use crate::report::{
-    Changes, Decisions, Dropped, Ending, PATCH_FILE, PIT_XML_FILE, REACH_FILE, REPORT_FILE, Report,
-    Run, SCHEMA_VERSION, TESTS_OF_CHANGE_FILE,
+    Changes, Decisions, Dropped, Ending, Offer, PATCH_FILE, PIT_XML_FILE, REACH_FILE, REPORT_FILE,
+    Report, Run, SCHEMA_VERSION, TESTS_OF_CHANGE_FILE,
 };
 use crate::stop::Stop;
 use crate::store::{self, Editor, NewRun, RunFile, Store};

@@ -12,7 +12,8 @@ use super::suite_flags::SuiteFlags;
 use super::user_configuration::UserConfiguration;
 use crate::gate::{Comments, Selector, Writing};
 use crate::mutants::{OperatorSet, SilenceRule};
-use crate::pipeline::{Comparing, Patterns, RunnerKind, Scope, Settings};
+use crate::patterns::Patterns;
+use crate::pipeline::{Comparing, RunnerKind, Scope, Settings, with_listed_tests};
 use crate::project::FormatCommand;
 use crate::syntax::Placement;
 
@@ -80,7 +81,10 @@ impl RunFlags {
         Ok(Settings {
             scope: Scope {
                 classes: Patterns::parse("--class", &scope.class)?,
-                tests: Patterns::parse("--test", &scope.test)?.and_listed(&scope.tests_from)?,
+                tests: with_listed_tests(
+                    Patterns::parse("--test", &scope.test)?,
+                    &scope.tests_from,
+                )?,
                 test_lists: scope.tests_from.clone(),
                 excluded_classes: Patterns::parse("--exclude-class", &scope.exclude_class)?,
                 ..suite.scope

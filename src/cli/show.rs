@@ -8,11 +8,11 @@ use super::exit::Status;
 use super::flags::Place;
 use super::review::{Review, RunChoice, has_prefix};
 use super::screen::{CAUTION, GOOD, ID, PLAIN, Screen};
-use super::state::{self, Offer, Reviewed, State};
+use super::state;
 use super::suspect_views;
 use super::terminal::Terminal;
 use super::views::{self, NextCommand, quoted};
-use crate::report::{MutantEntry, MutantVerdict, ReachTest, Report};
+use crate::report::{self, MutantEntry, MutantVerdict, Offer, ReachTest, Report, Reviewed, State};
 
 #[derive(Args)]
 pub struct ShowFlags {
@@ -51,10 +51,10 @@ pub fn run(flags: &ShowFlags, place: &Place, terminal: &Terminal) -> Result<Stat
     if terminal.wants_json() {
         terminal.print_json(&match item {
             Item::Offer(offer @ Offer::Proposal(_)) => Json::Proposal {
-                proposal: state::of_one(&review.root, offer)?,
+                proposal: report::review_one(&review.root, offer)?,
             },
             Item::Offer(offer) => Json::Suspect {
-                suspect: state::of_one(&review.root, offer)?,
+                suspect: report::review_one(&review.root, offer)?,
             },
             Item::Mutant(mutant) => Json::Mutant {
                 mutant,
@@ -67,7 +67,7 @@ pub fn run(flags: &ShowFlags, place: &Place, terminal: &Terminal) -> Result<Stat
     let mut screen = Screen::default();
     match item {
         Item::Offer(offer) => {
-            let reviewed = state::of_one(&review.root, offer)?;
+            let reviewed = report::review_one(&review.root, offer)?;
             offer_in_full(&mut screen, &report, &reviewed, &review.next);
         }
         Item::Mutant(mutant) => mutant_in_full(&mut screen, &report, mutant, &review.next),

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, IsTerminal};
 use anyhow::Result;
 
 use super::screen::{BOLD, CAUTION, DIM, Screen};
-use super::{reject, views};
+use super::views;
 use crate::failure::Failure;
 use crate::report::{Changes, Proposal, Rejection, Report};
 
@@ -83,7 +83,7 @@ fn ask() -> Result<Answer> {
 fn ask_why() -> Result<Option<String>> {
     loop {
         let line = prompt("Why? ", "Enter alone gives no reason: ")?;
-        match reject::reason(&line.unwrap_or_default()) {
+        match Rejection::reason_from(&line.unwrap_or_default()) {
             Ok(reason) => return Ok(Some(reason).filter(|it| !it.is_empty())),
             Err(refusal) => Screen::default().line(CAUTION, refusal).to_stderr(),
         }

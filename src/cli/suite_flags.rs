@@ -13,7 +13,8 @@ use crate::gate::{Selector, Writing};
 use crate::generators::amplify::Amplifying;
 use crate::jvm::{Allowance, Allowances};
 use crate::mutants::OperatorSet;
-use crate::pipeline::{Comparing, Patterns, RunnerKind, Scope, Settings};
+use crate::patterns::Patterns;
+use crate::pipeline::{Comparing, RunnerKind, Scope, Settings};
 use crate::report::Decisions;
 
 const MAX_JOBS: i64 = 1024;

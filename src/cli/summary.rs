@@ -6,9 +6,9 @@ use super::empty_result::why_no_proposals;
 use super::screen::{BOLD, CAUTION, DIM, PLAIN, Screen};
 use super::views::{self, NextCommand, count, duration};
 use super::{compare_summary, confinement_views, coverage_views, mutate_summary, suspect_views};
+use crate::bytecode::simple_name;
 use crate::report::{
     Changes, DECISIONS_FILE, Ending, Estimate, MutantEntry, PATCH_FILE, REPORT_FILE, Report,
-    simple_name,
 };
 
 pub const PROPOSALS_SHOWN: usize = 5;

@@ -3,7 +3,8 @@
 use super::screen::{BOLD, CAUTION, DIM, ID, PLAIN, Screen};
 use super::summary::{row, start_row};
 use super::views;
-use crate::report::{Report, SuspectEntry, simple_name};
+use crate::bytecode::simple_name;
+use crate::report::{Report, SuspectEntry};
 
 const SUSPECTS_SHOWN: usize = 5;
 

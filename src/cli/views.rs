@@ -5,9 +5,9 @@ use std::path::Path;
 use super::flags::Place;
 use super::screen::{BAD, BOLD, DIM, GOOD, ID, PLAIN, Screen};
 use super::{compare_summary, coverage_views};
-use crate::bytecode::descriptor;
+use crate::bytecode::{method_label, signature_label};
 use crate::mutants::OperatorSet;
-use crate::report::{MutantEntry, MutantVerdict, Proposal, ReachTest, Report, simple_name};
+use crate::report::{MutantEntry, MutantVerdict, Proposal, ReachTest, Report};
 use crate::syntax;
 
 pub const MAX_CODE_WIDTH: usize = 110;
@@ -47,30 +47,8 @@ pub fn location(mutant: &MutantEntry) -> String {
     format!("{}:{line}", mutant.file_name())
 }
 
-pub fn method(class: &str, method: &str) -> String {
-    let class = simple_name(class);
-    match method {
-        "" => class.to_owned(),
-        "<init>" => format!("new {class}"),
-        method => format!("{class}.{method}"),
-    }
-}
-
 pub fn signature(mutant: &MutantEntry) -> String {
-    signature_of(&mutant.class, &mutant.method, &mutant.descriptor)
-}
-
-/// With the types of its parameters, which tell overloads apart. A class or a field has none.
-pub fn signature_of(class: &str, name: &str, descriptor: &str) -> String {
-    if !descriptor.starts_with('(') {
-        return method(class, name);
-    }
-    let parameters = descriptor::parameters(descriptor).unwrap_or_default();
-    let names: Vec<String> = parameters
-        .into_iter()
-        .map(descriptor::simple_name)
-        .collect();
-    format!("{}({})", method(class, name), names.join(", "))
+    signature_label(&mutant.class, &mutant.method, &mutant.descriptor)
 }
 
 pub fn verdict(mutant: &MutantEntry) -> String {
@@ -143,7 +121,7 @@ pub fn mutant_in_full(screen: &mut Screen, mutant: &MutantEntry, covering: &[&Re
     if let Some(killer) = &mutant.killed_by {
         screen.end().line(
             BOLD,
-            format!("Killed by {}", method(&killer.class, &killer.method)),
+            format!("Killed by {}", method_label(&killer.class, &killer.method)),
         );
         if let Some(failure) = &killer.failure {
             screen.lines(PLAIN, "  ", failure.headline());
@@ -164,7 +142,10 @@ fn covering_tests(screen: &mut Screen, tests: &[&ReachTest]) {
         .line(BOLD, format!("Covered by {}", count(tests.len(), "test")));
     let mut methods = tests.chunk_by(|a, b| (&a.class, &a.method) == (&b.class, &b.method));
     for rows in methods.by_ref().take(COVERING_TESTS_SHOWN) {
-        screen.text(format!("  {}", method(&rows[0].class, &rows[0].method)));
+        screen.text(format!(
+            "  {}",
+            method_label(&rows[0].class, &rows[0].method)
+        ));
         if rows.len() > 1 {
             screen.put(DIM, format!("  {} rows", rows.len()));
         }

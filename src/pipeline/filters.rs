@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Patterns, Scope, nearest_names};
+use super::Scope;
 use crate::events::Events;
 use crate::failure::Failure;
+use crate::patterns::{Patterns, nearest_names};
 use crate::project::{Module, Project};
 use crate::report::relative_path;
 

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::targets::catalog_of;
-use super::{Context, Patterns, Settings};
+use super::{Context, Settings};
 use crate::events::Events;
 use crate::failure::Failure;
 use crate::mutants::{Mutant, OperatorSet};
+use crate::patterns::Patterns;
 
 const AMBIGUOUS_IDS_SHOWN: usize = 8;
 

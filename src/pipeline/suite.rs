@@ -5,11 +5,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 
-use super::{Context, Patterns, filters};
+use super::{Context, filters};
 use crate::baseline::{Baseline, SuiteFilter, TestPredicate};
 use crate::failure::Failure;
 use crate::lab::{Lab, LabSettings};
 use crate::mutants::Catalog;
+use crate::patterns::Patterns;
 use crate::project::Module;
 use crate::stop::Stop;
 

@@ -1,5 +1,6 @@
 //! Everything that depends on the operating system, behind one interface.
 
+mod browser;
 #[cfg(target_os = "linux")]
 mod linux;
 mod protection;
@@ -26,6 +27,7 @@ use windows as descendants;
 #[cfg(windows)]
 use windows as system;
 
+pub use browser::open_in_browser;
 pub use descendants::{
     any_process_has, ask_to_end, end_descendants, serve_if_warden, watch_descendants,
 };
@@ -33,8 +35,8 @@ pub use kernel::{free_memory, isolate_network, mount_overlays, restrict_writes};
 pub use protection::Protection;
 pub use scripts::{batch_name, script_command, script_name};
 pub use system::{
-    copy_owner, has_other_names, kill_process_tree, link, locale_is_ascii, make_removable,
-    open_channel, peak_memory_bytes, start_own_process_tree, was_killed,
+    copy_owner, has_other_names, interrupt, kill_process_tree, link, locale_is_ascii,
+    make_removable, open_channel, peak_memory_bytes, start_own_process_tree, was_killed,
 };
 
 use std::io::{PipeReader, PipeWriter};

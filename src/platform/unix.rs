@@ -57,6 +57,14 @@ pub fn kill_process_tree(child: &mut Child) {
     }
 }
 
+/// As Ctrl-C would. Call this before waiting for the child.
+pub fn interrupt(child: &mut Child) {
+    if let Ok(id) = libc::pid_t::try_from(child.id()) {
+        // SAFETY: kill takes no pointers.
+        unsafe { libc::kill(id, libc::SIGINT) };
+    }
+}
+
 /// As by `kill`, or by the kernel when memory runs out. A JVM turns SIGTERM into an exit status.
 pub fn was_killed(status: ExitStatus) -> bool {
     matches!(status.signal(), Some(libc::SIGKILL | libc::SIGTERM))

@@ -60,6 +60,11 @@ pub fn serve_if_warden() {}
 
 pub fn start_own_process_tree(_command: &mut Command) {}
 
+/// Ctrl-C cannot be sent to one process here.
+pub fn interrupt(child: &mut Child) {
+    kill_process_tree(child);
+}
+
 /// A start script is a process of its own here, so its JVM is a grandchild.
 pub fn kill_process_tree(child: &mut Child) {
     let id = child.id().to_string();

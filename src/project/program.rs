@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -26,6 +27,7 @@ pub struct ProgramSettings {
     pub included_jars: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct Program {
     pub root: PathBuf,
     pub name: String,
@@ -36,6 +38,7 @@ pub struct Program {
     pub project: Option<Project>,
     /// Whether tests are known, whether or not they can run.
     pub has_tests: bool,
+    pub loaded_at: SystemTime,
     classpath: Vec<PathBuf>,
     java_home: Option<PathBuf>,
 }
@@ -151,6 +154,7 @@ impl Program {
             classes: ClassSet::new(classes, &settings.included_jars, Some(project.jdk.release))?,
             sources: sources.collect(),
             has_tests: true,
+            loaded_at: SystemTime::now(),
             classpath,
             java_home: settings.project.java_home.clone(),
             project: Some(project),
@@ -177,8 +181,18 @@ impl Program {
             sources: vec![(bare.sources, encoding)],
             project: None,
             has_tests: false,
+            loaded_at: SystemTime::now(),
             classpath: bare.classpath,
             java_home,
+        })
+    }
+
+    /// The program as it is now, if its class files have changed. No build tool is asked.
+    pub fn if_rebuilt(&self) -> Option<Self> {
+        Some(Self {
+            classes: self.classes.if_changed()?,
+            loaded_at: SystemTime::now(),
+            ..self.clone()
         })
     }
 

@@ -31,6 +31,15 @@ pub struct Rejection {
 }
 
 impl Rejection {
+    /// What somebody typed as a reason, or what is wrong with it.
+    pub fn reason_from(text: &str) -> Result<String, String> {
+        const LONGEST: usize = 2000;
+        match text.chars().count() <= LONGEST {
+            true => Ok(text.trim().to_owned()),
+            false => Err(format!("give at most {LONGEST} characters")),
+        }
+    }
+
     pub fn of_proposal(proposal: &Proposal) -> Self {
         let mutants = BTreeSet::from_iter(proposal.kills.iter().cloned());
         Self {

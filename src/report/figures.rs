@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::{
     Ending, KillerFailure, MutantEntry, MutantVerdict, Proposal, Report, Score, Timings, methods,
 };
+use crate::bytecode::simple_name;
 use crate::syntax::{Addition, Place};
 
 /// Crockford's base 32, which leaves out the letters that are misread as digits.
@@ -109,6 +110,20 @@ impl Report {
         ranked.into_iter().map(|(_, gap)| gap).collect()
     }
 
+    /// Whether it is complete, and no filter narrowed it.
+    pub fn is_about_all_the_code(&self) -> bool {
+        let scope = &self.settings;
+        let filters = [
+            &scope.module,
+            &scope.class,
+            &scope.test,
+            &scope.tests_from,
+            &scope.mutant,
+        ];
+        let is_whole = scope.since.is_none() && filters.iter().all(|it| it.is_empty());
+        is_whole && self.complete && self.comparison.is_none()
+    }
+
     /// The proposal that kills `mutant`.
     pub fn catcher(&self, mutant: &MutantEntry) -> Option<&Proposal> {
         let mut proposals = self.proposals.iter();
@@ -179,11 +194,6 @@ impl Proposal {
         let Addition { host, name, .. } = &self.addition;
         format!("{}.{name}", simple_name(host))
     }
-}
-
-/// A binary name without its package.
-pub fn simple_name(class: &str) -> &str {
-    class.rsplit('.').next().unwrap_or(class)
 }
 
 impl Timings {

@@ -3,6 +3,7 @@
 mod cache;
 mod edits;
 mod figures;
+mod maps;
 mod origins;
 mod runs;
 
@@ -17,6 +18,7 @@ use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 pub use cache::{Shelf, is_cache_file};
 pub use edits::{Edit, Editor};
 pub use figures::{FigureFile, NewFigureFile};
+pub use maps::write_map;
 pub use origins::{NewUpload, Receipt, Upload};
 pub use runs::{NewRun, RunFile, RunKind, write_files};
 

@@ -111,6 +111,18 @@ impl Store {
         Ok(runs.into_iter().rev().collect())
     }
 
+    /// The last few, newest first.
+    pub fn recent_generator_runs(&self) -> Result<Vec<u32>> {
+        let query = "SELECT id FROM runs WHERE generator ORDER BY id DESC LIMIT ?1";
+        let read = || {
+            self.database
+                .prepare(query)?
+                .query_map([RECENT_RUNS as u32], |row| row.get(0))?
+                .collect::<rusqlite::Result<_>>()
+        };
+        read().map_err(|error| self.unusable(error))
+    }
+
     /// The newest run with a proposal whose id starts with `prefix`.
     pub fn latest_run_proposing(&self, prefix: &str) -> Result<Option<u32>> {
         let query = "SELECT max(run) FROM proposals WHERE substr(id, 1, length(?1)) = ?1";
@@ -134,15 +146,20 @@ fn move_folder(from: &Path, to: &Path) -> Result<()> {
 pub fn write_files(folder: &Path, files: &[RunFile]) -> Result<()> {
     fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
     for file in files {
-        let target = folder.join(file.name);
-        let write = || -> io::Result<()> {
-            let create = |path: &Path| fs::File::create_new(path);
-            let mut staged = tempfile::Builder::new().make_in(folder, create)?;
-            staged.write_all(&file.content)?;
-            staged.persist(&target)?;
-            Ok(())
-        };
-        write().map_err(|error| unwritable(&target, error))?;
+        write_file(&folder.join(file.name), &file.content)?;
     }
     Ok(())
+}
+
+pub(super) fn write_file(target: &Path, content: &[u8]) -> Result<()> {
+    let folder = target.parent().unwrap_or(target);
+    let write = || -> io::Result<()> {
+        fs::create_dir_all(folder)?;
+        let create = |path: &Path| fs::File::create_new(path);
+        let mut staged = tempfile::Builder::new().make_in(folder, create)?;
+        staged.write_all(content)?;
+        staged.persist(target)?;
+        Ok(())
+    };
+    write().map_err(|error| unwritable(target, error))
 }

@@ -7,10 +7,10 @@ use std::path::PathBuf;
 
 use super::listing::{Body, Line, Listing, Use};
 use crate::bytecode::descriptor;
+use crate::bytecode::simple_name;
 use crate::generators::amplify::words_of;
 use crate::mutants::{Constant, MethodRef};
 use crate::pipeline::Scope;
-use crate::report::simple_name;
 
 /// Edits with no more than twice this many equal instructions between them are one.
 const INSTRUCTIONS_OF_CONTEXT: usize = 2;

@@ -7,9 +7,9 @@ use std::ops::Range;
 use super::delta::{ChangedMethod, ChangedResource, Delta};
 use super::flow::Flow;
 use super::listing::{Body, Listing, Use};
+use crate::bytecode::simple_name;
 use crate::generators::amplify::Place;
 use crate::mutants::{Catalog, MethodRef, Mutant, MutantNo};
-use crate::report::simple_name;
 
 const MOST_WAYPOINTS_PER_EDIT: usize = 24;
 /// For a change that shows only in other methods: in how many it is looked for.

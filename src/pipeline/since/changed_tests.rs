@@ -10,9 +10,9 @@ use super::{Change, is_below, lines_of};
 use crate::baseline::{Baseline, Test};
 use crate::bytecode::ClassFile;
 use crate::bytecode::package_of;
+use crate::bytecode::simple_name;
 use crate::mutants::Mutant;
 use crate::project::Project;
-use crate::report::simple_name;
 
 /// On a removed line, these suggest that a test or some of its rows are gone.
 const SIGNS_OF_A_TEST: [&str; 3] = ["@", "void ", "fun "];

@@ -5,11 +5,12 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::Result;
 
 use crate::failure::Failure;
+use crate::project::git_in;
 
 const SHALLOW: &str = "A shallow clone, as CI makes by default, lacks the history: fetch it, for example with `git fetch --unshallow` or `fetch-depth: 0`.";
 
@@ -165,18 +166,6 @@ fn git(folder: &Path, words: &[&str]) -> Result<Result<Vec<u8>, String>> {
     let mut command = git_in(folder);
     command.args(words);
     output_of(command)
-}
-
-fn git_in(folder: &Path) -> Command {
-    let mut command = Command::new("git");
-    command
-        .current_dir(folder)
-        // A hook is given these, perhaps relative to a folder that we are not in.
-        .env_remove("GIT_DIR")
-        .env_remove("GIT_WORK_TREE")
-        .env_remove("GIT_INDEX_FILE")
-        .stdin(Stdio::null());
-    command
 }
 
 /// Its output, or the first line of its complaint.

@@ -28,6 +28,7 @@ use crate::failure::Failure;
 const MAX_CLASSES: usize = 500_000;
 const MAX_UNPACKED_MEGABYTES: u64 = 2048;
 
+#[derive(Clone)]
 pub struct ClassSet {
     inputs: Vec<PathBuf>,
     /// The file names of the nested jars that count as the program's own.
@@ -83,6 +84,19 @@ impl ClassSet {
             inputs,
             release,
         })
+    }
+
+    pub(super) fn if_changed(&self) -> Option<Self> {
+        let globs = self
+            .included_jars
+            .iter()
+            .map(|it| it.glob().glob().to_owned());
+        let now = Self::new(
+            self.inputs.clone(),
+            &Vec::from_iter(globs),
+            Some(self.release),
+        );
+        now.ok().filter(|it| it.fingerprint != self.fingerprint)
     }
 
     pub fn inputs(&self) -> &[PathBuf] {

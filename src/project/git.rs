@@ -1,0 +1,16 @@
+//! Starting git.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+pub fn git_in(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    command
+        .current_dir(folder)
+        // A hook is given these, perhaps relative to a folder that we are not in.
+        .env_remove("GIT_DIR")
+        .env_remove("GIT_WORK_TREE")
+        .env_remove("GIT_INDEX_FILE")
+        .stdin(Stdio::null());
+    command
+}

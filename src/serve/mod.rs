@@ -1,0 +1,17 @@
+//! The page and its API, served on loopback or saved as one file.
+
+mod access;
+mod answer;
+mod http;
+mod page;
+mod parameters;
+mod review;
+mod routes;
+mod runs;
+mod site;
+mod snapshot;
+
+pub use http::Server;
+pub use page::HTML_FILE;
+pub use runs::EVENTS_VARIABLE;
+pub use site::Site;
