@@ -170,7 +170,7 @@ fn pack(project: &Fixture, archive: &str, prefix: &str, more: &[(&str, &[u8])]) 
         zip.write_all(content).unwrap();
     }
     let classes = project.path("out/main");
-    for entry in walkdir::WalkDir::new(&classes).min_depth(1) {
+    for entry in walkdir::WalkDir::new(&classes).min_depth(prefix.is_empty().into()) {
         let path = entry.unwrap().into_path();
         let name = path.strip_prefix(&classes).unwrap().to_string_lossy();
         let name = format!("{prefix}{}", name.replace('\\', "/"));

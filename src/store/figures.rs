@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use anyhow::Result;
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
@@ -12,6 +13,7 @@ use super::{Store, unwritable};
 use crate::failure::Failure;
 
 const FOLDER: &str = "figures";
+const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 const TABLES: &str = "
     PRAGMA journal_mode = OFF;
     PRAGMA synchronous = OFF;
@@ -83,13 +85,20 @@ impl NewFigureFile {
         let file = finish().map_err(|error| unwritable(&path, error))?;
         let others = path.parent().and_then(|folder| folder.read_dir().ok());
         for other in others.into_iter().flatten().flatten().map(|it| it.path()) {
-            if other != path && other.extension() == path.extension() {
+            let is_finished = other.extension() == path.extension();
+            if other != path && (is_finished || is_abandoned(&other)) {
                 // One that stays is removed by the next analysis.
                 let _ = fs::remove_file(other);
             }
         }
         Ok(file)
     }
+}
+
+/// As when an analysis is interrupted.
+fn is_abandoned(file: &Path) -> bool {
+    let written = file.metadata().and_then(|it| it.modified());
+    written.is_ok_and(|it| it.elapsed().is_ok_and(|age| age > ABANDONED_AFTER))
 }
 
 impl FigureFile {

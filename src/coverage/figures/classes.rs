@@ -11,6 +11,7 @@ use crate::project::{Body, ClassSet};
 
 const CLASSES_PER_BATCH: usize = 200;
 
+#[derive(Default)]
 pub struct Class {
     /// The internal name.
     pub name: Arc<str>,
@@ -19,9 +20,10 @@ pub struct Class {
     /// Whether Kotlin inlined code of its into another class, or another's into it. JaCoCo then
     /// credits the one with what ran in the other.
     pub shares_code: bool,
-    methods: Vec<(Arc<str>, Arc<str>)>,
-    source_file: Option<Arc<str>>,
-    source_map: Option<String>,
+    /// Their names and descriptors, with those that JaCoCo filters out.
+    pub methods: Vec<(Arc<str>, Arc<str>)>,
+    pub source_file: Option<Arc<str>>,
+    pub source_map: Option<String>,
 }
 
 pub struct SourceFile {

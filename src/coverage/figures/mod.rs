@@ -11,6 +11,8 @@ mod fit;
 mod reading;
 mod saved;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::sync::Arc;

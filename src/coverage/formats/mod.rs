@@ -8,6 +8,8 @@ mod xml;
 use anyhow::Result;
 
 pub use exec::{ClassData, Execution, class_id, dump_request, read_dump};
+#[cfg(test)]
+pub use xml::XmlMethod;
 pub use xml::{XmlClass, XmlPackage, XmlReport};
 
 use crate::failure::Failure;
