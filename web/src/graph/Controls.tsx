@@ -7,7 +7,7 @@ import { figure } from "../parts/words";
 import { MOST_DEPTH, go, usePlace } from "../state/place";
 import { startFrom } from "./moves";
 
-const LIMITS = [50, 100, 150, 300, 500, 1000];
+const LIMITS = [40, 75, 150, 300, 500, 1000];
 
 function rootName(root: string, graph: Graph | null): string {
   const known = graph?.nodes.find((it) => it.id === root);

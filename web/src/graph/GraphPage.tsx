@@ -1,5 +1,5 @@
 import type { GraphNode } from "../api/types";
-import { IconButton } from "../parts/Icon";
+import { Icon, IconButton } from "../parts/Icon";
 import { Mark } from "../parts/Mark";
 import { Name } from "../parts/Name";
 import { Awaited, Empty, Prose } from "../parts/Notices";
@@ -42,8 +42,11 @@ export function GraphPage() {
           ) : (
             <>
               {graph.truncated && (
-                <p className="cut sentence" role="status">
-                  <Prose text={graph.truncated} />
+                <p className="cut named" role="status">
+                  <Icon name="warning" />
+                  <span>
+                    <Prose text={graph.truncated} />
+                  </span>
                 </p>
               )}
               {shape === "table" ? (

@@ -11,6 +11,8 @@ const ROOMY_LAYER_GAP = 220;
 const COLUMN_GAP = 40;
 /** A layer up to this tall never wraps, since one column is so much easier to follow. */
 const UNWRAPPED = 24;
+/** Nor does one that fits at this scale. */
+const READABLE = 0.8;
 
 /** The stretch of the x axis that a dot's layer takes, and the dot's column in it. */
 interface Slot {
@@ -79,6 +81,7 @@ function bestFit(layers: Dot[][], row: number, size: Size) {
     const width = totalWidth(layers.map((it) => columnsOf(it, Math.max(rows, UNWRAPPED))));
     const scale = Math.min(size.width / width, size.height / (rows * row), 1);
     if (scale > best.scale * 1.1) best = { rows, scale };
+    if (best.scale >= READABLE) break;
   }
   return { ...best, rows: Math.max(best.rows, UNWRAPPED) };
 }
@@ -111,7 +114,7 @@ export function inLayers(graph: Graph, size: Size): Scene {
   const wrapped = layers.map((it) => columnsOf(it, rows));
   const heights = wrapped.map((columns) => columns[0]?.length ?? 0);
   const tallest = Math.max(...heights);
-  const row = Math.max(scene.row, Math.min(ROOMY_ROW, (size.height - 80) / tallest));
+  const row = Math.max(scene.row, Math.min(ROOMY_ROW, (size.height - 80) / (tallest + 1)));
 
   wrapped.forEach((columns, at) => {
     const top = (-((heights[at] ?? 0) - 1) * row) / 2;
@@ -152,6 +155,12 @@ export function inLayers(graph: Graph, size: Size): Scene {
       }
       x = end + COLUMN_GAP;
     });
+    const [first] = columns[0] ?? [];
+    if (first && columns.length > 1) {
+      const height = ((columns[0]?.length ?? 0) + 1) * row + 10;
+      const area = { x: left - 16, y: first.y - row - 14, width: right - left + 26, height };
+      scene.bands.push({ ...area, depth: first.node.depth });
+    }
     left = right + gap;
   }
   for (const arrow of scene.arrows) {

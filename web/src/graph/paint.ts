@@ -3,7 +3,7 @@
 import type { EdgeKind } from "../api/types";
 import { inherits } from "../api/walk";
 import { DASHES, SHAPES, TINT, lookOf } from "../parts/marks";
-import { type Arrow, type Dot, FONTS, type Piece } from "./scene";
+import { type Arrow, type Band, type Dot, FONTS, type Piece } from "./scene";
 
 type Pen = CanvasRenderingContext2D;
 
@@ -34,6 +34,19 @@ function pathOf(data: string): Path2D {
 const isCall = (kind: EdgeKind) => kind === "direct" || kind === "dispatch";
 const halfHeight = (dot: Dot) => 8 + (dot.label.at(-1)?.y ?? 0);
 const opacity = (dot: Dot, mood: Mood) => (mood.hovered && !mood.near.has(dot) ? FADED : 1);
+
+export function paintBand({ x, y, width, height, depth }: Band, pen: Pen, mood: Mood) {
+  pen.beginPath();
+  pen.roundRect(x, y, width, height, 10);
+  pen.fillStyle = mood.colour("--sunken");
+  pen.fill();
+  pen.lineWidth = 1;
+  pen.strokeStyle = mood.colour("--border");
+  pen.stroke();
+  pen.font = FONTS.more;
+  pen.fillStyle = mood.colour("--muted");
+  pen.fillText(depth === 0 ? "Roots" : `Depth ${depth}`, x + 18, y + 16);
+}
 
 export function paintDot(dot: Dot, pen: Pen, mood: Mood) {
   const { kind, coverage, entry } = dot.node;
@@ -86,10 +99,10 @@ export function paintLabel(dot: Dot, pen: Pen, mood: Mood, zoom = 1) {
   pen.translate(dot.x, dot.y);
   pen.scale(zoom, zoom);
   pen.textBaseline = "middle";
+  pen.strokeStyle = mood.colour("--surface");
+  pen.lineWidth = 3;
+  pen.lineJoin = "round";
 
-  pen.globalAlpha = 0.85;
-  pen.fillStyle = mood.colour("--surface");
-  for (const { x, y, width } of dot.label) pen.fillRect(x, y - 7, width, 14);
   pen.globalAlpha = opacity(dot, mood);
   for (const { kind, text, x, y, width } of dot.label) {
     if (kind === "more") {
@@ -99,6 +112,8 @@ export function paintLabel(dot: Dot, pen: Pen, mood: Mood, zoom = 1) {
       pen.fill();
     }
     pen.font = FONTS[kind];
+    // A halo keeps arrows out of the letters.
+    if (kind !== "more") pen.strokeText(text, x, y + 0.5);
     pen.fillStyle = mood.colour(INKS[kind]);
     pen.fillText(text, kind === "more" ? x + 5 : x, y + 0.5);
   }
@@ -151,7 +166,7 @@ export function paintArrow(arrow: Arrow, pen: Pen, mood: Mood) {
   pen.save();
   pen.globalAlpha = isLit
     ? 0.95
-    : (arrow.isMain || isInheritance ? 0.9 : 0.25) * (mood.hovered ? FADED : 1);
+    : (arrow.isMain ? 0.9 : isInheritance ? 0.4 : 0.22) * (mood.hovered ? FADED : 1);
   pen.fillStyle = pen.strokeStyle = mood.colour(
     isLit ? "--accent" : isInheritance ? "--violet" : "--edge",
   );

@@ -44,7 +44,15 @@ export interface Point {
   y: number;
 }
 
+/** The area of a layer that wraps, which shows that its columns are of one depth. */
+export interface Band extends Point {
+  depth: number;
+  width: number;
+  height: number;
+}
+
 export interface Scene {
+  bands: Band[];
   /** The least distance between two dots in a column. */
   row: number;
   dots: Dot[];
@@ -129,5 +137,5 @@ export function sceneOf(graph: Graph, isStacked = false): Scene {
     const [source, target] = [dots.get(edge.from), dots.get(edge.to)];
     return source && target ? [{ edge, source, target, isMain: true }] : [];
   });
-  return { row: isStacked ? 34 : 24, dots: [...dots.values()], arrows };
+  return { bands: [], row: isStacked ? 34 : 24, dots: [...dots.values()], arrows };
 }

@@ -6,6 +6,7 @@ import {
   type Mood,
   paintArrow,
   paintArrowArea,
+  paintBand,
   paintDot,
   paintDotArea,
   paintLabel,
@@ -29,7 +30,7 @@ export class Stage {
   /** Whether the user has panned or zoomed since the scene was last fitted. */
   isMoved = false;
   private readonly graph: ForceGraph<Dot, Arrow>;
-  private scene: Scene = { row: 0, dots: [], arrows: [] };
+  private scene: Scene = { bands: [], row: 0, dots: [], arrows: [] };
   private isLayered = true;
   private readonly mood: Mood;
   private readonly colours = new Map<string, string>();
@@ -59,6 +60,7 @@ export class Stage {
       .linkCanvasObject((arrow, pen) => paintArrow(arrow, pen, mood))
       .nodePointerAreaPaint(paintDotArea)
       .linkPointerAreaPaint(paintArrowArea)
+      .onRenderFramePre((pen) => this.scene.bands.forEach((it) => paintBand(it, pen, mood)))
       .onRenderFramePost((pen, scale) => this.paintLabels(pen, scale))
       .onNodeHover(hover)
       .onLinkHover(hover)
@@ -111,13 +113,16 @@ export class Stage {
   }
 
   fit() {
-    const { dots } = this.scene;
+    const { dots, bands } = this.scene;
     this.isMoved = false;
     if (dots.length === 0) return;
     const left = Math.min(...dots.map((it) => it.x)) - 24;
     const right = Math.max(...dots.map((it) => it.x + it.reach * (this.isLayered ? 1 : 1.6)));
-    const top = Math.min(...dots.map((it) => it.y));
-    const bottom = Math.max(...dots.map((it) => it.y));
+    const heights = [
+      ...dots.map((it) => it.y),
+      ...bands.flatMap((it) => [it.y + 16, it.y + it.height - 16]),
+    ];
+    const [top, bottom] = [Math.min(...heights), Math.max(...heights)];
     const across = (this.graph.width() - 2 * PADDING) / (right - left);
     const down = (this.graph.height() - 2 * PADDING) / (bottom - top + 1);
     this.graph.zoom(Math.min(across, down, LARGEST_FIT));

@@ -87,9 +87,9 @@ export function duration(seconds: number): string {
   return whole < 60 ? `${whole} s` : `${Math.floor(whole / 60)} min ${whole % 60} s`;
 }
 
-/** `Cart.add(int)` as `Cart.`, `add` and `(int)`. */
+/** `Cart.add(int)` as `Cart.`, `add` and `(int)`. In `Cart static initialiser`, a space divides. */
 export function labelParts(label: string): [owner: string, name: string, parameters: string] {
   const bracket = label.includes("(") ? label.indexOf("(") : label.length;
-  const dot = label.lastIndexOf(".", bracket) + 1;
+  const dot = label.lastIndexOf(".", bracket) + 1 || label.slice(0, bracket).indexOf(" ") + 1;
   return [label.slice(0, dot), label.slice(dot, bracket), label.slice(bracket)];
 }

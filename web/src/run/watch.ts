@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { Failure } from "../api/backend";
 import type { Run } from "../api/types";
 import { useCanRun, useConnection } from "../state/project";
@@ -10,21 +10,24 @@ export function useRun(): Run["run"] {
   const { backend, revision, refresh, lose } = useConnection();
   const actions = useCanRun() ? backend.actions : null;
   const [run, setRun] = useState<Run["run"]>(null);
+  const wasRunning = useRef(false);
   useEffect(() => {
     let isWanted = true;
     let timer = 0;
-    async function poll(isFirst: boolean) {
+    async function poll() {
       try {
         const latest = (await actions?.run())?.run ?? null;
         if (!isWanted) return;
         setRun(latest);
-        if (latest?.state === "running") timer = setTimeout(poll, POLL_MILLISECONDS, false);
-        else if (!isFirst) refresh();
+        const isRunning = latest?.state === "running";
+        if (isRunning) timer = setTimeout(poll, POLL_MILLISECONDS);
+        else if (wasRunning.current) refresh();
+        wasRunning.current = isRunning;
       } catch (thrown) {
         if (isWanted) lose(Failure.from(thrown));
       }
     }
-    void poll(true);
+    void poll();
     return () => {
       isWanted = false;
       clearTimeout(timer);

@@ -26,8 +26,8 @@ const START = {
   depth: 2,
   direction: "callees" as Direction,
   level: "method" as Level,
-  limit: 100,
-  generated: true,
+  limit: 75,
+  generated: false,
   shape: "layers" as (typeof CHOICES.shape)[number],
   /** The selected node, and the class and the line that are shown beside the graph. */
   node: "",
