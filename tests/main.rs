@@ -20,6 +20,7 @@ mod layers;
 mod maven;
 mod modules;
 mod operators;
+mod page;
 mod projects;
 mod reports;
 mod resuming;
