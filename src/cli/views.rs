@@ -243,7 +243,7 @@ impl NextCommand {
         let mut flags = String::new();
         if place.example {
             flags += " --example";
-        } else if found_from_here.as_deref() != Some(root) {
+        } else if found_from_here.as_deref() != Some(root) && !from_here(root).is_empty() {
             flags += &format!(" -C {}", quoted(&from_here(root)));
         }
         let run = run.map_or_else(String::new, |run| format!(" --run {}", quoted(run)));

@@ -69,5 +69,5 @@ pub fn run(flags: &AddFlags, place: &Place, terminal: &Terminal) -> Result<()> {
     }
     let added = coverage::add_uploads(&store, &flags.origin, &uploads)?;
     let receipt = Receipt::of(&flags.origin, &uploads, &added, program, &store, &events)?;
-    receipt.print(place, &settings.root()?, terminal)
+    receipt.print(place, &settings, terminal)
 }

@@ -1,7 +1,5 @@
 //! What `coverage add` and `coverage run` say about the data that they have stored.
 
-use std::path::Path;
-
 use anyhow::Result;
 use serde::Serialize;
 
@@ -10,10 +8,10 @@ use super::table::headline;
 use crate::cli::flags::Place;
 use crate::cli::screen::{CAUTION, DIM, GOOD, PLAIN, Screen};
 use crate::cli::terminal::Terminal;
-use crate::cli::views::{NextCommand, count};
+use crate::cli::views::{NextCommand, count, from_here, quoted};
 use crate::coverage::{Checked, Row};
 use crate::events::Events;
-use crate::project::Program;
+use crate::project::{Program, ProgramSettings};
 use crate::store::{self, Store};
 
 #[derive(Serialize)]
@@ -76,7 +74,12 @@ impl<'a> Receipt<'a> {
         })
     }
 
-    pub fn print(&self, place: &Place, root: &Path, terminal: &Terminal) -> Result<()> {
+    pub fn print(
+        &self,
+        place: &Place,
+        settings: &ProgramSettings,
+        terminal: &Terminal,
+    ) -> Result<()> {
         if terminal.wants_json() {
             return terminal.print_json(self);
         }
@@ -102,11 +105,9 @@ impl<'a> Receipt<'a> {
         }
         if let Some(headline) = self.total.as_ref().and_then(headline) {
             screen.line(PLAIN, format!("{origin} covers {headline}."));
-            let next = NextCommand::new(place, root, None);
-            next.offer(
-                &mut screen,
-                &[("coverage table", "all counters, by package")],
-            );
+            let next = NextCommand::new(place, &settings.root()?, None);
+            let table = table_command(settings);
+            next.offer(&mut screen, &[(&table, "all counters, by package")]);
         }
         terminal.print(&screen)
     }
@@ -127,6 +128,15 @@ impl Entry<'_> {
             _ => {}
         }
     }
+}
+
+/// Bare classes have to be named again.
+fn table_command(settings: &ProgramSettings) -> String {
+    let given = &settings.project;
+    let bare = (given.classes.iter()).filter(|_| given.test_classes.is_empty());
+    let classes = bare.map(|it| format!(" --classes {}", quoted(&from_here(it))));
+    let jars = (settings.included_jars.iter()).map(|it| format!(" --include-jar {}", quoted(it)));
+    format!("coverage table{}", String::from_iter(classes.chain(jars)))
 }
 
 /// `classes` takes in the `stale` ones.

@@ -133,6 +133,6 @@ impl Job<'_> {
         let mut receipt =
             Receipt::of(self.origin, &uploads, &added, program, &self.store, &events)?;
         receipt.tests = tests;
-        receipt.print(self.place, &self.settings.root()?, self.terminal)
+        receipt.print(self.place, &self.settings, self.terminal)
     }
 }
