@@ -21,7 +21,7 @@ pub use agent::dump;
 pub use command::measure_command;
 pub use figures::{
     ClassFigures, Counter, Counters, Figures, Kind, LineFigures, MethodCounters, MethodFigures,
-    Origin, Row, Summary, Table, UploadSummary, View,
+    Origin, Row, Summary, Table, View,
 };
 pub use formats::Execution;
 pub use jacoco::{Class, Jacoco, Line, Totals};
