@@ -10,10 +10,12 @@ mod edits;
 mod figures;
 mod floor;
 mod jacoco_report;
+mod mapping;
 mod measure;
 mod mutate;
 mod pit;
 mod process_tree;
+mod recall;
 mod run;
 mod scaling;
 mod steady;
@@ -55,6 +57,10 @@ enum Comparison {
     Steady(steady::Options),
     /// Every coverage counter against JaCoCo's own report, for single and merged files.
     Counters(counters::Options),
+    /// The share of the methods that the tests ran which the map can reach.
+    Recall(recall::Options),
+    /// `map` against `unzip -tq` on the same jars, and the time of a query.
+    Mapping(mapping::Options),
     /// Only build the copies and download what both tools need, so that later runs need no network.
     Prepare {
         #[arg(required = true)]
@@ -84,6 +90,8 @@ fn compare(comparison: Comparison) -> Result<()> {
         Comparison::Compare(options) => compare::compare(&options),
         Comparison::Steady(options) => steady::compare(&options),
         Comparison::Counters(options) => counters::compare(&options),
+        Comparison::Recall(options) => recall::compare(&options),
+        Comparison::Mapping(options) => mapping::compare(&options),
         Comparison::Prepare { projects, setup } => projects
             .iter()
             .try_for_each(|project| pit::Pit::resolve(&setup.prepare(project)?).map(drop)),

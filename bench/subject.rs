@@ -35,7 +35,7 @@ pub struct Subject {
     pub dir: PathBuf,
     pub modules: Vec<Module>,
     pub build_args: Vec<String>,
-    binary: PathBuf,
+    pub binary: PathBuf,
 }
 
 /// As `doctor` describes it, so that both tools get the same classes and tests.

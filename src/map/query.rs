@@ -98,7 +98,7 @@ struct Walk<'a> {
     found: Vec<(Item, u32)>,
     places: FxHashMap<Item, usize>,
     edges: Vec<((usize, usize, EdgeKind), Vec<u16>)>,
-    edge_places: FxHashMap<(usize, usize, EdgeKind), usize>,
+    edge_places: FxHashMap<(usize, usize, bool), usize>,
     truncated: Option<String>,
 }
 
@@ -263,9 +263,8 @@ impl<'a> Walk<'a> {
                 && self.query.depth < u32::MAX;
             if depth < self.query.depth && !is_closed && !self.is_full() {
                 for Step { to, kind, line } in self.neighbours.steps(item) {
-                    let is_inheritance = matches!(kind, EdgeKind::Extends | EdgeKind::Implements);
                     match (
-                        self.place(to, depth + 1).filter(|_| !is_inheritance),
+                        self.place(to, depth + 1).filter(|_| !kind.is_inheritance()),
                         self.query.direction,
                     ) {
                         (Some(to), Direction::Callees) => self.join(next, to, kind, line),
@@ -324,12 +323,16 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// All the calls between two nodes are one edge, of the most direct kind among them.
     fn join(&mut self, from: usize, to: usize, kind: EdgeKind, line: u16) {
-        let place = *self.edge_places.entry((from, to, kind)).or_insert_with(|| {
+        let key = (from, to, kind.is_inheritance());
+        let place = *self.edge_places.entry(key).or_insert_with(|| {
             self.edges.push(((from, to, kind), Vec::new()));
             self.edges.len() - 1
         });
-        self.edges[place].1.push(line);
+        let ((.., known), lines) = &mut self.edges[place];
+        *known = kind.min(*known);
+        lines.push(line);
     }
 
     /// For each item, its neighbours that were not found. One that lies in two of its groups counts twice.

@@ -8,6 +8,7 @@ mod coverage;
 mod gradle;
 mod maven;
 mod resuming;
+mod shop;
 mod style_tools;
 mod testng;
 // Being public, the helpers that only the other tests use do not count as dead here.

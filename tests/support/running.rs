@@ -78,7 +78,7 @@ impl Running {
         }
     }
 
-    fn so_far(&self) -> Run {
+    pub fn so_far(&self) -> Run {
         let read = |file: &NamedTempFile| String::from_utf8_lossy(&fs::read(file).unwrap()).into();
         Run {
             status: None,

@@ -135,7 +135,7 @@ fn blocker(screen: &mut Screen, blocker: &Blocker) {
         BlockerKind::Condition => format!("blocked by the condition at {place}"),
         BlockerKind::Dispatch => format!("never the target of the call at {place}"),
         BlockerKind::Exception => format!("no test gets to {place}"),
-        BlockerKind::Entry => format!("no test calls the entry point at {place}"),
+        BlockerKind::Entry => format!("no test gets through the entry point at {place}"),
     });
     match blocker
         .code

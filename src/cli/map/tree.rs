@@ -17,8 +17,7 @@ pub fn of(graph: &Graph) -> Screen {
     let mut children = HashMap::<&str, Vec<(&GraphNode, &GraphEdge)>>::new();
     for edge in &graph.edges {
         let (from, to) = (nodes[&*edge.from], nodes[&*edge.to]);
-        let is_inheritance = matches!(edge.kind, EdgeKind::Extends | EdgeKind::Implements);
-        let is_forwards = match is_inheritance {
+        let is_forwards = match edge.kind.is_inheritance() {
             true => from.depth <= to.depth,
             false => graph.direction == Direction::Callees,
         };

@@ -31,7 +31,7 @@ impl Analysis<'_> {
         let (mut targets, mut others, mut has_receiver) = (Vec::new(), Vec::new(), false);
         for class in hierarchy.descendants(receiver).iter().copied() {
             let is_supplied = self.framework.supplied[class as usize];
-            let selected = hierarchy.select(class, signature);
+            let selected = self.selected(class, signature, named);
             let lambdas = population.lambdas.get(&(class, signature.name));
             if let Some(bodies) =
                 lambdas.filter(|_| selected.is_none_or(|it| it.access.is_abstract))
@@ -52,15 +52,6 @@ impl Analysis<'_> {
                 others.extend(selected.method);
             }
         }
-        // A method of another package does not override one that is private to its own.
-        let is_hidden = |it: &Declared| !it.access.is_open && !it.access.is_abstract;
-        let package = |class| self.package_of(class);
-        targets.extend(named.filter(is_hidden).and_then(|named| {
-            let mut owners = targets.iter().map(|it| hierarchy.owner(*it));
-            named
-                .method
-                .filter(|_| owners.any(|it| package(it) != package(named.owner)))
-        }));
 
         let named = named.and_then(|it| it.method);
         let is_fallback = !has_receiver && hierarchy.is_mapped(receiver);
@@ -79,6 +70,27 @@ impl Analysis<'_> {
             _ => EdgeKind::Dispatch,
         };
         (kind, targets)
+    }
+
+    /// A method that is private to its package is not overridden from another, unless a class of
+    /// its own package has opened it.
+    fn selected(
+        &self,
+        class: TypeId,
+        signature: Signature,
+        named: Option<Declared>,
+    ) -> Option<Declared> {
+        let hierarchy = &self.hierarchy;
+        let hidden = named.filter(|it| !it.access.is_open).and_then(|named| {
+            let package = self.package_of(named.owner);
+            let mut below = hierarchy
+                .mapped_ancestors(class)
+                .filter(|it| !hierarchy.is_interface(*it));
+            hierarchy.select(below.find(|it| self.package_of(*it) == package)?, signature)
+        });
+        hidden
+            .filter(|it| !it.access.is_open)
+            .or_else(|| hierarchy.select(class, signature))
     }
 
     fn may_receive(

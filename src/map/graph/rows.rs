@@ -118,6 +118,10 @@ pub enum EntryKind {
 }
 
 impl EdgeKind {
+    pub fn is_inheritance(self) -> bool {
+        matches!(self, Self::Extends | Self::Implements)
+    }
+
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
