@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 
 use super::Analysis;
 use super::facts::{Note, VERBS};
-use super::hierarchy::{MethodId, OBJECT, TypeId};
+use super::hierarchy::{MethodId, TypeId};
 use super::roles::Role;
 use crate::map::graph::EntryKind;
 
@@ -54,7 +54,7 @@ impl Analysis<'_> {
                 entries.add(id, EntryKind::Main);
             }
         }
-        let object = hierarchy.find(symbols.of(OBJECT));
+        let object = hierarchy.find(self.object);
         let of_object = object
             .map(|it| hierarchy.open_methods(it))
             .unwrap_or_default();

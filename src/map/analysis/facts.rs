@@ -261,7 +261,29 @@ pub fn classes_in(signature: &str) -> impl Iterator<Item = &str> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+
     use super::*;
+    use crate::bytecode::tests::{MACHINE, seeded};
+
+    proptest! {
+        #![proptest_config(seeded(400))]
+
+        /// A class with a few wrong bytes is refused, or else read whole.
+        #[test]
+        fn any_class_that_can_be_skimmed_gives_facts(damage in prop::collection::vec(any::<(Index, u8)>(), 1..4)) {
+            let mut bytes = MACHINE.clone();
+            for (place, byte) in damage {
+                *place.get_mut(&mut bytes) = byte;
+            }
+            if let Ok(class) = ClassFile::skim(&bytes) {
+                let facts = ClassFacts::of(&class, &Symbols::default());
+                let have_code = facts.methods.iter().map(|it| it.complexity > 0);
+                prop_assert!(have_code.eq(class.methods.iter().map(|it| it.code.is_some())));
+            }
+        }
+    }
 
     #[test]
     fn the_classes_of_a_signature_are_found_at_any_depth() {

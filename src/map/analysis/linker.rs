@@ -163,6 +163,23 @@ impl<'a> Linker<'a> {
         let (analysis, hierarchy) = (self.analysis, &self.analysis.hierarchy);
         let mapped = |name| hierarchy.find_mapped(name).into_iter();
         match found {
+            // A generated `equals` or `hashCode` is about its fields, and not about every object.
+            Use::Call(call)
+                if call.is_virtual
+                    && call.owner == analysis.object
+                    && hierarchy.method(self.from).is_generated =>
+            {
+                for owner in hierarchy
+                    .class(hierarchy.owner(self.from))
+                    .held
+                    .iter()
+                    .copied()
+                {
+                    if hierarchy.find_mapped(owner).is_some() {
+                        self.call(Call { owner, ..call }, None);
+                    }
+                }
+            }
             Use::Call(call) => self.call(call, None),
             Use::New(class) => mapped(class).for_each(|it| self.make(it)),
             Use::StaticField { owner, name } => {

@@ -20,7 +20,7 @@ use serde::Serialize;
 
 use self::facts::ClassFacts;
 use self::framework::Framework;
-use self::hierarchy::{Hierarchy, TypeId};
+use self::hierarchy::{Hierarchy, OBJECT, TypeId};
 use self::linker::Linker;
 use self::roles::Roles;
 use self::symbols::{Symbol, Symbols};
@@ -62,6 +62,7 @@ struct Analysis<'a> {
     framework: Framework,
     /// The classes that a service file lists.
     providers: Vec<TypeId>,
+    object: Symbol,
     constructor: Symbol,
     initialiser: Symbol,
 }
@@ -95,6 +96,7 @@ pub fn analyse(program: &Program, settings: AnalysisSettings, events: &Events) -
             .collect(),
         hierarchy,
         framework,
+        object: symbols.of(OBJECT),
         constructor: symbols.of("<init>"),
         initialiser: symbols.of("<clinit>"),
         symbols: &symbols,
