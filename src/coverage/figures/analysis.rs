@@ -58,10 +58,13 @@ pub fn analyse(program: &Program, store: &Store, events: &Events) -> Result<Figu
         files: Vec::new(),
         refused: Vec::new(),
     };
-    let total = batches.len() as u64;
-    for (done, batch) in (0..).zip(batches) {
+    let size =
+        |batch: &Vec<SourceFile>| -> u64 { batch.iter().map(|it| it.classes.len() as u64).sum() };
+    let (mut done, total) = (0, batches.iter().map(size).sum());
+    for batch in batches {
         events.emit(Event::Progress { done, total });
         analysis.batch(&mut worker, &batch)?;
+        done += size(&batch);
     }
     analysis.finish()
 }
