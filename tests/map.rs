@@ -116,6 +116,12 @@ fn every_way_to_other_code_is_an_edge_from_the_code_that_causes_it() {
         project.assert_steps(&format!("Main#{root}"), "", expected);
     }
 
+    assert!(
+        project
+            .steps("Receipt#issue", "")
+            .contains("callback new Receipt()")
+    );
+
     // JaCoCo says what really runs.
     let agent = project.coverage("run --origin main -- java -cp out/main calls.Main");
     agent.succeeds();

@@ -65,7 +65,10 @@ impl Analysis<'_> {
         let mut signatures = Vec::from_iter(foreign().flat_map(|it| hierarchy.open_methods(*it)));
         let has_unknown = foreign().any(|it| hierarchy.is_unknown(*it));
         let hooks = SERIALISATION_HOOKS.map(|it| self.symbols.of(it));
-        let mut found = Vec::new();
+        let externalizable = self.symbols.of("java/io/Externalizable");
+        let remade = hierarchy.declared(class, self.symbols.signature("<init>", "()V"));
+        let remade = remade.filter(|_| foreign().any(|it| hierarchy.name(*it) == externalizable));
+        let mut found = Vec::from_iter(remade.and_then(|it| it.method));
         for id in hierarchy
             .mapped_ancestors(class)
             .flat_map(|it| hierarchy.methods_of(it))
