@@ -162,10 +162,7 @@ impl Map {
                     (sum.instruction, sum.branch) =
                         (sum.instruction + line.instruction, sum.branch + line.branch);
                 };
-                lines
-                    .entry(line.number)
-                    .and_modify(add)
-                    .or_insert_with(|| line.clone());
+                lines.entry(line.number).and_modify(add).or_insert(*line);
             }
             mutants.extend_from_slice(self.verdicts.survivors_in(node));
             let shown = painter.node(Item::Node(node))?;
