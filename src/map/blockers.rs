@@ -51,23 +51,23 @@ impl<'a> Ways<'a> {
     /// What keeps the tests from the target of a call on this line.
     pub fn blocker_of(&self, line: u32) -> (BlockerKind, u32) {
         let is_unrun = |it: &(&u32, &&LineFigures)| it.1.instruction.covered == 0;
-        let Some((start, _)) = self.lines.range(..=line).rev().take_while(is_unrun).last() else {
-            let is_partly_run = self
-                .lines
-                .get(&line)
-                .is_some_and(|it| it.instruction.missed > 0);
-            return match (is_partly_run, self.is_undecided(line)) {
-                (true, true) => (BlockerKind::Condition, line),
-                (true, false) => (BlockerKind::Exception, line),
-                (false, _) => (BlockerKind::Dispatch, line),
-            };
+        let is_partly_run = self
+            .lines
+            .get(&line)
+            .is_some_and(|it| it.instruction.missed > 0);
+        let start = match self.lines.range(..=line).rev().take_while(is_unrun).last() {
+            Some((start, _)) => *start,
+            None if !is_partly_run => return (BlockerKind::Dispatch, line),
+            None if self.is_undecided(line) => return (BlockerKind::Condition, line),
+            // The last arm of a switch shares its line with code that every arm runs.
+            None => line,
         };
         let into_the_stretch = self.outcomes.iter().filter(|it| {
-            (*start..=line).contains(&it.leads_to.into()) && self.is_undecided(it.line.into())
+            (start..=line).contains(&it.leads_to.into()) && self.is_undecided(it.line.into())
         });
         match into_the_stretch.max_by_key(|it| (it.leads_to, it.line)) {
             Some(outcome) => (BlockerKind::Condition, outcome.line.into()),
-            None => (BlockerKind::Exception, *start),
+            None => (BlockerKind::Exception, start),
         }
     }
 
@@ -94,5 +94,49 @@ impl<'a> Ways<'a> {
         }
         let heaviest = weights.into_iter().rev().max_by_key(|(_, weight)| *weight);
         heaviest.map(|(blocker, _)| blocker)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::coverage::{Counter, MethodCounters};
+
+    /// Each line has its missed and covered instructions, and its missed branches.
+    fn blocker(lines: &[[u32; 4]], outcomes: &[(u16, u16)], call: u32) -> (BlockerKind, u32) {
+        let lines = lines
+            .iter()
+            .map(|&[number, missed, covered, branches]| LineFigures {
+                number,
+                instruction: Counter::new(missed, covered),
+                branch: Counter::new(branches, branches),
+            });
+        let figures = MethodFigures {
+            name: String::new(),
+            descriptor: String::new(),
+            counters: MethodCounters::default(),
+            lines: lines.collect(),
+        };
+        let outcomes = Vec::from_iter(
+            outcomes
+                .iter()
+                .map(|&(line, leads_to)| Outcome { line, leads_to }),
+        );
+        Ways::new(&figures, &outcomes).blocker_of(call)
+    }
+
+    #[test]
+    fn a_switch_blocks_its_last_arm_and_no_condition_blocks_a_catch_block() {
+        let lines = [
+            [1, 0, 3, 1],
+            [2, 0, 4, 0],
+            [3, 4, 1, 0],
+            [5, 2, 0, 0],
+            [6, 3, 0, 0],
+        ];
+        let of = |call| blocker(&lines, &[(1, 2), (1, 3)], call);
+        assert_eq!(of(2), (BlockerKind::Dispatch, 2));
+        assert_eq!(of(3), (BlockerKind::Condition, 1));
+        assert_eq!(of(6), (BlockerKind::Exception, 5));
     }
 }

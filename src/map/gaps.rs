@@ -232,7 +232,10 @@ impl Map {
                 };
                 let ways = Ways::new(figures, graph.outcomes(*method));
                 let found = match onward {
-                    Some((_, line)) => Some(ways.blocker_of((*line).into())),
+                    Some((kind, line)) => Some(ways.blocker_of((*line).into())).filter(|it| {
+                        it.0 != BlockerKind::Dispatch
+                            || matches!(kind, EdgeKind::Dispatch | EdgeKind::Fallback)
+                    }),
                     None => ways.worst_blocker(ranking.unlocked_by_calls(graph, gap)),
                 };
                 (*method, found)

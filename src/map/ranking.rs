@@ -193,7 +193,11 @@ impl Ranking {
                         | EdgeKind::Bean,
                         _,
                     ) => 3,
-                    (_, Some(_)) => graph.callees(edge.other).len().ilog2() * 2,
+                    // Most receivers of a library's type are the library's own objects.
+                    (_, Some(group)) => {
+                        let is_foreign = graph.find_class(graph.text(group.class_name)).is_none();
+                        graph.callees(edge.other).len().ilog2() * 2 + 8 * u32::from(is_foreign)
+                    }
                     _ => 0,
                 };
                 let total = cost + toll(node) + doubt;

@@ -85,7 +85,10 @@ impl Site {
             let is_outdated = |offer: &Offer| match offer {
                 _ if listed.contains(offer.id()) => true,
                 Offer::Proposal(it) => {
-                    !it.kills.is_empty() && it.kills.iter().all(|it| listed.contains(it))
+                    let is_taken =
+                        listed.contains(&it.test_name()) && !it.addition.place.is_in_test();
+                    is_taken
+                        || (!it.kills.is_empty() && it.kills.iter().all(|it| listed.contains(it)))
                 }
                 Offer::Suspect(it) => listed.contains(&it.site),
             };
@@ -98,7 +101,7 @@ impl Site {
                         .crash
                         .iter()
                         .map(|it| it.site.clone())
-                        .chain([shown.id.clone()]),
+                        .chain([shown.id.clone(), shown.test.clone()]),
                 );
                 proposals.push(shown);
             }
