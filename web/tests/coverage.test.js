@@ -31,7 +31,7 @@ visit("an upload gets its origin and its counters", `${url}&page=coverage`, asyn
   await becomes(() => origins(page), ["manual", "system"]);
   await shows(region(page, "Uploads"), /sale\.exec/);
   const row = page.getByRole("table", { name: "By origin" }).getByRole("row", { name: /^system/ });
-  await shows(row.getByRole("cell").nth(1), /^\d+%\s+2 of 10/);
+  await shows(row.getByRole("cell").nth(1), /^\d+%\s+2\/10/);
 });
 
 visit(
@@ -56,6 +56,22 @@ visit("a file of the wrong kind is refused", `${url}&page=coverage`, async (page
 
   await shows(page.getByRole("alert"), /notes\.txt/i);
   assert.doesNotMatch(await region(page, "Uploads").innerText(), /notes/);
+});
+
+visit("a file over the limit is not sent", `${url}&page=coverage`, async (page) => {
+  const posts = [];
+  page.on("request", (it) => it.method() === "POST" && posts.push(it.url()));
+  const dataTransfer = await page.evaluateHandle(() => {
+    const transfer = new window.DataTransfer();
+    // Its parts are all the same megabyte, so it takes no memory.
+    const parts = Array(2048).fill(new window.Blob([new Uint8Array(2 ** 20)]));
+    transfer.items.add(new window.File(parts, "huge.exec"));
+    return transfer;
+  });
+  await region(page, "Add coverage").dispatchEvent("drop", { dataTransfer });
+
+  await shows(page.getByRole("alert"), /huge\.exec is over the limit/);
+  assert.deepEqual(posts, []);
 });
 
 visit(

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from "react";
+import { Fragment, type ReactNode, useState } from "react";
 import type { Counters, Coverage, Row } from "../api/types";
 import { Meter } from "../parts/Meter";
 import { figure, fraction, isOnly, percent, total, viewName } from "../parts/words";
@@ -45,7 +45,12 @@ export function CounterTables({ tables }: { tables: Coverage["tables"] }) {
                   source: "",
                 })}
               >
-                {row.name}
+                {row.name.split(/(?<=\.)/).map((part, at) => (
+                  <Fragment key={at}>
+                    {part}
+                    <wbr />
+                  </Fragment>
+                ))}
               </a>
             ) : (
               row.name || "(default package)"
@@ -108,7 +113,7 @@ function Cells(props: { row: Row; isCurrent?: boolean; children: ReactNode }) {
             <span className="muted">n/a</span>
           ) : (
             <>
-              <b>{percent(counters[key])}</b> <small>{fraction(counters[key])}</small>
+              <b>{percent(counters[key])}</b> <small>{fraction(counters[key], "/")}</small>
               <Meter counter={counters[key]} />
             </>
           )}

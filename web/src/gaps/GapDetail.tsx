@@ -16,6 +16,8 @@ const BLOCKERS: Record<Blocker["kind"], string> = {
   entry: "No test runs this entry point",
 };
 
+const NAMED_ENTRIES = 2;
+
 interface Spot {
   id: string;
   class: string;
@@ -28,8 +30,8 @@ export function GapDetail({ gap }: { gap: Gap }) {
   const own = { id: node.id, class: node.class, line: blocker?.id === node.id ? blocker.line : 0 };
   const [spot, show] = useState<Spot>(own);
   const entry = entry_points.nearest.find((it) => it.id === path[0]?.id)?.entry;
-  const others = entry_points.nearest.filter((it) => it.id !== path[0]?.id);
-  const unnamed = entry_points.count - entry_points.nearest.length;
+  const others = entry_points.nearest.filter((it) => it.id !== path[0]?.id).slice(0, NAMED_ENTRIES);
+  const unnamed = entry_points.count - others.length - (entry ? 1 : 0);
   const blocked = blocker && (
     <div className="blocker">
       <button className="plain" onClick={() => show(blocker)}>
@@ -56,7 +58,7 @@ export function GapDetail({ gap }: { gap: Gap }) {
       </header>
       <div className="way">
         <p className="muted">
-          Of its complexity of {figure(node.complexity)}, the tests miss{" "}
+          Complexity {figure(node.complexity)}, of which the tests miss{" "}
           {figure(gap.missed_complexity)}
           {gap.methods_behind > 0 &&
             `. It is the only way to ${count(gap.methods_behind, "unrun method")}`}
@@ -91,7 +93,12 @@ export function GapDetail({ gap }: { gap: Gap }) {
           <p className="others muted">
             Also reached from
             {others.map((it) => (
-              <a key={it.id} className="tag" href={link(inGraph(it.id, it.id.split("#")[0] ?? ""))}>
+              <a
+                key={it.id}
+                className="tag"
+                title={it.label}
+                href={link(inGraph(it.id, it.id.split("#")[0] ?? ""))}
+              >
                 {it.entry?.detail ?? it.label}
               </a>
             ))}

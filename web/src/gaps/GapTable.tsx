@@ -1,3 +1,4 @@
+import { simpleName } from "../api/names";
 import type { Gap } from "../api/types";
 import { Mark } from "../parts/Mark";
 import { Name } from "../parts/Name";
@@ -54,9 +55,12 @@ export function GapTable({ gaps, selected }: { gaps: Gap[]; selected: Gap }) {
                       <Name label={node.label} />
                       <small>
                         {gap.critical && <span className="tag bad">Critical</span>}
-                        {packageOf(node.class)}
-                        {gap.methods_behind > 0 &&
-                          ` · ${count(gap.methods_behind, "method")} behind it`}
+                        <span className="if-wide">
+                          {gap.methods_behind > 0 &&
+                            `Leads to ${count(gap.methods_behind, "method")} · `}
+                          {packageOf(node.class)}
+                        </span>
+                        <span className="if-narrow">{simpleName(node.class)}</span>
                       </small>
                     </span>
                   </a>

@@ -1,6 +1,7 @@
 import type { CoverageState, Graph } from "../api/types";
 import { Mark } from "../parts/Mark";
 import { STATES, count } from "../parts/words";
+import { isMarkedEntry } from "./scene";
 
 const ALWAYS: CoverageState[] = ["covered", "partial", "uncovered"];
 
@@ -50,7 +51,7 @@ export function Legend({ graph }: { graph: Graph }) {
             <Mark state="no_code" kind="bundle" silent /> Bundle
           </li>
         )}
-        {nodes.some((it) => it.entry) && (
+        {nodes.some(isMarkedEntry) && (
           <li>
             <span className="entry-sample">▶</span> Entry point
           </li>

@@ -26,7 +26,7 @@ export function NodeTable({ graph, selected }: { graph: Graph; selected: string 
         title={why}
         onClick={() => openCallSite(edge, from)}
       >
-        {near === from ? `${near.label} ${name} it` : `it ${name} ${near.label}`}
+        {graph.direction === "callees" ? `${near.label} ${name} it` : `it ${name} ${near.label}`}
       </button>
     );
   };

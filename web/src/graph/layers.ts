@@ -2,27 +2,17 @@
 // for the canvas wraps into several columns, and arrows then run in lanes between its rows.
 
 import type { Direction, Graph } from "../api/types";
+import { inherits } from "../api/walk";
 import type { Size } from "../state/size";
+import { COLUMN_GAP, LAYER_GAP, type Slot, route } from "./routes";
 import { type Arrow, type Dot, LARGEST_RADIUS, type Scene, sceneOf } from "./scene";
 
 const ROOMY_ROW = 46;
-const LAYER_GAP = 64;
 const ROOMY_LAYER_GAP = 220;
-const COLUMN_GAP = 40;
 /** A layer up to this tall never wraps, since one column is so much easier to follow. */
 const UNWRAPPED = 24;
 /** Nor does one that fits at this scale. */
 const READABLE = 0.8;
-
-/** The stretch of the x axis that a dot's layer takes, and the dot's column in it. */
-interface Slot {
-  left: number;
-  right: number;
-  isFirst: boolean;
-  isLast: boolean;
-  /** Where its column ends. */
-  end: number;
-}
 
 const mean = (values: number[]) => values.reduce((sum, it) => sum + it, 0) / values.length;
 const widthOf = (column: Dot[]) => LARGEST_RADIUS + Math.max(...column.map((it) => it.reach));
@@ -35,11 +25,19 @@ function columnsOf(layer: Dot[], rows: number): Dot[][] {
 /** Each dot's neighbours in the layer before its own. */
 function parentsOf({ dots, arrows }: Scene, direction: Direction): Map<Dot, Dot[]> {
   const parents = new Map(dots.map((it) => [it, [] as Dot[]]));
-  for (const { source, target } of arrows) {
-    const [near, far] = direction === "callees" ? [source, target] : [target, source];
-    if (near.node.depth === far.node.depth - 1) parents.get(far)?.push(near);
+  for (const arrow of arrows) {
+    const [near, far] = descent(arrow, direction) ?? [];
+    if (near && far) parents.get(far)?.push(near);
   }
   return parents;
+}
+
+/** The ends of an arrow that leads one layer deeper. Inheritance leads both ways. */
+function descent({ source, target, edge }: Arrow, direction: Direction): [Dot, Dot] | null {
+  const [near, far] = direction === "callees" ? [source, target] : [target, source];
+  const deeper = far.node.depth - near.node.depth;
+  if (deeper === 1) return [near, far];
+  return deeper === -1 && inherits(edge) ? [far, near] : null;
 }
 
 /**
@@ -165,43 +163,10 @@ export function inLayers(graph: Graph, size: Size): Scene {
   }
   for (const arrow of scene.arrows) {
     const [from, to] = [slots.get(arrow.source), slots.get(arrow.target)];
-    const { source, target } = arrow;
-    const [near, far] = direction === "callees" ? [source, target] : [target, source];
-    arrow.isMain = parents.get(far)?.[0] === near;
+
+    const [near, far] = descent(arrow, direction) ?? [];
+    arrow.isMain = far !== undefined && parents.get(far)?.[0] === near;
     if (from && to) arrow.route = route(arrow, from, to, row / 2);
   }
   return scene;
-}
-
-function route({ source, target }: Arrow, from: Slot, to: Slot, lane: number): Arrow["route"] {
-  const path = new Path2D();
-  const tip = { x: target.x - target.radius - 3, y: target.y };
-  let [x, y] = [source.x + source.reach + 5, source.y];
-  const glide = (toX: number, toY: number) => {
-    path.bezierCurveTo((x + toX) / 2, y, (x + toX) / 2, toY, toX, toY);
-    [x, y] = [toX, toY];
-  };
-  if (to.left <= from.left) {
-    // Within a layer, or back to an earlier one: an arc on the left, clear of the labels.
-    const bulge = Math.min(LAYER_GAP - 8, 22 + Math.abs(target.y - y) / 8);
-    const loop = source === target ? 9 : 0;
-    x = source.x - source.radius - 2;
-    path.moveTo(x, y - loop / 2);
-    path.bezierCurveTo(x - bulge, y - 2 * loop, tip.x - bulge, tip.y + loop, tip.x - 4, tip.y);
-    return { path, tip, angle: 0 };
-  }
-  path.moveTo(x, y);
-  if (!from.isLast) {
-    glide(from.end + 4, y);
-    glide(from.end + COLUMN_GAP - 8, y + lane);
-  }
-  glide(Math.max(x, from.right), y);
-  if (to.isFirst) {
-    glide(to.left - 8, tip.y);
-  } else {
-    glide(to.left - 8, tip.y - lane);
-    glide(target.x - LARGEST_RADIUS - COLUMN_GAP, y);
-  }
-  glide(tip.x - 4, tip.y);
-  return { path, tip, angle: 0 };
 }

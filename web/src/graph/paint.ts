@@ -3,7 +3,7 @@
 import type { EdgeKind } from "../api/types";
 import { inherits } from "../api/walk";
 import { DASHES, SHAPES, TINT, lookOf } from "../parts/marks";
-import { type Arrow, type Band, type Dot, FONTS, type Piece } from "./scene";
+import { type Arrow, type Band, type Dot, FONTS, type Piece, isMarkedEntry } from "./scene";
 
 type Pen = CanvasRenderingContext2D;
 
@@ -49,13 +49,13 @@ export function paintBand({ x, y, width, height, depth }: Band, pen: Pen, mood: 
 }
 
 export function paintDot(dot: Dot, pen: Pen, mood: Mood) {
-  const { kind, coverage, entry } = dot.node;
+  const { kind, coverage } = dot.node;
   const look = lookOf(kind, coverage.state);
   const shape = pathOf(SHAPES[kind].whole);
   const alpha = opacity(dot, mood);
   pen.save();
   pen.translate(dot.x, dot.y);
-  if (entry) {
+  if (isMarkedEntry(dot.node)) {
     pen.globalAlpha = alpha;
     pen.fillStyle = mood.colour("--accent");
     pen.translate(-dot.radius - 3, 0);
@@ -138,7 +138,7 @@ export function paintSparseLabels(dots: Dot[], pen: Pen, mood: Mood, scale: numb
       other.x > dot.x &&
       other.x < dot.x + dot.reach * zoom &&
       Math.abs(other.y - dot.y) < 6 * zoom + other.radius;
-    const isWanted = mood.near.has(dot) || dot.id === mood.selected || dot.fx !== undefined;
+    const isWanted = mood.near.has(dot) || dot.id === mood.selected;
     if (labelled.some(collides) || (!isWanted && dots.some(hides))) continue;
     labelled.push(dot);
     paintLabel(dot, pen, mood, zoom);

@@ -68,8 +68,24 @@ export const FONTS: Record<Piece["kind"], string> = {
   more: `600 10.5px ${FAMILY}`,
 };
 
-const shortened = (text: string, most: number) =>
-  text.length > most ? `${text.slice(0, most - 1)}…` : text;
+/** Most of a library is public, so marking that would say nothing. */
+export const isMarkedEntry = ({ entry }: GraphNode) =>
+  entry !== null && entry.kind !== "public_api";
+
+/** A nested class keeps its own name rather than that of the class around it. */
+function shortened(text: string, most: number): string {
+  if (text.length <= most) return text;
+  const nested = /\$\D.*/.exec(text)?.[0] ?? "";
+  const end = nested.length < most - 3 ? nested : "";
+  return `${text.slice(0, most - 1 - end.length)}…${end}`;
+}
+
+/** Enough to tell overloads apart. */
+function briefly(parameters: string): string {
+  const [first = "", ...others] = parameters.split(", ");
+  const isShort = parameters.length <= 18 || others.length === 0;
+  return isShort ? shortened(parameters, 20) : `${shortened(first, 14)}, +${others.length})`;
+}
 
 /** Complexity has no bound, so the radius nears its own slowly. */
 const radiusOf = ({ kind, complexity }: GraphNode) =>
@@ -79,13 +95,13 @@ const radiusOf = ({ kind, complexity }: GraphNode) =>
 
 function textsOf(node: GraphNode, isOverloaded: boolean): [Piece["kind"], string][] {
   const [owner, name, parameters] = labelParts(node.label);
-  const more = node.kind === "bundle" ? `${node.more} targets` : `+${node.more}`;
+
   return [
     ["owner", shortened(owner, 26)],
     ["name", shortened(name, owner ? 26 : 34)],
-    ["owner", isOverloaded ? shortened(parameters, 18) : ""],
+    ["owner", isOverloaded ? briefly(parameters) : ""],
     ["survivors", node.survivors > 0 ? `◆${node.survivors}` : ""],
-    ["more", node.more > 0 ? more : ""],
+    ["more", node.more > 0 ? `+${node.more}` : ""],
   ];
 }
 

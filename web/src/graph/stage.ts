@@ -22,9 +22,10 @@ export interface Listener {
 }
 
 const PADDING = 30;
+const SMALLEST = 0.05;
 const LARGEST_FIT = 1.15;
-/** Below this, labels cannot be read, so only some are drawn, and larger. */
-const LEGIBLE = 0.5;
+/** Keeps the last row clear of the zoom buttons. */
+const FOOT = 20;
 
 export class Stage {
   /** Whether the user has panned or zoomed since the scene was last fitted. */
@@ -53,7 +54,7 @@ export class Stage {
       .nodeLabel(() => "")
       .linkLabel(() => "")
       .enableNodeDrag(false)
-      .minZoom(0.05)
+      .minZoom(SMALLEST)
       .maxZoom(4)
       .cooldownTicks(0)
       .nodeCanvasObject((dot, pen) => paintDot(dot, pen, mood))
@@ -124,9 +125,9 @@ export class Stage {
     ];
     const [top, bottom] = [Math.min(...heights), Math.max(...heights)];
     const across = (this.graph.width() - 2 * PADDING) / (right - left);
-    const down = (this.graph.height() - 2 * PADDING) / (bottom - top + 1);
-    this.graph.zoom(Math.min(across, down, LARGEST_FIT));
-    this.graph.centerAt((left + right) / 2, (top + bottom) / 2);
+    const down = (this.graph.height() - 2 * PADDING - FOOT) / (bottom - top + 1);
+    const scale = Math.max(SMALLEST, Math.min(across, down, LARGEST_FIT));
+    this.graph.zoom(scale).centerAt((left + right) / 2, (top + bottom + FOOT / scale) / 2);
   }
 
   zoomBy(factor: number) {
@@ -163,7 +164,7 @@ export class Stage {
 
   private paintLabels(pen: CanvasRenderingContext2D, scale: number) {
     const { dots } = this.scene;
-    if (this.isLayered && scale >= LEGIBLE) dots.forEach((it) => paintLabel(it, pen, this.mood));
+    if (this.isLayered) dots.forEach((it) => paintLabel(it, pen, this.mood));
     else paintSparseLabels(dots, pen, this.mood, scale);
     const selected = dots.find((it) => it.id === this.mood.selected);
     if (selected) paintSelection(selected, pen, this.mood);

@@ -5,9 +5,9 @@ export function Name({ label }: { label: string }) {
   const [owner, name, parameters] = labelParts(label);
   return (
     <span className="name" title={label}>
-      {owner}
+      <span>{owner}</span>
       <b>{name}</b>
-      {parameters}
+      <span>{parameters}</span>
     </span>
   );
 }

@@ -60,10 +60,10 @@ export function percent(counter: Counter): string {
   return least === most ? `${least}%` : `${least}–${most}%`;
 }
 
-export function fraction(counter: Counter): string {
+export function fraction(counter: Counter, between = " of "): string {
   const most = counter.covered_at_most ?? counter.covered;
   const range = most > counter.covered ? `–${figure(most)}` : "";
-  return `${figure(counter.covered)}${range} of ${figure(total(counter))}`;
+  return `${figure(counter.covered)}${range}${between}${figure(total(counter))}`;
 }
 
 export const originOf = (view: View) =>

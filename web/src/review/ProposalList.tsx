@@ -8,6 +8,9 @@ interface Props {
   onSelect(proposal: Proposal): void;
 }
 
+/** Rounded down, as on the command line. */
+const scored = (share: number) => `${(Math.floor(share * 10 + 1e-9) / 10).toFixed(1)}%`;
+
 function claim({ kills, covers, difference, crash }: Proposal): string {
   if (crash) return "shows a crash";
   if (difference) return "tells two versions apart";
@@ -17,20 +20,21 @@ function claim({ kills, covers, difference, crash }: Proposal): string {
 
 export function ProposalList({ all, selected, onSelect }: Props) {
   const { proposals, score, run } = all;
-  const open = proposals.filter((it) => it.state === "open").length;
+  const open = proposals.filter((it) => it.state === "open");
+  const suspects = open.filter((it) => it.kind === "suspect").length;
   return (
     <section className="card" aria-label="Proposals">
       <header>
         <h2>Proposals</h2>
         <span className="muted">
-          {open} of {proposals.length} open
+          {open.length - suspects} open{suspects > 0 && `, ${count(suspects, "suspect")}`}
         </span>
       </header>
       {score.before !== null && score.after !== null && (
         <p className="score">
           <span className="muted">Mutation score, with all of them</span>
           <b>
-            {score.before.toFixed(1)}% → <span className="gain">{score.after.toFixed(1)}%</span>
+            {scored(score.before)} → <span className="gain">{scored(score.after)}</span>
           </b>
         </p>
       )}

@@ -65,7 +65,8 @@ function Review({
     if (!(await act(action))) return;
     setOutcome(words);
     const rest = [...proposals.slice(at + 1), ...proposals.slice(0, at)];
-    if (isOpen) select(rest.find((it) => it.state === "open"));
+    // Pressing on through the proposals must not run into a suspect, which fails.
+    if (isOpen) select(rest.find((it) => it.state === "open" && it.kind === selected.kind));
   }
   const { id, test, file } = selected;
   const apply = () =>

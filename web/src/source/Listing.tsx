@@ -64,7 +64,8 @@ export function Listing({ source, text, line, showsMutants }: Props) {
   const reveal = useEffectEvent(() => {
     const element = scroller.current;
     if (!element) return;
-    element.scrollTop = (rows[line - 1]?.top ?? 0) - element.clientHeight / 4;
+    element.scrollTop =
+      (rows[line - 1]?.top ?? 0) - LINE * Math.floor(element.clientHeight / 4 / LINE);
     setScrolled(element.scrollTop);
   });
   useLayoutEffect(() => reveal(), [line, text, showsMutants]);

@@ -48,7 +48,7 @@ export function SourcePanel({ className, method, line }: Props) {
         )}
       </header>
       {source.state === "stale" && (
-        <Warning>The coverage is for another build of this class. Measure it again.</Warning>
+        <Warning>The coverage is for another version of this file. Measure it again.</Warning>
       )}
       {text === null ? (
         <Methods methods={methods} selected={method} />
