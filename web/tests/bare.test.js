@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { pointAt, region, serve, shows, turnTo, visit } from "./support.js";
+import { becomes, pointAt, region, serve, shows, turnTo, visit } from "./support.js";
 
 const { url } = await serve("classes");
 const NAME = /<img src=x onerror=alert\(1\)>/;
 
 visit("with no source, methods are listed and nothing can be run", url, async (page) => {
-  await shows(region(page, "Ranked gaps"), NAME);
+  await becomes(() => region(page, "Ranked gaps").textContent(), NAME);
   await shows(page.getByRole("table", { name: "Methods" }), NAME);
   const views = await page.getByRole("navigation").getByRole("link").allTextContents();
   assert.deepEqual(views, ["Gaps", "Graph", "Coverage"]);

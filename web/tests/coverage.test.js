@@ -64,7 +64,7 @@ visit("a file over the limit is not sent", `${url}&page=coverage`, async (page) 
   const dataTransfer = await page.evaluateHandle(() => {
     const transfer = new window.DataTransfer();
     // Its parts are all the same megabyte, so it takes no memory.
-    const parts = Array(2048).fill(new window.Blob([new Uint8Array(2 ** 20)]));
+    const parts = Array(257).fill(new window.Blob([new Uint8Array(2 ** 20)]));
     transfer.items.add(new window.File(parts, "huge.exec"));
     return transfer;
   });

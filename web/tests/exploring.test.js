@@ -70,15 +70,18 @@ visit(
   "the canvas explains an edge and a node, and opens each",
   graph({ root: "till.Refunds#refund" }),
   async (page) => {
-    await pointAt(page, /A direct call/);
-    await page.mouse.down();
-    await page.mouse.up();
-    await shows(pointedLine(page), /amount - fee\(amount\)/);
-
-    await pointAt(page, /^Refunds\.fee[^]*Uncovered · complexity 3/);
-    await page.mouse.down();
-    await page.mouse.up();
-    await shows(pointedLine(page), /amount > 1000/);
+    // The canvas takes a moment to learn where things are after it has moved them.
+    const opens = (tooltip, line) =>
+      becomes(async () => {
+        const shown = (await pointedLine(page).allInnerTexts()).join();
+        if (line.test(shown)) return shown;
+        await pointAt(page, tooltip);
+        await page.mouse.down();
+        await page.mouse.up();
+        return shown;
+      }, line);
+    await opens(/A direct call/, /amount - fee\(amount\)/);
+    await opens(/^Refunds\.fee[^]*Uncovered · complexity 3/, /amount > 1000/);
   },
 );
 

@@ -15,7 +15,7 @@ export const BINARY = process.env.CASEHARDEN_BINARY;
 assert.ok(BINARY, "These tests need a project. Run them with `cargo test --test main page::`.");
 
 /** Only keeps a failing test from hanging. */
-const PATIENCE = 180_000;
+const PATIENCE = 120_000;
 
 function findChromium() {
   const name = process.env.CASEHARDEN_CHROMIUM || "chromium";
@@ -106,13 +106,16 @@ export function hasNodes(page, labels) {
   return becomes(async () => (await names.allTextContents()).sort(), labels.toSorted());
 }
 
+/** The room that the graph leaves below itself. */
+const ZOOM_BUTTONS = 20;
+
 /** Moves the pointer along the middle of the canvas until a tooltip has this text. */
 export async function pointAt(page, text) {
   const { x, y, width, height } = await page.locator("canvas").boundingBox();
   let across = 0;
   await becomes(async () => {
     across = (across + 24) % width;
-    await page.mouse.move(x + across, y + height / 2);
+    await page.mouse.move(x + across, y + (height - ZOOM_BUTTONS) / 2);
     // The canvas looks under the pointer once a frame, and the tooltip follows in the next.
     for (let frame = 0; frame < 3; frame++) {
       await page.evaluate(() => new Promise(window.requestAnimationFrame));

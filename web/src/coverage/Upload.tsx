@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { useLayoutEffect, useEffectEvent, useRef, useState } from "react";
 import { Failure } from "../api/backend";
 import { Icon } from "../parts/Icon";
 import { Refused } from "../parts/Notices";
@@ -51,7 +51,7 @@ export function Upload() {
     setIsOver(event.type === "dragover");
     if (event.type === "drop") void upload([...event.dataTransfer.files]);
   });
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listening = new AbortController();
     for (const type of ["dragover", "dragleave", "drop"] as const) {
       addEventListener(type, (event) => dragged(event), { signal: listening.signal });

@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from "react";
+import { useLayoutEffect, useEffectEvent } from "react";
 
 /** Single-key shortcuts. They rest while text is being typed or a dialogue is open. */
 export function useKeys(keys: Record<string, () => void>) {
@@ -12,7 +12,7 @@ export function useKeys(keys: Record<string, () => void>) {
     event.preventDefault();
     action();
   });
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listener = (event: KeyboardEvent) => pressed(event);
     addEventListener("keydown", listener);
     return () => removeEventListener("keydown", listener);
