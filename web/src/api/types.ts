@@ -336,6 +336,8 @@ export interface Overview {
   /** False for a bare jar, which has no sources, proposals or runs. */
   is_project: boolean;
   analysis: "rta" | "cha";
+  /** Whether its public API counts as entry points. */
+  is_library: boolean;
   classes: number;
   methods: number;
   calls: number;
@@ -346,6 +348,9 @@ export interface Overview {
   coverage: Row | null;
   /** Null if no run has judged mutants. */
   survivors: number | null;
+  /** How many methods ran in any origin, and the ids of those that no entry point leads to. */
+  methods_run: number;
+  run_but_unreachable: string[];
   open_proposals: number;
   max_upload_bytes: number;
 }
