@@ -122,6 +122,12 @@ fn every_way_to_other_code_is_an_edge_from_the_code_that_causes_it() {
             .contains("callback new Receipt()")
     );
 
+    project.assert_steps(
+        "Tide$Table#read",
+        "",
+        &["initialiser Tide static initialiser"],
+    );
+
     // JaCoCo says what really runs.
     let agent = project.coverage("run --origin main -- java -cp out/main calls.Main");
     agent.succeeds();
@@ -194,7 +200,9 @@ fn a_query_has_lines_complexity_two_directions_two_levels_and_three_formats() {
             .steps("Source#next", "--direction callers")
             .contains("dispatch Main.bridges(Source)")
     );
-    project.assert_steps("Main#decides(String)", "--direction callers", &[]);
+    for root in ["Main#decides(String)", "Main.decides(java.lang.String)"] {
+        project.assert_steps(root, "--direction callers", &[]);
+    }
     project.assert_steps(
         "Main#decides(IZ)I",
         "--direction callers",

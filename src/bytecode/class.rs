@@ -207,6 +207,11 @@ impl ClassFile {
         self.name.replace('/', ".")
     }
 
+    /// The Java release that it is compiled for.
+    pub fn release(&self) -> u16 {
+        self.major_version.saturating_sub(44)
+    }
+
     /// Frames came with Java 6, which still verifies a method that lacks them.
     pub fn may_have_frames(&self) -> bool {
         self.major_version >= 50

@@ -7,6 +7,7 @@ use clap::Args;
 
 use super::flags::{Place, ProjectFlags};
 use crate::events::Events;
+use crate::failure::Failure;
 use crate::project::{Program, ProgramSettings};
 use crate::stop::Stop;
 use crate::store::Store;
@@ -44,7 +45,13 @@ impl ProgramFlags {
     ) -> Result<(Program, Store)> {
         let settings = self.settings(inputs, place);
         settings.require_code()?;
-        let store = Store::open(&settings.root()?)?;
+        let store = Store::open(&settings.root()?).map_err(|error| match inputs {
+            [] => error,
+            _ => Failure::usage(
+                format!("{error:#}"),
+                "Name another folder for the store with -C.",
+            ),
+        })?;
         Ok((Program::load(&settings, store.dir(), stop, events)?, store))
     }
 }

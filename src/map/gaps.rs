@@ -232,6 +232,7 @@ impl Map {
                 };
                 let ways = Ways::new(figures, graph.outcomes(*method));
                 let found = match onward {
+                    Some((EdgeKind::Binding, _)) => None,
                     Some((kind, line)) => Some(ways.blocker_of((*line).into())).filter(|it| {
                         it.0 != BlockerKind::Dispatch
                             || matches!(kind, EdgeKind::Dispatch | EdgeKind::Fallback)

@@ -75,6 +75,18 @@ fn with_id(graph: &CallGraph, text: &str) -> Option<Item> {
 
 /// Takes an id, or a glob as `--class` does. That may have the types of the parameters too.
 pub fn roots(graph: &CallGraph, text: &str, level: Level) -> Result<Vec<Item>> {
+    named(graph, text, level).or_else(|error| {
+        // A label, such as `Cart.add(int)`, is what people copy.
+        let (name, parameters) = text.split_at(text.find('(').unwrap_or(text.len()));
+        let label = name.rsplit_once('.').filter(|_| !name.contains('#'));
+        let found = label.and_then(|(class, method)| {
+            named(graph, &format!("{class}#{method}{parameters}"), level).ok()
+        });
+        found.ok_or(error)
+    })
+}
+
+fn named(graph: &CallGraph, text: &str, level: Level) -> Result<Vec<Item>> {
     let classes_of = |nodes: Vec<Node>| {
         let mut classes =
             Vec::from_iter(nodes.iter().map(|it| Item::Class(graph.method(*it).class)));
@@ -117,7 +129,9 @@ fn overloads(
     if glob.contains('#') && !nodes.iter().all(is_lambda) {
         nodes.retain(|it| !is_lambda(it));
     }
-    let wanted = parameters.replace(' ', "");
+    let spelt_out = parameters.replace(' ', "").replace("...", "[]");
+    let types = spelt_out.split_inclusive(['(', ',']);
+    let wanted = String::from_iter(types.map(|it| it.rsplit('.').next().unwrap_or(it)));
     let fits = |node: &&Node| {
         label(graph, **node).replace(' ', "").ends_with(&wanted)
             || parts(graph, **node)[2].starts_with(&wanted)

@@ -67,9 +67,9 @@ impl Ranking {
             }
         }
         ranking.add_up_what_lies_behind(graph);
-        ranking.find_ways_back(graph);
+        ranking.find_ways_back(graph, &map.critical);
         let survivors = |node: Node| map.verdicts.survivors_in(node).len();
-        let is_gap = |node: &Node| ranking.unlocks[*node as usize] + survivors(*node) as u32 > 0;
+        let is_gap = |node: &Node| ranking.missed[*node as usize] + survivors(*node) as u32 > 0;
         let is_written = |node: &Node| {
             graph.method(*node).complexity > 0 && !graph.method(*node).is(graph::GENERATED)
         };
@@ -114,7 +114,15 @@ impl Ranking {
                 && reached[*from as usize] == reached[it.other as usize]
         });
         let ways = ways
-            .map(|(from, it)| (from, it.other))
+            .map(|(from, it)| match it.kind() {
+                // Running more of a method does not get a library to call more of an object.
+                EdgeKind::Callback | EdgeKind::Binding | EdgeKind::Bean
+                    if self.has_run[from as usize] =>
+                {
+                    (count, it.other)
+                }
+                _ => (from, it.other),
+            })
             .chain(starts.iter().map(|it| (count, *it)));
         let mut flow = DiGraph::<(), ()>::from_edges(ways);
         while flow.node_count() <= count as usize {
@@ -159,14 +167,15 @@ impl Ranking {
             .filter(|it| it.1 > 0)
     }
 
-    /// The best way keeps to code that has run, and to calls whose target is certain.
-    fn find_ways_back(&mut self, graph: &CallGraph) {
+    /// The best way starts at a critical entry point, and keeps to code that has run, and to calls whose target is certain.
+    fn find_ways_back(&mut self, graph: &CallGraph, critical: &FixedBitSet) {
         let toll = |node: Node| if self.is_unrun[node as usize] { 4 } else { 1 };
         let mut costs = vec![u32::MAX; graph.node_count()];
         let mut pending = BinaryHeap::new();
         for entry in graph.entry_points() {
             let is_telling = graph.method(entry).entry_kind() <= Some(EntryKind::Scheduled);
-            costs[entry as usize] = if is_telling { 0 } else { 3 };
+            costs[entry as usize] =
+                3 * u32::from(!is_telling) + 100 * u32::from(!critical[entry as usize]);
             pending.push(Reverse((costs[entry as usize], entry)));
         }
         while let Some(Reverse((cost, node))) = pending.pop() {

@@ -196,6 +196,12 @@ impl Program {
         })
     }
 
+    /// Whether the build writes the source of a class, given by its binary name.
+    pub fn generates(&self, class: &str) -> bool {
+        let mut modules = self.project.iter().flat_map(|it| &it.modules);
+        modules.any(|module| module.generates(class))
+    }
+
     pub fn jdk(&self) -> Result<Jdk> {
         match &self.project {
             Some(project) => Ok(project.jdk.clone()),
@@ -209,7 +215,12 @@ impl Program {
 
     /// Differs whenever the classes, the libraries or the JDK may.
     pub fn fingerprint(&self) -> String {
-        let rest = format!("{} {:?}", self.classes.fingerprint(), self.jdk().ok());
+        let rest = format!(
+            "{} {:?} {}",
+            self.classes.fingerprint(),
+            self.jdk().ok(),
+            self.project.is_some()
+        );
         classes::fingerprint(&self.classpath, &rest)
     }
 }

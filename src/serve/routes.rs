@@ -138,7 +138,10 @@ fn graph_query(given: &Parameters) -> Result<Query> {
     }
     Ok(Query {
         roots,
-        depth: given.number("depth", usual.depth as usize, 0..=ANY)? as u32,
+        depth: match given.text("depth") {
+            Some("all") => ANY as u32,
+            _ => given.number("depth", usual.depth as usize, 0..=ANY)? as u32,
+        },
         direction: given.choice("direction")?,
         level: given.choice("level")?,
         view: given.view()?,

@@ -33,6 +33,8 @@ struct Current {
     /// Of the store, when the map was opened.
     stamp: String,
     looked_at_classes: Instant,
+    /// The last warning about the classes, which is not given twice.
+    trouble: String,
 }
 
 #[derive(Serialize)]
@@ -62,6 +64,7 @@ impl Site {
                 map: Arc::new(open_map(Arc::new(program), store, &settings, &events)?),
                 stamp,
                 looked_at_classes: Instant::now(),
+                trouble: String::new(),
             }),
             settings,
             events,
@@ -85,7 +88,13 @@ impl Site {
         match rebuilt.map(open) {
             Some(Ok(map)) => current.map = Arc::new(map),
             // A build may be half done, and the map from before it serves until the next look.
-            Some(Err(error)) if !is_outdated => self.events.detail(format!("{error:#}")),
+            Some(Err(error)) if !is_outdated => {
+                let trouble = format!("the page keeps the map that it had: {error:#}");
+                if current.trouble != trouble {
+                    self.events.warn(&trouble);
+                    current.trouble = trouble;
+                }
+            }
             Some(Err(error)) => return Err(error),
             None if is_outdated => current.map = Arc::new(open(current.map.program.clone())?),
             None => {}

@@ -55,6 +55,17 @@ fn the_newest_javac_gives_no_junk() {
         &["-g", "-d", "out/test", "test/shop/ShapesTest.java"],
     );
     fixture.assert_mutants_are_as_marked("main/shop/Shapes.java", &["--java-home", &jdk]);
+
+    fixture.write("Short.java", "void main() {}");
+    fixture.compile_with(&mut javac(), &["-d", "short", "Short.java"]);
+    let map = fixture.run(&[
+        "map",
+        "short",
+        "--sources=short",
+        "--root=Short#main",
+        "--json",
+    ]);
+    assert_eq!(map.succeeds().json()["nodes"][0]["entry"]["kind"], "main");
 }
 
 #[test]

@@ -106,6 +106,11 @@ fn gaps_are_ranked_by_what_they_unlock_and_lead_to_the_condition_that_blocks_the
     project.compile().succeeds();
     let changed = project.map("--root Till#fee --json").succeeds().json();
     let fee = &changed["nodes"][0];
+    project.map("").succeeds().prints("1 of them is stale");
+    project
+        .coverage("export --exec app.jar")
+        .exits(2)
+        .says("would be overwritten");
     assert_eq!(
         (&fee["coverage"]["state"], &fee["survivors"]),
         (&json!("stale"), &json!(0))

@@ -15,7 +15,7 @@ use crate::cli::views::count;
 use crate::coverage::{self, Figures};
 use crate::events::Events;
 use crate::failure::Failure;
-use crate::project::Program;
+use crate::project::{Program, has_extension};
 use crate::stop::Stop;
 use crate::store::Store;
 
@@ -40,6 +40,10 @@ pub fn run(flags: &ExportFlags, place: &Place, terminal: &Terminal) -> Result<()
         let cause = "--exec and --xml name the same file";
         return Err(Failure::usage(cause, "Give each a file of its own."));
     }
+    [&flags.exec, &flags.xml]
+        .into_iter()
+        .flatten()
+        .try_for_each(|it| spare_code(it))?;
     let store = store_with_data(&flags.program, place)?.ok_or_else(|| {
         let next_step = "Get some with `caseharden coverage run` or `caseharden coverage add`.";
         Failure::usage("there is no coverage to export", next_step)
@@ -104,6 +108,20 @@ fn xml(program: &Program, store: &Store, origin: Option<&str>, events: &Events) 
         }
     }
     Ok(figures.to_xml(&program.name, origin)?.into_bytes())
+}
+
+/// `--exec app.jar` is easily typed for "the exec data of app.jar".
+fn spare_code(path: &Path) -> Result<()> {
+    match ["jar", "war", "class"]
+        .iter()
+        .any(|it| has_extension(path, it))
+    {
+        true => Err(Failure::usage(
+            format!("{} would be overwritten with coverage data", path.display()),
+            "Name the file to write, such as all.exec. The classes go after --classes.",
+        )),
+        false => Ok(()),
+    }
 }
 
 fn write(path: &Path, content: &[u8]) -> Result<()> {

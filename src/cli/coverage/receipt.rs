@@ -103,7 +103,12 @@ impl<'a> Receipt<'a> {
             }
             screen.end();
         }
-        if let Some(headline) = self.total.as_ref().and_then(headline) {
+        // With nothing but stale data, a share would be about the classes that it does not mention.
+        let total = self
+            .total
+            .as_ref()
+            .filter(|it| it.stale == 0 || it.counters.instruction.covered > 0);
+        if let Some(headline) = total.and_then(headline) {
             screen.line(PLAIN, format!("{origin} covers {headline}."));
             let next = NextCommand::new(place, &settings.root()?, None);
             let table = table_command(settings);

@@ -31,6 +31,12 @@ pub fn of(summary: &Summary, gaps: &Gaps, has_tests: bool, next: &NextCommand) -
             ""
         },
     );
+    if let Some(stale @ 1..) = summary.coverage.as_ref().map(|it| it.stale) {
+        screen.line(
+            CAUTION,
+            format!("The coverage of {stale} of them is stale, and in no ranking."),
+        );
+    }
     if summary.methods_run > 0 {
         let missing = &summary.run_but_unreachable;
         let reached = summary.methods_run - missing.len();
@@ -130,7 +136,10 @@ fn gap(screen: &mut Screen, gap: &Gap) {
 }
 
 fn blocker(screen: &mut Screen, blocker: &Blocker) {
-    let place = format!("{}:{}", simple_name(&blocker.class), blocker.line);
+    let place = match blocker.line {
+        0 => simple_name(&blocker.class).to_owned(),
+        line => format!("{}:{line}", simple_name(&blocker.class)),
+    };
     screen.text(MARGIN).text(match blocker.kind {
         BlockerKind::Condition => format!("blocked by the condition at {place}"),
         BlockerKind::Dispatch => format!("never the target of the call at {place}"),

@@ -1,6 +1,6 @@
 //! A query's answer as an indented tree.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anstyle::Style;
 
@@ -14,7 +14,7 @@ const MAX_INDENT: usize = 40;
 /// Each node is opened once, at its least depth.
 pub fn of(graph: &Graph) -> Screen {
     let nodes: HashMap<&str, &GraphNode> = graph.nodes.iter().map(|it| (&*it.id, it)).collect();
-    let mut children = HashMap::<&str, Vec<(&GraphNode, &GraphEdge)>>::new();
+    let mut children = BTreeMap::<&str, Vec<(&GraphNode, &GraphEdge)>>::new();
     for edge in &graph.edges {
         let (from, to) = (nodes[&*edge.from], nodes[&*edge.to]);
         let is_forwards = match edge.kind.is_inheritance() {
@@ -23,6 +23,10 @@ pub fn of(graph: &Graph) -> Screen {
         };
         let (parent, child) = if is_forwards { (from, to) } else { (to, from) };
         children.entry(&parent.id).or_default().push((child, edge));
+    }
+
+    for below in children.values_mut() {
+        below.sort_by_key(|(_, edge)| edge.kind == EdgeKind::Binding);
     }
 
     let (mut screen, mut opened) = (Screen::default(), HashSet::new());

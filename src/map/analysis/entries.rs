@@ -45,19 +45,19 @@ impl Analysis<'_> {
         let (hierarchy, symbols) = (&self.hierarchy, self.symbols);
         let mut entries = Entries(vec![None; hierarchy.all_methods().len()]);
         let main = symbols.signature("main", "([Ljava/lang/String;)V");
+        let short_main = symbols.signature("main", "()V");
         let agent = ["premain", "agentmain"].map(|it| symbols.of(it));
         for id in hierarchy.all_methods() {
             let method = hierarchy.method(id);
-            if method.access.is_static
-                && (method.signature == main || agent.contains(&method.signature.name))
-            {
+            let is_usual = method.signature == main || agent.contains(&method.signature.name);
+            let is_short = [main, short_main].contains(&method.signature)
+                && !method.access.is_private
+                && hierarchy.class(hierarchy.owner(id)).may_have_short_main;
+            if (is_usual && method.access.is_static) || is_short {
                 entries.add(id, EntryKind::Main);
             }
         }
-        let object = hierarchy.find(self.object);
-        let of_object = object
-            .map(|it| hierarchy.open_methods(it))
-            .unwrap_or_default();
+        let of_object = self.methods_of_object();
         let on_event = symbols.of("onApplicationEvent");
         for class in hierarchy
             .mapped()

@@ -16,6 +16,8 @@ pub struct ClassFacts {
     pub is_public: bool,
     pub is_generated: bool,
     pub is_record: bool,
+    /// From Java 25 on, `main` need be neither static nor take arguments.
+    pub may_have_short_main: bool,
     pub notes: Vec<Note>,
     /// Those on its fields.
     pub field_notes: Vec<Note>,
@@ -69,13 +71,21 @@ pub struct Note {
 pub const VERBS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 
 impl ClassFacts {
-    pub fn of(class: &ClassFile, symbols: &Symbols) -> Self {
+    pub fn of(class: &ClassFile, is_written_by_build: bool, symbols: &Symbols) -> Self {
         let (statics, fields): (Vec<_>, Vec<_>) =
             class.fields.iter().partition(|it| it.is_static());
         let field_types = (fields.iter()).map(|it| it.signature.as_ref().unwrap_or(&it.descriptor));
         let classes_in = |text: &str| Vec::from_iter(classes_in(text).map(|it| symbols.of(it)));
         let mut scanner = uses::Scanner::new(class, symbols);
-        let is_generated = class.is_synthetic() || is_marked_generated(&class.annotations);
+        // The classes of OpenAPI Generator have this method, and no mark that reaches a class file.
+        let is_from_openapi = class
+            .methods
+            .iter()
+            .any(|it| it.is_private() && &*it.name == "toIndentedString");
+        let is_generated = is_written_by_build
+            || is_from_openapi
+            || class.is_synthetic()
+            || is_marked_generated(&class.annotations);
         let methods = class.methods.iter().map(|method| MethodFacts {
             is_generated: is_generated || is_generated_method(class, method),
             uses: scanner.uses_of(method),
@@ -90,6 +100,7 @@ impl ClassFacts {
             is_abstract: class.is_abstract(),
             is_public: class.is_public(),
             is_generated,
+            may_have_short_main: class.release() >= 25,
             is_record: !class.components.is_empty(),
             notes: notes(&class.annotations, symbols),
             field_notes: (fields.iter().flat_map(|it| notes(&it.annotations, symbols))).collect(),
@@ -278,7 +289,7 @@ mod tests {
                 *place.get_mut(&mut bytes) = byte;
             }
             if let Ok(class) = ClassFile::skim(&bytes) {
-                let facts = ClassFacts::of(&class, &Symbols::default());
+                let facts = ClassFacts::of(&class, false, &Symbols::default());
                 let have_code = facts.methods.iter().map(|it| it.complexity > 0);
                 prop_assert!(have_code.eq(class.methods.iter().map(|it| it.code.is_some())));
             }

@@ -120,7 +120,9 @@ impl<'a> Linker<'a> {
         let (analysis, id) = (self.analysis, self.from);
         let (method, class) = (analysis.hierarchy.method(id), analysis.hierarchy.owner(id));
         if let Some(entry) = &entries.0[id as usize] {
-            if entry.kind == EntryKind::Main {
+            if entry.kind == EntryKind::Main && !method.access.is_static {
+                self.add_group(Cause::Making(class), EdgeKind::Reflection);
+            } else if entry.kind == EntryKind::Main {
                 self.add_group(Cause::Initialisers(class), EdgeKind::Initialiser);
             } else if matches!(entry.kind, EntryKind::Request | EntryKind::ExceptionHandler)
                 || self.takes_messages()

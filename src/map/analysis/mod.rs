@@ -69,9 +69,9 @@ struct Analysis<'a> {
 
 pub fn analyse(program: &Program, settings: AnalysisSettings, events: &Events) -> Result<Tables> {
     let symbols = Symbols::default();
-    let contents = program
-        .classes
-        .contents(events, |class, _| ClassFacts::of(class, &symbols))?;
+    let contents = program.classes.contents(events, |class, _| {
+        ClassFacts::of(class, program.generates(&class.binary_name()), &symbols)
+    })?;
     let loaded = contents
         .bodies
         .into_iter()

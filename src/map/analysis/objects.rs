@@ -6,7 +6,7 @@ use super::Analysis;
 use super::facts::{Note, classes_in};
 use super::hierarchy::{MethodId, TypeId};
 use super::roles::{Role, all_notes};
-use super::symbols::Symbol;
+use super::symbols::{Signature, Symbol};
 
 /// Serialisation finds these by their names, private as they are.
 const SERIALISATION_HOOKS: [&str; 5] = [
@@ -165,6 +165,10 @@ impl Analysis<'_> {
             }
         }
         classes.truncate(next);
+        if how == Binding::Properties {
+            let of_object = self.methods_of_object();
+            methods.retain(|it| !of_object.contains(&hierarchy.method(*it).signature));
+        }
         (classes, methods)
     }
 
@@ -225,6 +229,14 @@ impl Analysis<'_> {
         }
         stored.retain(|it| !hierarchy.is_interface(*it));
         stored
+    }
+
+    /// `equals`, `toString` and the others that any class may override.
+    pub(super) fn methods_of_object(&self) -> &[Signature] {
+        let object = self.hierarchy.find(self.object);
+        object
+            .map(|it| self.hierarchy.open_methods(it))
+            .unwrap_or_default()
     }
 
     pub(super) fn is_throwable(&self, class: TypeId) -> bool {

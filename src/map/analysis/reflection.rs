@@ -112,6 +112,12 @@ impl<'a> Constants<'a> {
             | ("java/lang/invoke/MethodHandles$Lookup", "findConstructor") => {
                 fresh().take(1).for_each(|it| add(Use::Made(symbol(it))));
             }
+            ("java/lang/Class", "getField" | "getDeclaredField" | "getEnumConstants")
+            | ("java/lang/Enum", "valueOf")
+            | ("java/util/EnumSet", "allOf" | "noneOf")
+            | ("java/util/EnumMap", "<init>") => {
+                fresh().for_each(|it| add(Use::Loaded(symbol(it))));
+            }
             ("java/util/ServiceLoader", "load" | "loadInstalled") => {
                 fresh().for_each(|it| add(Use::Service(symbol(it))));
             }

@@ -106,7 +106,7 @@ const KNOWN: [(Role, &str, &str); 25] = [
     (
         Role::Lifecycle,
         SPRING,
-        "Autowired Value InitBinder ModelAttribute",
+        "Autowired Value InitBinder ModelAttribute ManagedOperation ManagedAttribute",
     ),
     (
         Role::Lifecycle,
