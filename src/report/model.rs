@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Comparison, Coverage, CoveredLine, Difference, MethodEntry, MutantEntry, Reach, SuspectEntry,
+    Comparison, Coverage, CoveredLine, Difference, MethodEntry, ModelUse, MutantEntry, Reach,
+    SuspectEntry,
 };
 use crate::stop::StopReason;
 use crate::syntax::Addition;
@@ -66,6 +67,9 @@ pub struct Report {
     /// Only a run that compares two versions has it.
     #[serde(default)]
     pub comparison: Option<Comparison>,
+    /// Only a run that asked a language model has it.
+    #[serde(default)]
+    pub model_use: Option<ModelUse>,
     pub timings: Timings,
     /// The peak resident memory of caseharden's own process, where the system tells it.
     pub peak_memory_bytes: Option<u64>,
@@ -288,6 +292,12 @@ pub struct Proposal {
     /// Its proof under the selectors `coverage` and `lines`.
     #[serde(default)]
     pub covers: Vec<CoveredLine>,
+    /// For a test that a model wrote, a place among `model_use.attempts`.
+    #[serde(default)]
+    pub attempt: Option<usize>,
+    /// Whether it covers an instruction that the suite does not. Null if that was not measured.
+    #[serde(default)]
+    pub adds_coverage: Option<bool>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -204,6 +204,8 @@ impl<'a> Generation<'a> {
             passed_project_build: entrant.passed_project_build,
             difference: entrant.contrast.map(Into::into),
             covers: covered_lines(&entrant.covers, module, &self.context.project.root),
+            attempt: None,
+            adds_coverage: None,
             kills: kills
                 .into_iter()
                 .map(|no| catalog.get(no).id.clone())
