@@ -11,6 +11,8 @@ mod generators;
 mod jvm;
 mod lab;
 mod map;
+#[allow(dead_code, unused_imports)]
+mod models;
 mod mutants;
 mod oracle;
 mod patterns;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the top down.
-const LAYERS: [&str; 26] = [
+const LAYERS: [&str; 27] = [
     "cli",
     "serve",
     "pipeline",
@@ -19,6 +19,7 @@ const LAYERS: [&str; 26] = [
     "coverage",
     "lab",
     "store",
+    "models",
     "jvm",
     "types",
     "sketch",

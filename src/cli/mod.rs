@@ -15,6 +15,8 @@ mod exit;
 mod flags;
 mod list;
 mod map;
+#[allow(dead_code)]
+mod model_flags;
 mod mutate_summary;
 mod program;
 mod progress;

@@ -4,10 +4,12 @@ use std::env;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use crate::failure::Failure;
 use crate::jvm::Allowance;
+use crate::models::Protocol;
+use crate::platform;
 use crate::project::read_text_file;
 
 #[derive(Default, Deserialize)]
@@ -16,6 +18,12 @@ pub struct UserConfiguration {
     pub format_command: Option<String>,
     #[serde(default)]
     pub allow: Vec<Allowed>,
+    pub provider: Option<Protocol>,
+    pub model_url: Option<String>,
+    pub model_command: Option<String>,
+    pub model_key_env: Option<String>,
+    #[serde(default, deserialize_with = "one_or_several")]
+    pub model: Vec<String>,
 }
 
 /// The file holds for every project, so a path in it may not start at any one of them.
@@ -35,21 +43,39 @@ impl TryFrom<String> for Allowed {
 }
 
 impl UserConfiguration {
+    /// The key that it names is withheld from builds, also by a command that asks no model.
     pub fn read() -> Result<Self> {
         let file = folder().map(|it| it.join("caseharden").join("config.toml"));
         let Some(file) = file.filter(|it| it.exists()) else {
             return Ok(Self::default());
         };
         let text = read_text_file(&file)?;
-        toml::from_str(&text).map_err(|error| {
+        let read: Self = toml::from_str(&text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             let line = text.bytes().take(offset).filter(|it| *it == b'\n').count() + 1;
             Failure::usage(
                 format!("{}:{line}: {}", file.display(), error.message()),
-                "Its keys are format-command and allow, such as allow = [\"exec\"]. The others go in the project's caseharden.toml.",
+                "Its keys are format-command, provider, model, model-url, model-command, model-key-env and allow, such as allow = [\"exec\"]. The others go in the project's caseharden.toml.",
             )
-        })
+        })?;
+        if let Some(variable) = &read.model_key_env {
+            platform::mark_as_key(variable);
+        }
+        Ok(read)
     }
+}
+
+fn one_or_several<'de, D: Deserializer<'de>>(value: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "give a name or a list of names")]
+    enum Names {
+        One(String),
+        Several(Vec<String>),
+    }
+    Ok(match Names::deserialize(value)? {
+        Names::One(name) => vec![name],
+        Names::Several(names) => names,
+    })
 }
 
 /// A relative folder would be the project's, and so is ignored.

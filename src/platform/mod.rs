@@ -1,6 +1,7 @@
 //! Everything that depends on the operating system, behind one interface.
 
 mod browser;
+mod keys;
 #[cfg(target_os = "linux")]
 mod linux;
 mod protection;
@@ -32,10 +33,11 @@ pub use descendants::{
     any_process_has, ask_to_end, end_descendants, serve_if_warden, watch_descendants,
 };
 pub use kernel::{free_memory, isolate_network, mount_overlays, restrict_writes};
+pub use keys::{USUAL_KEY_VARIABLES, mark_as_key, withhold_keys};
 pub use protection::Protection;
 pub use scripts::{batch_name, script_command, script_name};
 pub use system::{
-    copy_owner, has_other_names, interrupt, kill_process_tree, link, locale_is_ascii,
+    copy_owner, has_ended, has_other_names, interrupt, kill_process_tree, link, locale_is_ascii,
     make_removable, open_channel, peak_memory_bytes, start_own_process_tree, was_killed,
 };
 

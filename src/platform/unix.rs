@@ -57,6 +57,22 @@ pub fn kill_process_tree(child: &mut Child) {
     }
 }
 
+/// Unlike `try_wait`, it leaves the child's id taken, so that its tree can still be ended.
+pub fn has_ended(child: &mut Child) -> io::Result<bool> {
+    let options = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT;
+    // SAFETY: zeroes are a valid siginfo_t, and waitid writes only to that.
+    unsafe {
+        let mut info: libc::siginfo_t = std::mem::zeroed();
+        check(libc::waitid(
+            libc::P_PID,
+            child.id() as libc::id_t,
+            &mut info,
+            options,
+        ))?;
+        Ok(info.si_signo != 0)
+    }
+}
+
 /// As Ctrl-C would. Call this before waiting for the child.
 pub fn interrupt(child: &mut Child) {
     if let Ok(id) = libc::pid_t::try_from(child.id()) {

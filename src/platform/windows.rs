@@ -75,6 +75,10 @@ pub fn kill_process_tree(child: &mut Child) {
     let _ = child.kill();
 }
 
+pub fn has_ended(child: &mut Child) -> io::Result<bool> {
+    Ok(child.try_wait()?.is_some())
+}
+
 /// A status does not tell that here.
 pub fn was_killed(_status: ExitStatus) -> bool {
     false

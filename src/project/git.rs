@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use crate::platform;
+
 pub fn git_in(folder: &Path) -> Command {
     let mut command = Command::new("git");
     command
@@ -12,5 +14,6 @@ pub fn git_in(folder: &Path) -> Command {
         .env_remove("GIT_WORK_TREE")
         .env_remove("GIT_INDEX_FILE")
         .stdin(Stdio::null());
+    platform::withhold_keys(&mut command);
     command
 }

@@ -21,6 +21,7 @@ mod suite_files;
 mod text_file;
 mod tools;
 mod turns;
+mod user_command;
 
 use std::path::Path;
 
@@ -45,6 +46,7 @@ pub use settings::{BuildTool, ProjectSettings};
 pub use text_file::read_text_file;
 pub use tools::{TestClassFilter, build_tool_of};
 pub use turns::use_classes;
+pub use user_command::UserCommand;
 
 use self::building::loader::Loader;
 use crate::events::Events;

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::Result;
 
@@ -11,45 +10,17 @@ use super::log::tail_of;
 use super::process::{self, Finished};
 use super::scratch::Scratch;
 use super::{Builder, Workplace, own_folder};
-use crate::failure::Failure;
-use crate::platform;
-use crate::project::arg_line::split_words;
-use crate::project::files::on_path;
 use crate::project::tools::stored_build;
-use crate::project::{Module, Project, ProjectSettings};
+use crate::project::{Module, Project, ProjectSettings, UserCommand};
 use crate::stop::Stop;
 
 /// From `--format-command`: a program that rewrites the files named after its own arguments.
 #[derive(Clone, Debug)]
-pub struct FormatCommand {
-    program: PathBuf,
-    arguments: Vec<String>,
-}
+pub struct FormatCommand(UserCommand);
 
 impl FormatCommand {
-    /// No shell reads the line. Quotes keep spaces in a word, and nothing else is special.
     pub fn parse(line: &str) -> Result<Self> {
-        let mut words = split_words(line).into_iter();
-        let name = words.next().unwrap_or_default();
-        let program = match name.contains(std::path::is_separator) {
-            true => std::path::absolute(&name).ok().filter(|it| it.is_file()),
-            false => [
-                platform::script_name(&name),
-                format!("{name}{}", std::env::consts::EXE_SUFFIX),
-            ]
-            .iter()
-            .find_map(|name| on_path(name)),
-        };
-        let program = program.ok_or_else(|| {
-            Failure::usage(
-                format!("--format-command: there is no program \"{name:.200}\""),
-                "Name a program on the PATH, or give its path, and put quotes around one with spaces.",
-            )
-        })?;
-        Ok(Self {
-            program: std::path::absolute(program)?,
-            arguments: words.collect(),
-        })
+        UserCommand::parse("--format-command", line).map(Self)
     }
 
     fn run(
@@ -59,13 +30,13 @@ impl FormatCommand {
         log: &Path,
         stop: &Stop,
     ) -> Result<Option<Finished>> {
-        let mut command = Command::new(&self.program);
-        command.current_dir(dir).args(&self.arguments).args(files);
+        let mut command = self.0.command();
+        command.current_dir(dir).args(files);
         match process::start(command, log)? {
             Ok(child) => process::wait(child, log, stop),
             Err(error) => Ok(Some(Finished {
                 succeeded: false,
-                log: format!("{} does not start: {error}", self.program.display()),
+                log: format!("{} does not start: {error}", self.0),
             })),
         }
     }

@@ -49,6 +49,7 @@ pub fn start(mut command: Command, log: &Path) -> Result<io::Result<Child>> {
         .stdin(Stdio::null())
         .stdout(output.try_clone()?)
         .stderr(output);
+    platform::withhold_keys(&mut command);
     platform::start_own_process_tree(&mut command);
     Ok(command.spawn())
 }

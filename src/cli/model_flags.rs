@@ -1,0 +1,165 @@
+//! The flags that say which language models to ask, and within which limits.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::{Args, value_parser};
+
+use super::run_flags::duration;
+use super::user_configuration::UserConfiguration;
+use crate::failure::Failure;
+use crate::models::{Caps, Endpoint, ModelSettings, Price, Protocol, Provider};
+use crate::platform;
+use crate::project::UserCommand;
+
+const MAX_CONTEXT_TOKENS: u64 = 100_000_000;
+
+#[derive(Args)]
+#[command(next_help_heading = "Models")]
+pub struct ModelFlags {
+    /// A model to ask, by the provider's name for it; repeat it for several
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    model: Vec<String>,
+    /// The server's protocol; without --model-url, prompts go to that company
+    #[arg(long, value_name = "KIND")]
+    provider: Option<Protocol>,
+    /// A server's base address, such as http://localhost:11434
+    #[arg(long, value_name = "URL")]
+    model_url: Option<String>,
+    /// A program that reads a prompt on standard input and prints the reply
+    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["provider", "model_url"])]
+    model_command: Option<String>,
+    /// The variable that holds the key [default: OPENAI_API_KEY or ANTHROPIC_API_KEY]
+    #[arg(long, value_name = "NAME")]
+    model_key_env: Option<String>,
+    /// How long to wait for one reply [default: 10m]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    model_timeout: Option<Duration>,
+    /// How often to try again when a server is busy or down [default: 2]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=100))]
+    model_retries: Option<u32>,
+    /// How many calls are under way at once [default: 4]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=64))]
+    concurrency: Option<u16>,
+    /// A cap on the run's calls
+    #[arg(long, value_name = "N")]
+    max_calls: Option<u64>,
+    /// A cap on the run's tokens, read and written
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<u64>,
+    /// A cap on the run's cost, in the currency of --price
+    #[arg(long, value_name = "X", value_parser = amount)]
+    max_cost: Option<f64>,
+    /// What a million tokens cost, read and written
+    #[arg(long, value_name = "[MODEL=]IN,OUT", value_parser = Price::parse)]
+    price: Vec<Price>,
+    /// A cap on one reply, with its reasoning [default: 8192, or a quarter of a small context]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_CONTEXT_TOKENS))]
+    reply_tokens: Option<u64>,
+    /// The context that a prompt and its reply share [default: 32768]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(256..=MAX_CONTEXT_TOKENS))]
+    context_tokens: Option<u64>,
+    /// Write each prompt and its reply to this folder
+    #[arg(long, value_name = "DIR")]
+    record: Option<PathBuf>,
+    /// Take replies from this folder; only a provider on the command line is asked for the rest
+    #[arg(long, value_name = "DIR")]
+    replay: Option<PathBuf>,
+}
+
+impl ModelFlags {
+    /// Call it before any build starts: from then on, none inherits the key.
+    pub fn settings(&self) -> Result<ModelSettings> {
+        self.over(UserConfiguration::read()?)
+    }
+
+    /// A provider on the command line replaces all that the file says about its own, so that one
+    /// server never gets the key of another.
+    fn over(&self, file: UserConfiguration) -> Result<ModelSettings> {
+        let (protocol, url, command) = (self.provider, &self.model_url, &self.model_command);
+        let given = provider(protocol, url.as_deref(), command.as_deref())?;
+        let file = match given {
+            Some(_) => UserConfiguration::default(),
+            None => file,
+        };
+        let provider = match given {
+            None if self.replay.is_none() => provider(
+                file.provider,
+                file.model_url.as_deref(),
+                file.model_command.as_deref(),
+            )?,
+            given => given,
+        };
+        let key_variable = self.model_key_env.clone().or(file.model_key_env);
+        if let Some(name) = &key_variable {
+            check_variable(name)?;
+            platform::mark_as_key(name);
+        }
+        let mut names = Vec::new();
+        for name in match self.model.is_empty() {
+            true => &file.model,
+            false => &self.model,
+        } {
+            if !names.contains(name) {
+                names.push(name.clone());
+            }
+        }
+        let usual = ModelSettings::default();
+        let settings = ModelSettings {
+            names,
+            provider,
+            key_variable,
+            timeout: self.model_timeout.unwrap_or(usual.timeout),
+            retries: self.model_retries.unwrap_or(usual.retries),
+            concurrency: self.concurrency.map_or(usual.concurrency, usize::from),
+            caps: Caps {
+                calls: self.max_calls,
+                tokens: self.max_tokens,
+                cost: self.max_cost,
+            },
+            prices: self.price.clone(),
+            reply_tokens: self.reply_tokens,
+            context_tokens: self.context_tokens,
+            record: self.record.as_ref().map(std::path::absolute).transpose()?,
+            replay: self.replay.as_ref().map(std::path::absolute).transpose()?,
+        };
+        settings.check_limits()?;
+        Ok(settings)
+    }
+}
+
+fn provider(
+    protocol: Option<Protocol>,
+    url: Option<&str>,
+    command: Option<&str>,
+) -> Result<Option<Provider>> {
+    Ok(Some(match (protocol.is_some() || url.is_some(), command) {
+        (false, None) => return Ok(None),
+        (false, Some(line)) => Provider::Command(UserCommand::parse("--model-command", line)?),
+        (true, None) => Provider::Server(Endpoint::new(protocol.unwrap_or(Protocol::OpenAi), url)?),
+        (true, Some(_)) => {
+            return Err(Failure::usage(
+                "your config.toml names both a model-command and a server",
+                "Remove model-command, or else provider and model-url.",
+            ));
+        }
+    }))
+}
+
+/// The parser of flags would repeat a bad value, which here is likely to be the key.
+fn check_variable(name: &str) -> Result<()> {
+    match !name.is_empty() && (name.bytes()).all(|it| it.is_ascii_alphanumeric() || it == b'_') {
+        true => Ok(()),
+        false => Err(Failure::usage(
+            "--model-key-env takes the name of a variable, not the key",
+            "Export the key in a variable, and give its name without the $.",
+        )),
+    }
+}
+
+fn amount(text: &str) -> Result<f64, &'static str> {
+    (text.parse().ok())
+        .filter(|it: &f64| it.is_finite() && it.is_sign_positive())
+        .ok_or("give a number from 0, such as 2.50")
+}
