@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result};
 use tree_sitter::Node;
 
-use super::{Addition, Place, Source, outline};
+use super::{Addition, Language, Place, Source, kotlin, margins, outline};
 
 const DECLARE_A_LOCAL: [&str; 4] = [
     "variable_declarator",
@@ -39,7 +39,7 @@ impl Code {
         Self::of_method(&format!("void m() {{\n{text}\n}}"))
     }
 
-    fn of_method(text: &str) -> Result<Self> {
+    pub fn of_method(text: &str) -> Result<Self> {
         Source::of_text(&format!("class C {{\n{text}\n}}")).map(Self)
     }
 
@@ -53,6 +53,14 @@ impl Code {
             .context("the addition is not a method")
     }
 
+    pub fn has_error(&self) -> bool {
+        self.0.root().has_error()
+    }
+
+    pub fn fingerprint(&self) -> Result<String> {
+        Ok(fingerprint(self.method()?, self.text()))
+    }
+
     /// The addition's text with other text for some of its nodes, which are in source order.
     pub fn method_with(&self, replacements: &[(Node, &str)]) -> String {
         let replacements = (replacements.iter()).map(|(node, new)| (node.byte_range(), *new));
@@ -64,12 +72,21 @@ impl Code {
 impl Addition {
     /// Its body, the same whatever its layout, its comments, its name and its locals' names.
     pub fn fingerprint(&self) -> Result<String> {
-        let code = Code::of(self)?;
-        Ok(fingerprint(code.method()?, code.text()))
+        match self.language() {
+            Language::Java => Code::of(self)?.fingerprint(),
+            Language::Kotlin => kotlin::fingerprint_of(&self.text),
+        }
+    }
+
+    pub fn language(&self) -> Language {
+        Language::of_method(&self.text)
     }
 
     /// Whether the two differ in nothing but white space and comments.
     pub fn has_the_tokens_of(&self, other: &Self) -> Result<bool> {
+        if self.language() == Language::Kotlin {
+            return Ok(kotlin::spellings(&self.text) == kotlin::spellings(&other.text));
+        }
         let (ours, theirs) = (Code::of(self)?, Code::of(other)?);
         Ok(outline::tokens(ours.0.root(), ours.text())
             == outline::tokens(theirs.0.root(), theirs.text()))
@@ -88,6 +105,9 @@ impl Addition {
 
 impl Source {
     pub fn presence(&self, addition: &Addition) -> Result<Presence> {
+        if let Some(kotlin) = self.kotlin() {
+            return kotlin.presence(addition);
+        }
         if let Place::InTest { .. } = addition.place {
             return Ok(match self.added_statements(addition)? {
                 Some(_) => Presence::Present,
@@ -117,6 +137,9 @@ impl Source {
 
     /// Those of its fields and methods that a new method's text uses.
     pub fn members_used_by(&self, method: &str) -> Vec<String> {
+        if let Some(kotlin) = self.kotlin() {
+            return kotlin.members_used_by(method);
+        }
         let Ok(code) = Code::of_method(method) else {
             return Vec::new();
         };
@@ -145,6 +168,10 @@ impl Source {
 
     /// The first of an addition's needs that the file no longer mentions.
     pub fn lacks<'a>(&self, addition: &'a Addition) -> Option<&'a String> {
+        if let Some(kotlin) = self.kotlin() {
+            let names = kotlin.unqualified_names();
+            return (addition.needs.iter()).find(|it| !names.contains(it.as_str()));
+        }
         let is_mentioned = |name: &str| {
             let is_in_a_path = |it: &Node| {
                 it.parent()
@@ -175,10 +202,15 @@ fn fingerprint(method: Node, text: &str) -> String {
     let tokens = outline::leaves(body).filter(|token| token.kind() != "final");
     let words = tokens.map(|token| {
         let word = outline::text_of(token, text);
+        if token.kind() == "multiline_string_fragment" {
+            let block = outline::text_of(token.parent().unwrap_or(token), text);
+            return margins::without_margin(word, margins::margin(block));
+        }
         let local = locals.get(word).filter(|_| outline::is_variable(token));
-        local.map_or(word, String::as_str)
+        local.map_or(word, String::as_str).to_owned()
     });
-    let expected = expected_exceptions(method, text).map(|it| outline::text_of(it, text));
+    let expected =
+        expected_exceptions(method, text).map(|it| outline::text_of(it, text).to_owned());
     expected.chain(words).collect::<Vec<_>>().join(" ")
 }
 

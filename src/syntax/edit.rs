@@ -7,7 +7,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Import, Place, Source, imports, outline};
+use super::{Import, Language, Place, Source, imports, margins, outline};
 use crate::failure::Failure;
 
 /// A test's text, and where it goes.
@@ -83,7 +83,9 @@ impl Source {
                 .into_iter()
                 .map(|(row, import)| NewLine {
                     row,
-                    text: import.as_ref().map(Import::to_string).unwrap_or_default(),
+                    text: import
+                        .as_ref()
+                        .map_or_else(String::new, |it| it.in_language(self.language())),
                     role: import.map_or(Role::Other, Role::Import),
                 })
                 .collect();
@@ -93,17 +95,26 @@ impl Source {
                 text: String::new(),
                 role: Role::Other,
             }));
-            new_lines.extend(addition.text.trim_end().lines().map(|line| NewLine {
+            let text = self.indented(addition.text.trim_end(), &indentation);
+            new_lines.extend(text.lines().map(|line| NewLine {
                 row,
-                text: match line {
-                    "" => String::new(),
-                    _ => format!("{indentation}{line}"),
-                },
+                text: line.to_owned(),
                 role: Role::Addition(index),
             }));
         }
         new_lines.sort_by_key(|line| line.row);
         Ok(self.splice(new_lines, additions.len()))
+    }
+
+    fn indented(&self, text: &str, indentation: &str) -> String {
+        if self.language() == Language::Kotlin {
+            return margins::reindented(text, Language::Kotlin, |it| indentation.to_owned() + it);
+        }
+        let lines = text.lines().map(|line| match line {
+            "" => "\n".to_owned(),
+            _ => format!("{indentation}{line}\n"),
+        });
+        lines.collect()
     }
 
     fn check_that_lines_can_be_added(&self) -> Result<()> {
@@ -125,20 +136,16 @@ impl Source {
     /// The row that the method goes before, and its indentation. Where code shares the last line
     /// of the method that it should follow, it takes the nearest free row between two members.
     pub(super) fn place(&self, addition: &Addition) -> Result<(usize, String)> {
+        if let Some(kotlin) = self.kotlin() {
+            return kotlin.place(addition);
+        }
         let text = self.text();
-        let host = self.declaration(&addition.host).ok_or_else(|| {
-            Failure::usage(
-                format!("the file does not declare {}", addition.host),
-                "If the class was moved or renamed, run caseharden again.",
-            )
-        })?;
+        let host = self
+            .declaration(&addition.host)
+            .ok_or_else(|| undeclared(&addition.host))?;
         let members = outline::members(host);
-        if let Some(broken) = members.iter().find(|it| it.is_error() || it.is_missing()) {
-            let line = broken.start_position().row + 1;
-            return Err(Failure::usage(
-                format!("{} has a syntax error near line {line}", addition.host),
-                "Make the file compile, then try again.",
-            ));
+        if let Some(member) = members.iter().find(|it| it.is_error() || it.is_missing()) {
+            return Err(broken(&addition.host, member.start_position().row + 1));
         }
 
         let named = outline::methods(host)
@@ -153,15 +160,7 @@ impl Source {
             .filter_map(|index| Some((index, outline::free_row_after(&members, index)?)))
             .min_by_key(|(index, _)| (*index < anchor_index, index.abs_diff(anchor_index)))
             .map(|(_, row)| row)
-            .ok_or_else(|| {
-                Failure::usage(
-                    format!(
-                        "the closing brace of {} shares its line with code, and no line may change",
-                        addition.host
-                    ),
-                    "Put that brace on a line of its own.",
-                )
-            })?;
+            .ok_or_else(|| no_free_row(&addition.host))?;
 
         let neighbour = anchor
             .into_iter()
@@ -233,4 +232,25 @@ impl Source {
             import_lines,
         }
     }
+}
+
+pub(super) fn undeclared(host: &str) -> anyhow::Error {
+    Failure::usage(
+        format!("the file does not declare {host}"),
+        "If the class was moved or renamed, run caseharden again.",
+    )
+}
+
+pub(super) fn broken(host: &str, line: usize) -> anyhow::Error {
+    Failure::usage(
+        format!("{host} has a syntax error near line {line}"),
+        "Make the file compile, then try again.",
+    )
+}
+
+pub(super) fn no_free_row(host: &str) -> anyhow::Error {
+    Failure::usage(
+        format!("the closing brace of {host} shares its line with code, and no line may change"),
+        "Put that brace on a line of its own.",
+    )
 }

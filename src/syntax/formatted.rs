@@ -9,6 +9,9 @@ impl Source {
     /// `addition` as this file has it, which is `original` with the addition and then formatted.
     /// What the formatter did to other lines is left behind. `None` if it cannot be found.
     pub fn as_formatted(&self, addition: &Addition, original: &Self) -> Result<Option<Addition>> {
+        if let Some(kotlin) = self.kotlin() {
+            return Ok(kotlin.as_formatted(addition));
+        }
         let nodes = match addition.place {
             Place::InTest { .. } => self.added_statements(addition)?.unwrap_or_default(),
             _ => (self.methods(&addition.host))

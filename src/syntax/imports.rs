@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
 use super::code::Code;
-use super::{Addition, Source, outline};
+use super::tokens::is_in_a_word;
+use super::{Addition, Language, Source, outline};
 use crate::failure::Failure;
 
 /// An import declaration.
@@ -29,7 +30,27 @@ impl fmt::Display for Import {
 }
 
 impl Import {
-    fn owner_and_member(&self) -> (&str, &str) {
+    /// The line that declares it.
+    pub fn in_language(&self, language: Language) -> String {
+        match language {
+            Language::Java => self.to_string(),
+            Language::Kotlin => format!("import {}", self.name),
+        }
+    }
+
+    /// The name that code knows it by, which in Kotlin may be an alias.
+    pub(super) fn simple_name(&self) -> &str {
+        let alias = self.name.rsplit_once(" as ").map(|(_, alias)| alias);
+        alias.unwrap_or(self.owner_and_member().1).trim_matches('`')
+    }
+
+    pub(super) fn is_well_formed(&self) -> bool {
+        let name = self.name.strip_suffix(".*").unwrap_or(&self.name);
+        let mut parts = name.split(" as ").flat_map(|it| it.split('.'));
+        parts.all(|it| !it.is_empty() && it.trim_matches('`').chars().all(is_in_a_word))
+    }
+
+    pub(super) fn owner_and_member(&self) -> (&str, &str) {
         self.name.rsplit_once('.').unwrap_or(("", &self.name))
     }
 
@@ -42,20 +63,21 @@ impl Import {
         self.name.ends_with('*') || self.is_named_in(names)
     }
 
-    fn covers(&self, other: &Self) -> bool {
+    pub(super) fn covers(&self, other: &Self) -> bool {
         self.is_static == other.is_static
             && (self.name == other.name
-                || self.owner_and_member() == (other.owner_and_member().0, "*"))
+                || (self.owner_and_member() == (other.owner_and_member().0, "*")
+                    && !other.name.contains(" as ")))
     }
 
     /// Two types cannot share a simple name. Static methods can.
-    fn clashes_with(&self, other: &Self) -> bool {
-        let member = self.owner_and_member().1;
+    pub(super) fn clashes_with(&self, other: &Self) -> bool {
+        let member = self.simple_name();
         !self.is_static
             && !other.is_static
             && self.name != other.name
             && member != "*"
-            && member == other.owner_and_member().1
+            && member == other.simple_name()
     }
 
     fn shared_segments(&self, other: &Self) -> usize {
@@ -110,16 +132,21 @@ pub(super) fn place(
     wanted: &BTreeSet<&Import>,
     layout: &[Vec<Import>],
 ) -> Result<Vec<(usize, Option<Import>)>> {
+    if let Some(kotlin) = source.kotlin() {
+        let lines = kotlin.place_imports(wanted)?;
+        let has_mark = encoding_rs::Encoding::for_bom(&source.bytes).is_some();
+        return match lines.first() {
+            Some((0, Some(import))) if has_mark => Err(no_free_row(import)),
+            _ => Ok(lines),
+        };
+    }
     let top_level = outline::children(source.root());
     let existing = existing(source, &top_level);
     let mut slots: BTreeMap<Slot, Vec<&Import>> = BTreeMap::new();
     for import in wanted {
         let mut others = source.imports().iter().chain(wanted.iter().copied());
         if let Some(other) = others.find(|other| other.clashes_with(import)) {
-            return Err(Failure::usage(
-                format!("the import of {} clashes with {}", import.name, other.name),
-                "Run caseharden again, so that it writes the test for the file as it is now.",
-            ));
+            return Err(clash(import, other));
         }
         if source.imports().iter().any(|known| known.covers(import)) {
             continue;
@@ -131,12 +158,7 @@ pub(super) fn place(
         };
         let slot = by_layout(import, layout, &existing, source)
             .or_else(by_habit)
-            .ok_or_else(|| {
-                Failure::usage(
-                    format!("no line is free for the import of {}", import.name),
-                    "Put the package and the imports on lines of their own.",
-                )
-            })?;
+            .ok_or_else(|| no_free_row(import))?;
         slots.entry(slot).or_default().push(import);
     }
 
@@ -152,6 +174,20 @@ pub(super) fn place(
         }
     }
     Ok(lines)
+}
+
+pub(super) fn clash(import: &Import, other: &Import) -> anyhow::Error {
+    Failure::usage(
+        format!("the import of {} clashes with {}", import.name, other.name),
+        "Run caseharden again, so that it writes the test for the file as it is now.",
+    )
+}
+
+pub(super) fn no_free_row(import: &Import) -> anyhow::Error {
+    Failure::usage(
+        format!("no line is free for the import of {}", import.name),
+        "Put the package and the imports on lines of their own.",
+    )
 }
 
 fn existing(source: &Source, top_level: &[Node]) -> Vec<Existing> {

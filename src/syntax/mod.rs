@@ -2,6 +2,7 @@
 
 mod code;
 mod comment;
+mod declarations;
 mod edit;
 mod encoding;
 mod escapes;
@@ -11,7 +12,11 @@ mod furnish;
 mod imports;
 mod in_test;
 mod inputs;
+mod kotlin;
+mod language;
+mod margins;
 mod new_class;
+mod offered_imports;
 mod outline;
 mod place;
 #[cfg(test)]
@@ -20,6 +25,10 @@ mod source;
 mod style;
 #[cfg(test)]
 mod tests;
+mod tokens;
+mod written;
+#[cfg(test)]
+mod written_tests;
 
 pub use code::Presence;
 pub use comment::comment;
@@ -28,7 +37,9 @@ pub use encoding::decode;
 pub use find::find_source;
 pub use imports::Import;
 pub use inputs::{Input, MethodText};
+pub use language::Language;
 pub use new_class::{NewClass, new_class_names};
 pub use place::{Place, Placement};
 pub use source::Source;
 pub use style::{HouseStyle, Naming};
+pub use written::{Snippet, WrittenTest};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-const TEST_ANNOTATIONS: [&str; 6] = [
+pub(super) const TEST_ANNOTATIONS: [&str; 6] = [
     "Test",
     "ParameterizedTest",
     "RepeatedTest",

@@ -1,4 +1,4 @@
-//! One parsed Java file, which keeps the bytes that it came from.
+//! One parsed Java or Kotlin file, which keeps the bytes that it came from.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -8,8 +8,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use tree_sitter::{Node, Parser, Tree};
 
+use super::declarations::Declarations;
 use super::encoding::Charset;
-use super::{HouseStyle, Import, escapes, imports, outline};
+use super::{HouseStyle, Import, Language, escapes, imports, outline};
 use crate::failure::Failure;
 
 const MAX_SOURCE_BYTES: usize = 16 << 20;
@@ -18,6 +19,8 @@ pub struct Source {
     pub(super) bytes: Vec<u8>,
     pub(super) charset: Charset,
     text: String,
+    language: Language,
+    /// Empty for Kotlin, whose files are known by their [`Declarations`].
     tree: Tree,
     package: String,
     imports: Vec<Import>,
@@ -37,26 +40,32 @@ impl Source {
                     "Check that the file exists and that you may read it.",
                 )
             })?;
-        Self::parse(bytes, encoding).with_context(|| path.display().to_string())
+        Self::parse_as(bytes, encoding, Language::of(path))
+            .with_context(|| path.display().to_string())
     }
 
-    /// Syntax that the parser does not know is tolerated: javac is the judge of what compiles.
+    /// As Java.
     pub fn parse(bytes: Vec<u8>, encoding: &str) -> Result<Self> {
-        if bytes.len() > MAX_SOURCE_BYTES {
-            return Err(Failure::project(
-                format!("the source is larger than {} MB", MAX_SOURCE_BYTES >> 20),
-                "Split the class, or leave it out with --exclude-test.",
-            ));
-        }
+        Self::parse_as(bytes, encoding, Language::Java)
+    }
+
+    /// Syntax that the parser does not know is tolerated: the compiler is the judge of what compiles.
+    /// Kotlin is UTF-8 whatever the project's encoding.
+    pub fn parse_as(bytes: Vec<u8>, encoding: &str, language: Language) -> Result<Self> {
+        check_size(bytes.len())?;
+        let encoding = match language {
+            Language::Java => encoding,
+            Language::Kotlin => "UTF-8",
+        };
         let charset = Charset::of(&bytes, encoding)?;
-        Self::decoded(bytes, charset)
+        Self::decoded(bytes, charset, language)
     }
 
     /// For a file that an addition may make. It is empty until then.
     pub fn read_or_empty(path: &Path, encoding: &str) -> Result<Self> {
         match path.symlink_metadata() {
             Ok(_) => Self::read(path, encoding),
-            Err(_) => Self::parse(Vec::new(), encoding),
+            Err(_) => Self::parse_as(Vec::new(), encoding, Language::of(path)),
         }
     }
 
@@ -65,10 +74,24 @@ impl Source {
     }
 
     pub(super) fn in_this_encoding(&self, bytes: Vec<u8>) -> Result<Self> {
-        Self::decoded(bytes, self.charset)
+        Self::decoded(bytes, self.charset, self.language)
     }
 
-    fn decoded(bytes: Vec<u8>, charset: Charset) -> Result<Self> {
+    fn decoded(bytes: Vec<u8>, charset: Charset, language: Language) -> Result<Self> {
+        if language == Language::Kotlin {
+            let text = charset.decode(&bytes);
+            let found = Declarations::of(&text, language);
+            let (imports, package) = (found.imports(), found.package);
+            return Ok(Self {
+                bytes,
+                charset,
+                text,
+                language,
+                tree: parse_tree("")?,
+                package,
+                imports,
+            });
+        }
         let text = escapes::resolved(charset.decode(&bytes));
         let tree = parse_tree(&text)?;
         let top_level = outline::children(tree.root_node());
@@ -85,6 +108,7 @@ impl Source {
             bytes,
             charset,
             text,
+            language,
             tree,
             package,
             imports,
@@ -100,6 +124,10 @@ impl Source {
         &self.text
     }
 
+    pub fn language(&self) -> Language {
+        self.language
+    }
+
     pub fn package(&self) -> &str {
         &self.package
     }
@@ -110,11 +138,18 @@ impl Source {
 
     /// The binary names of the top-level and member types.
     pub fn declared_types(&self) -> Vec<String> {
+        if let Some(kotlin) = self.kotlin() {
+            return kotlin.type_names();
+        }
         let types = outline::types(self.root(), &self.package, &self.text);
         types.into_iter().map(|(name, _)| name).collect()
     }
 
     pub fn method_names(&self, host: &str) -> Vec<String> {
+        if let Some(kotlin) = self.kotlin() {
+            let methods = kotlin.methods_of(host);
+            return methods.map(|it| kotlin.name_of(it).to_owned()).collect();
+        }
         self.methods(host)
             .map(|method| outline::name_of(method, &self.text).to_owned())
             .collect()
@@ -122,6 +157,13 @@ impl Source {
 
     /// The types and methods that the file names with no dot before them, outside its imports.
     pub fn unqualified_names(&self) -> BTreeSet<String> {
+        if let Some(kotlin) = self.kotlin() {
+            return kotlin
+                .unqualified_names()
+                .into_iter()
+                .map(str::to_owned)
+                .collect();
+        }
         let declarations = outline::children(self.root()).into_iter();
         declarations
             .filter(|it| !matches!(it.kind(), "import_declaration" | "package_declaration"))
@@ -133,6 +175,17 @@ impl Source {
     }
 
     pub fn style(&self, host: &str) -> HouseStyle {
+        if let Some(kotlin) = self.kotlin() {
+            let tests = kotlin.tests_of(kotlin.position_of_type(host));
+            return HouseStyle {
+                indent: kotlin.indent().to_owned(),
+                test_names: tests
+                    .iter()
+                    .map(|it| kotlin.name_of(it).to_owned())
+                    .collect(),
+                ..HouseStyle::of(&[], &self.text)
+            };
+        }
         let mut tests = self
             .declaration(host)
             .map(|host| outline::tests(host, &self.text))
@@ -144,6 +197,14 @@ impl Source {
                 .collect();
         }
         HouseStyle::of(&tests, &self.text)
+    }
+
+    pub(super) fn declarations(&self) -> Declarations<'_> {
+        Declarations::of(&self.text, self.language)
+    }
+
+    pub(super) fn kotlin(&self) -> Option<Declarations<'_>> {
+        (self.language == Language::Kotlin).then(|| self.declarations())
     }
 
     pub(super) fn root(&self) -> Node<'_> {
@@ -161,6 +222,16 @@ impl Source {
             .into_iter()
             .flat_map(outline::methods)
     }
+}
+
+pub(super) fn check_size(bytes: usize) -> Result<()> {
+    if bytes > MAX_SOURCE_BYTES {
+        return Err(Failure::project(
+            format!("the source is larger than {} MB", MAX_SOURCE_BYTES >> 20),
+            "Split the class, or leave it out with --exclude-test.",
+        ));
+    }
+    Ok(())
 }
 
 fn parse_tree(text: &str) -> Result<Tree> {

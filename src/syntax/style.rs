@@ -190,7 +190,7 @@ fn most<T>(items: &[T], holds: impl Fn(&T) -> bool) -> bool {
     items.iter().filter(|item| holds(item)).count() * 2 > items.len()
 }
 
-fn commonest<T: Ord>(items: impl Iterator<Item = T>) -> Option<T> {
+pub(super) fn commonest<T: Ord>(items: impl Iterator<Item = T>) -> Option<T> {
     let mut counts = BTreeMap::new();
     for item in items {
         *counts.entry(item).or_insert(0_usize) += 1;
