@@ -11,7 +11,6 @@ mod generators;
 mod jvm;
 mod lab;
 mod map;
-#[allow(dead_code, unused_imports)]
 mod models;
 mod mutants;
 mod oracle;

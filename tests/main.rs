@@ -3,6 +3,7 @@
 
 mod amplifiers;
 mod amplify;
+mod asking;
 mod cache;
 mod command_line;
 mod compare;

@@ -287,6 +287,10 @@ fn optional_class(pool: &Pool, index: u16) -> Result<Option<Arc<str>>> {
 }
 
 impl Field {
+    pub fn is_public(&self) -> bool {
+        self.access & PUBLIC != 0
+    }
+
     pub fn is_static(&self) -> bool {
         self.access & STATIC != 0
     }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::apply::ApplyFlags;
+use super::asking_flags::{ConcernFlags, ExtendFlags};
 use super::compare::CompareFlags;
 use super::configuration;
 use super::coverage::CoverageFlags;
@@ -26,7 +27,10 @@ const GROUPS: [(&str, &[&str]); 4] = [
         "Every day",
         &["improve", "mutate", "apply", "serve", "doctor"],
     ),
-    ("One generator", &["amplify", "compare"]),
+    (
+        "One generator",
+        &["amplify", "extend", "concern", "compare"],
+    ),
     ("Review", &["list", "show", "reject", "report"]),
     ("Coverage", &["coverage", "map"]),
 ];
@@ -58,6 +62,10 @@ pub enum Command {
     Doctor(DoctorFlags),
     /// Propose tests made from the suite's own, with new inputs and assertions
     Amplify(GeneratorFlags),
+    /// Have a language model extend test classes, and keep the tests that catch a new fault
+    Extend(ExtendFlags),
+    /// Have a language model write faults about a concern, and propose tests that catch them
+    Concern(ConcernFlags),
     /// Propose tests that tell this version apart from a commit or a second folder
     Compare(CompareFlags),
     /// List a run's proposals, suspects, mutants or methods
@@ -106,6 +114,10 @@ impl Arguments {
                 flags.run.suite.project.settings(&self.place)
             }
             Command::Compare(flags) => flags.generator.run.suite.project.settings(&self.place),
+            Command::Extend(ExtendFlags { asking, .. })
+            | Command::Concern(ConcernFlags { asking, .. }) => {
+                asking.generator.run.suite.project.settings(&self.place)
+            }
             Command::Mutate(flags) => flags.run.suite.project.settings(&self.place),
             Command::Doctor(flags) => flags.suite.project.settings(&self.place),
             Command::Coverage(flags) => flags.project_settings(&self.place),

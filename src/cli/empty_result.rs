@@ -1,7 +1,7 @@
 //! Why a run has no missed fault to show, or no proposal.
 
-use super::coverage_views;
 use super::summary::brief;
+use super::{coverage_views, model_views};
 use crate::report::{DECISIONS_FILE, Report, Stage};
 
 pub fn why_no_gaps(report: &Report) -> &'static str {
@@ -18,6 +18,13 @@ pub fn why_no_proposals(report: &Report) -> String {
     let mutants = &report.mutants;
     if !report.complete {
         return "The run ended before a test had passed the gate.".to_owned();
+    }
+    if let Some(model_use) = &report.model_use {
+        let reason = model_views::why_no_proposals(model_use).map(String::from);
+        let otherwise = || "No test that a model wrote added anything.".to_owned();
+        return reason
+            .or_else(|| the_wall(&report.funnel))
+            .unwrap_or_else(otherwise);
     }
     let gaps = mutants.survived + mutants.uncovered;
     if report.rejected.tests > 0 || (gaps > 0 && gaps == report.rejected.mutants) {

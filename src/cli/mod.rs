@@ -3,6 +3,7 @@
 mod amplify_flags;
 mod apply;
 mod arguments;
+mod asking_flags;
 mod compare;
 mod compare_summary;
 mod configuration;
@@ -15,8 +16,8 @@ mod exit;
 mod flags;
 mod list;
 mod map;
-#[allow(dead_code)]
 mod model_flags;
+mod model_views;
 mod mutate_summary;
 mod program;
 mod progress;
@@ -60,6 +61,8 @@ fn execute(words: Vec<OsString>) -> Result<Status> {
         Command::Improve(flags) => run::run(Job::Generate("improve", flags), place, &terminal),
         Command::Amplify(flags) => run::run(Job::Generate("amplify", flags), place, &terminal),
         Command::Compare(flags) => run::run(Job::Compare(flags), place, &terminal),
+        Command::Extend(flags) => run::run(Job::Extend(flags), place, &terminal),
+        Command::Concern(flags) => run::run(Job::Concern(flags), place, &terminal),
         Command::Mutate(flags) => run::run(Job::Mutate(flags), place, &terminal),
         Command::Apply(flags) => apply::run(flags, place, &terminal),
         Command::List(flags) => list::run(flags, place, &terminal),

@@ -5,6 +5,7 @@ use std::time::{Instant, SystemTime};
 
 use anyhow::Result;
 
+use super::asking_flags::{ConcernFlags, ExtendFlags};
 use super::compare::CompareFlags;
 use super::exit::{self, Status};
 use super::flags::Place;
@@ -31,6 +32,8 @@ pub enum Job<'a> {
     /// With the name that the command was called by.
     Generate(&'static str, &'a GeneratorFlags),
     Compare(&'a CompareFlags),
+    Extend(&'a ExtendFlags),
+    Concern(&'a ConcernFlags),
 }
 
 impl<'a> Job<'a> {
@@ -39,6 +42,8 @@ impl<'a> Job<'a> {
             Self::Mutate(_) => None,
             Self::Generate(_, flags) => Some(flags),
             Self::Compare(flags) => Some(&flags.generator),
+            Self::Extend(ExtendFlags { asking, .. })
+            | Self::Concern(ConcernFlags { asking, .. }) => Some(&asking.generator),
         }
     }
 }
@@ -48,6 +53,16 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
     let (command, flags, mut settings) = match job {
         Job::Mutate(flags) => ("mutate", &flags.run, flags.settings(place)?),
         Job::Compare(flags) => ("compare", &flags.generator.run, flags.settings(place)?),
+        Job::Extend(flags) => (
+            "extend",
+            &flags.asking.generator.run,
+            flags.settings(place)?,
+        ),
+        Job::Concern(flags) => (
+            "concern",
+            &flags.asking.generator.run,
+            flags.settings(place)?,
+        ),
         Job::Generate(command, flags) => (command, &flags.run, flags.settings(place)?),
     };
     let is_generator = job.generator().is_some();
@@ -91,7 +106,11 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
     report.judge_bars();
 
     // Review commands should go on finding the last run that says something about the project.
-    let has_ended_unstarted = !report.complete && report.tests.ran == 0;
+    let has_asked = report
+        .model_use
+        .as_ref()
+        .is_some_and(|it| !it.attempts.is_empty());
+    let has_ended_unstarted = !report.complete && report.tests.ran == 0 && !has_asked;
     let is_kept = !flags.dry_run && !has_ended_unstarted && settings.scope.mutants.is_empty();
     let patch = is_generator.then_some(&changes);
     let kept = is_kept.then(|| keep(&store, &mut report, patch));
@@ -121,7 +140,12 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
         };
         terminal.print(&summary::of(&report, is_generator, &delivery))?;
     }
-    Ok(status)
+    match report.model_use.and_then(|it| it.halt) {
+        Some(halt) if report.stop_reason == Ending::Provider => {
+            Err(Failure::usage(halt.cause, halt.next_step))
+        }
+        _ => Ok(status),
+    }
 }
 
 fn require_a_path_for_java(root: &Path) -> Result<()> {
@@ -192,6 +216,8 @@ fn investigate(
     };
     let mut report = match (job, &other) {
         (_, Some(other)) => pipeline::compare(context, other)?,
+        (Job::Extend(_), _) => pipeline::extend(context)?,
+        (Job::Concern(_), _) => pipeline::concern(context)?,
         _ if flags.dry_run => pipeline::dry_run(is_generator, context)?,
         (Job::Mutate(flags), _) if flags.list => pipeline::list_mutants(context)?,
         (Job::Mutate(_), _) => pipeline::mutate(context)?,

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::exit::Status;
 use super::flags::Place;
+use super::model_views;
 use super::review::{Review, RunChoice, has_prefix};
 use super::screen::{CAUTION, GOOD, ID, PLAIN, Screen};
 use super::state;
@@ -132,6 +133,7 @@ fn offer_in_full(screen: &mut Screen, report: &Report, reviewed: &Reviewed, next
 
 fn mutant_in_full(screen: &mut Screen, report: &Report, mutant: &MutantEntry, next: &NextCommand) {
     views::mutant_in_full(screen, mutant, &report.reach.tests_covering(mutant));
+    model_views::opinion(screen, report, &mutant.id);
     let id = &mutant.id;
     let mut commands = Vec::new();
     if let Some(proposal) = report.catcher(mutant) {

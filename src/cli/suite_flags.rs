@@ -14,7 +14,7 @@ use crate::generators::amplify::Amplifying;
 use crate::jvm::{Allowance, Allowances};
 use crate::mutants::OperatorSet;
 use crate::patterns::Patterns;
-use crate::pipeline::{Comparing, RunnerKind, Scope, Settings};
+use crate::pipeline::{Asking, Comparing, RunnerKind, Scope, Settings};
 use crate::report::Decisions;
 
 const MAX_JOBS: i64 = 1024;
@@ -91,6 +91,7 @@ impl SuiteFlags {
             selector: Selector::default(),
             amplifying: Amplifying::default(),
             writing: Writing::default(),
+            asking: Asking::default(),
             comparing: Comparing::default(),
             decisions: Decisions::default(),
         })

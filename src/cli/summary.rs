@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use super::empty_result::why_no_proposals;
 use super::screen::{BOLD, CAUTION, DIM, PLAIN, Screen};
 use super::views::{self, NextCommand, count, duration};
-use super::{compare_summary, confinement_views, coverage_views, mutate_summary, suspect_views};
+use super::{
+    compare_summary, confinement_views, coverage_views, model_views, mutate_summary, suspect_views,
+};
 use crate::bytecode::simple_name;
 use crate::report::{
-    Changes, DECISIONS_FILE, Ending, Estimate, MutantEntry, PATCH_FILE, REPORT_FILE, Report,
+    Changes, DECISIONS_FILE, Ending, Estimate, MutantEntry, PATCH_FILE, REPORT_FILE, Report, Stage,
 };
 
 pub const PROPOSALS_SHOWN: usize = 5;
@@ -27,6 +29,14 @@ pub struct Delivery<'a> {
 
 pub fn of(report: &Report, is_generator: bool, delivery: &Delivery) -> Screen {
     let mut screen = Screen::default();
+    if let Some(model_use) = report
+        .model_use
+        .as_ref()
+        .filter(|_| report.stop_reason == Ending::DryRun)
+    {
+        model_views::prompts(&mut screen, model_use);
+        return screen;
+    }
     match report.estimate {
         Some(estimate) => dry_run(&mut screen, report, is_generator, estimate),
         None if report.settings.selector == "change" => {
@@ -122,7 +132,8 @@ fn generator(screen: &mut Screen, report: &Report, delivery: &Delivery) {
 /// The rows on what went into the gate and what came out.
 pub fn gate(screen: &mut Screen, report: &Report, delivery: &Delivery) {
     let proposals = &report.proposals;
-    funnel(screen, report);
+    model_views::rows(screen, report);
+    funnel(screen, "Funnel", &report.funnel);
     let dropped = report.dropped.iter().map(|test| {
         let name = format!("{}.{}", simple_name(&test.host), test.name);
         (name, format!("{}: {}", test.stage, test.reason))
@@ -299,19 +310,14 @@ fn names_with_reasons(screen: &mut Screen, mut label: &str, names: Vec<(String, 
     }
 }
 
-fn funnel(screen: &mut Screen, report: &Report) {
-    let width = report
-        .funnel
-        .iter()
-        .map(|it| it.stage.len())
-        .max()
-        .unwrap_or(0);
-    let most = report.funnel.iter().map(|it| it.entered).max().unwrap_or(0);
+pub fn funnel(screen: &mut Screen, label: &str, stages: &[Stage]) {
+    let width = stages.iter().map(|it| it.stage.len()).max().unwrap_or(0);
+    let most = stages.iter().map(|it| it.entered).max().unwrap_or(0);
     let digits = most.to_string().len();
-    let reached = report.funnel.iter().filter(|stage| stage.entered > 0);
+    let reached = stages.iter().filter(|stage| stage.entered > 0);
     for (index, stage) in reached.enumerate() {
         let (name, passed, entered) = (&stage.stage, stage.passed, stage.entered);
-        start_row(screen, if index == 0 { "Funnel" } else { "" }).text(format!(
+        start_row(screen, if index == 0 { label } else { "" }).text(format!(
             "{name:width$}  {passed:digits$} of {entered:digits$}"
         ));
         if let Some(reason) = &stage.commonest_reason {
@@ -333,7 +339,15 @@ pub fn files(screen: &mut Screen, report: &Report, result: &str, delivery: &Deli
 }
 
 pub fn cut_short(screen: &mut Screen, report: &Report) {
+    let halt = report.model_use.as_ref().and_then(|it| it.halt.as_ref());
     let notice = match report.stop_reason {
+        Ending::Cap => &format!(
+            "No more was asked, so this result is partial: {}",
+            halt.map_or("", |it| &it.cause)
+        ),
+        Ending::Provider => {
+            "The provider failed, so this result is partial. Finished work is kept."
+        }
         Ending::Time => "The time ran out, so this result is partial. --time allows more.",
         Ending::Interrupted => "Interrupted, so this result is partial. Finished work is kept.",
         Ending::Finished | Ending::DryRun => return,

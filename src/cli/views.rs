@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::flags::Place;
 use super::screen::{BAD, BOLD, DIM, GOOD, ID, PLAIN, Screen};
-use super::{compare_summary, coverage_views};
+use super::{compare_summary, coverage_views, model_views};
 use crate::bytecode::{method_label, signature_label};
 use crate::mutants::OperatorSet;
 use crate::report::{MutantEntry, MutantVerdict, Proposal, ReachTest, Report};
@@ -202,6 +202,7 @@ pub fn proof(screen: &mut Screen, report: &Report, proposal: &Proposal, most: us
     for mutant in caught {
         let start = format!("  catches  {:width$}   ", location(mutant));
         fault(screen.text(&start), start.chars().count(), mutant);
+        model_views::opinion(screen, report, &mutant.id);
     }
     if proposal.kills.len() > most {
         screen.line(DIM, format!("  and {} more", proposal.kills.len() - most));

@@ -72,6 +72,32 @@ impl Rule for NewCoverage<'_> {
     }
 }
 
+/// Another rule, after which each entrant that is left is marked as adding coverage or not.
+pub struct NotingCoverage<'a> {
+    pub rule: &'a mut dyn Rule,
+    pub suite: Ledger<'a>,
+}
+
+impl Rule for NotingCoverage<'_> {
+    fn check(&mut self, lab: &Lab, entrants: &mut [Entrant], stop: &Stop) -> Result<Objections> {
+        self.rule.check(lab, entrants, stop)
+    }
+
+    fn reconsider(&mut self, entrants: &mut [Entrant]) -> Result<Objections> {
+        self.rule.reconsider(entrants)
+    }
+
+    fn confirm(&mut self, lab: &Lab, entrants: &mut [Entrant], stop: &Stop) -> Result<Objections> {
+        let measured = lab.run(entrants, stop, measure)?;
+        for (entrant, probes) in entrants.iter_mut().zip(measured) {
+            if let Some(Ok(probes)) = probes {
+                entrant.adds_coverage = Some(self.suite.gain(&probes)?.instructions() > 0);
+            }
+        }
+        self.rule.confirm(lab, entrants, stop)
+    }
+}
+
 /// Gives each entrant what `credit` makes of the probes that it had and those that it sets now.
 fn measure_each(
     lab: &Lab,

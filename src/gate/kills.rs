@@ -23,6 +23,10 @@ pub struct NewKills {
 }
 
 impl NewKills {
+    pub fn is_open(&self, gap: MutantNo) -> bool {
+        self.open.contains(&gap)
+    }
+
     /// Takes note of more gaps, and returns those that no candidate admitted so far kills.
     pub fn open(
         &mut self,

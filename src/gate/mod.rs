@@ -32,7 +32,7 @@ use anyhow::Result;
 pub use self::adds::Rule;
 use self::builds::{Built, Files};
 pub use self::change::{CompiledTest, FailsOnOpposite, Shown, tell_apart};
-pub use self::coverage::NewCoverage;
+pub use self::coverage::{NewCoverage, NotingCoverage};
 pub use self::distinct::Distinct;
 pub use self::funnel::{Funnel, Stage, Tally};
 pub use self::kills::NewKills;
@@ -86,6 +86,8 @@ pub struct Entrant {
     /// Its proof under the selector `change`: what each version gave on the final text.
     pub contrast: Option<Contrast>,
     pub passed_project_build: bool,
+    /// Whether it covers an instruction that the suite does not, if that was measured.
+    pub adds_coverage: Option<bool>,
     /// For a suspect's test, which is to fail.
     crash: Option<finish::Crash>,
     /// Its file's classes, as last compiled with it.
@@ -157,6 +159,7 @@ impl<'a> Gate<'a> {
             covers: Vec::new(),
             contrast: None,
             passed_project_build: false,
+            adds_coverage: None,
             crash: None,
             built: Built::default(),
             infected: Vec::new(),
@@ -171,16 +174,35 @@ impl<'a> Gate<'a> {
         compiler: &mut Compiler,
         stop: &Stop,
     ) -> Result<()> {
+        self.admit_each(candidates, rule, compiler, stop).map(drop)
+    }
+
+    /// Also says of each candidate which stage refused it, if one did, and why.
+    pub fn admit_each(
+        &mut self,
+        candidates: Vec<Candidate>,
+        rule: &mut dyn Rule,
+        compiler: &mut Compiler,
+        stop: &Stop,
+    ) -> Result<Vec<Option<(Stage, String)>>> {
+        let mut refusals = vec![None; candidates.len()];
         let mut entrants: Vec<Entrant> =
             candidates.into_iter().map(|it| self.entrant(it)).collect();
+        let mut sift = |gate: &mut Self, stage, entrants: &mut _, objections: Objections| {
+            let standing = refusals.iter_mut().filter(|it| Option::is_none(it));
+            for (refusal, objection) in standing.zip(&objections) {
+                *refusal = objection.clone().map(|reason| (stage, reason));
+            }
+            gate.sift(stage, entrants, objections);
+        };
 
         let objections = builds::check(&mut self.files, &mut entrants, compiler)?;
-        self.sift(Stage::Builds, &mut entrants, objections);
+        sift(self, Stage::Builds, &mut entrants, objections);
         let (objections, hazards) = passes::check(self.lab, &self.lineage, &mut entrants, stop)?;
-        self.sift(Stage::Passes, &mut entrants, objections);
-        self.sift(Stage::Safe, &mut entrants, hazards);
+        sift(self, Stage::Passes, &mut entrants, objections);
+        sift(self, Stage::Safe, &mut entrants, hazards);
         let objections = rule.check(self.lab, &mut entrants, stop)?;
-        self.sift(Stage::Adds, &mut entrants, objections);
+        sift(self, Stage::Adds, &mut entrants, objections);
 
         for entrant in &entrants {
             let host = entrant
@@ -196,7 +218,11 @@ impl<'a> Gate<'a> {
             });
         }
         self.admitted.extend(entrants);
-        Ok(())
+        Ok(refusals)
+    }
+
+    pub fn has_admitted_any(&self) -> bool {
+        !self.admitted.is_empty()
     }
 
     /// The proposals, best first.

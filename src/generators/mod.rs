@@ -1,3 +1,4 @@
 //! The sources of candidates. A generator is cheap and untrusted, and none knows another.
 
 pub mod amplify;
+pub mod model;

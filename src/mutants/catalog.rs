@@ -10,7 +10,7 @@ use super::class_path::ClassPath;
 use super::discovery::{Change, discover};
 use super::schemata::{self, MAX_MUTANTS};
 use super::uses::{self, Constant, MethodRef};
-use super::{Differ, Mutant, MutantNo, OperatorSet, Sources, alone};
+use super::{Differ, Mutant, MutantNo, OperatorSet, Sources, WrittenFault, alone, written};
 use crate::bytecode::ClassFile;
 use crate::events::Events;
 use crate::failure::Failure;
@@ -40,6 +40,18 @@ impl Catalog {
         wanted: &dyn Fn(&str) -> bool,
         events: &Events,
     ) -> Result<Catalog> {
+        Self::build_with(class_dirs, sources, operators, &[], wanted, events)
+    }
+
+    /// With `faults` among the operators' mutants.
+    pub fn build_with(
+        class_dirs: &[PathBuf],
+        sources: &Sources,
+        operators: &OperatorSet,
+        faults: &[WrittenFault],
+        wanted: &dyn Fn(&str) -> bool,
+        events: &Events,
+    ) -> Result<Catalog> {
         let class_path = ClassPath::read(class_dirs, events)?;
         let (mut mutants, mut changes) = (Vec::new(), Vec::new());
         let (mut schemata, mut unswitched) = (Vec::new(), BTreeSet::new());
@@ -48,6 +60,7 @@ impl Catalog {
             if wanted(&name) {
                 let mut found = discover(class, &class_path, sources, operators);
                 drop_those_without_room(class, &mut found, events);
+                written::add(class, faults, &mut found);
                 for (mutant, change) in found {
                     let no = MutantNo(mutants.len() as u32);
                     mutants.push(Mutant { no, ..mutant });
@@ -63,11 +76,23 @@ impl Catalog {
             let numbered: Vec<_> = (first..changes.len())
                 .filter_map(|no| match &changes[no] {
                     Change::Code(site) => Some((mutants[no].no, site)),
-                    Change::Declaration(_) => None,
+                    Change::Declaration(_) | Change::Written(_) => None,
                 })
                 .collect();
+            let mut entered = Vec::new();
+            for (mutant, change) in mutants[first..].iter().zip(&changes[first..]) {
+                if let Change::Written(fault) = change {
+                    entered.extend(
+                        fault
+                            .entered_at(class)
+                            .into_iter()
+                            .map(|it| (mutant.no, it)),
+                    );
+                    unswitched.insert(mutant.no);
+                }
+            }
             if let Some(rewritten) =
-                schemata::rewrite(class, schemata.len() as u32, &numbered, events)?
+                schemata::rewrite(class, schemata.len() as u32, &numbered, &entered, events)?
             {
                 unswitched.extend(rewritten.unswitched);
                 schemata.push(ClassBytes {
@@ -162,7 +187,7 @@ impl Catalog {
         let class_no = self
             .schemata
             .partition_point(|other| other.name < class.name) as u32;
-        if let Some(fuelled) = schemata::rewrite(&faulty, class_no, &[], &Events::new(drop))? {
+        if let Some(fuelled) = schemata::rewrite(&faulty, class_no, &[], &[], &Events::new(drop))? {
             class.bytes = fuelled.bytes;
         }
         Ok(class)
@@ -172,6 +197,7 @@ impl Catalog {
         match self.locate(no).context("its class is missing")? {
             (class, Change::Code(site)) => alone::write(class, site),
             (class, Change::Declaration(removal)) => class.without(&removal.copies),
+            (_, Change::Written(fault)) => Ok(fault.class.bytes.clone()),
         }
     }
 
@@ -209,7 +235,7 @@ fn drop_those_without_room(class: &ClassFile, found: &mut Vec<(Mutant, Change)>,
     let before = found.len();
     found.retain(|(_, change)| match change {
         Change::Code(site) => alone::fits(class, site),
-        Change::Declaration(_) => true,
+        Change::Declaration(_) | Change::Written(_) => true,
     });
     if found.len() < before {
         events.warn(format!(

@@ -8,7 +8,7 @@ use super::declarations::{self, Removal};
 use super::fault::Fault;
 use super::filters::{ClassFilter, merge_finally_copies};
 use super::pit_numbering::PitNumbering;
-use super::{Mutant, MutantNo, Operator, OperatorSet, Sources};
+use super::{Mutant, MutantNo, Operator, OperatorSet, Sources, WrittenFault};
 use crate::bytecode::ClassFile;
 
 /// Hexadecimal digits. Two of 100,000 mutants share an id in about one catalog of 50,000.
@@ -41,6 +41,7 @@ impl Site {
 pub enum Change {
     Code(Site),
     Declaration(Removal),
+    Written(Box<WrittenFault>),
 }
 
 /// The mutants by member name, descriptor and position, those of a member's annotations first.
@@ -98,7 +99,7 @@ pub fn discover(
     found
 }
 
-fn unplaced(
+pub fn unplaced(
     class: &ClassFile,
     (name, descriptor): (&str, &str),
     operator: Operator,

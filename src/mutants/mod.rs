@@ -24,11 +24,13 @@ mod stub;
 #[cfg(test)]
 mod tests;
 mod uses;
+mod written;
 
 pub use catalog::{Catalog, ClassBytes};
-pub use diff::Differ;
+pub use diff::{Differ, LineDiff};
 pub use mutant::{Mutant, MutantNo};
 pub use operators::{Operator, OperatorSet};
 pub use silence::{MARKER as SILENCING_MARKER, SilenceRule, Silencer};
 pub use sources::Sources;
 pub use uses::{Constant, MethodRef};
+pub use written::WrittenFault;

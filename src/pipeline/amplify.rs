@@ -9,6 +9,7 @@ mod workshop;
 
 use anyhow::{Result, bail};
 
+pub(super) use self::coverage::wanted_lines;
 pub(super) use self::generation::Generation;
 pub(super) use self::workshop::{Errand, Workshop, timed};
 use super::session::{Timing, each_session};

@@ -49,7 +49,9 @@ fn verdicts(program: &Program, graph: &CallGraph, store: &Store) -> Result<Verdi
         .recent_runs()?
         .into_iter()
         .filter_map(|run| Report::read(&store.run_dir(run)).ok());
-    for report in reports {
+    // The faults of a concern are a few besides the operators', and would hide those.
+    let is_of_operators = |it: &Report| it.model_use.as_ref().is_none_or(|it| it.concern.is_none());
+    for report in reports.filter(is_of_operators) {
         let applied = Changes::applied(&program.root, &report.proposals);
         let judged = report
             .mutants

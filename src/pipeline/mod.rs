@@ -2,6 +2,7 @@
 
 mod adopt;
 mod amplify;
+mod asking;
 mod build_runner;
 mod census;
 mod compare;
@@ -26,6 +27,7 @@ mod turns;
 
 pub use adopt::PitBaseline;
 pub use amplify::amplify;
+pub use asking::{Asking, Concerning, concern, extend};
 pub use build_runner::RunnerKind;
 pub use census::{Agreement, BuildCensus, census};
 pub use compare::{Comparing, OtherVersion, compare};

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 
-use super::{Comparing, RunnerKind, Scope};
+use super::{Asking, Comparing, RunnerKind, Scope};
 use crate::gate::{Selector, Writing};
 use crate::generators::amplify::Amplifying;
 use crate::jvm::Allowances;
@@ -46,6 +46,7 @@ pub struct Settings {
     pub amplifying: Amplifying,
     pub writing: Writing,
     pub comparing: Comparing,
+    pub asking: Asking,
     /// They are read once the project is found.
     pub decisions: Decisions,
 }

@@ -10,7 +10,7 @@ use super::turns::Turn;
 use super::{Change, Context, filters};
 use crate::baseline::Baseline;
 use crate::events::Events;
-use crate::mutants::{Catalog, Mutant, MutantNo, OperatorSet, Silencer, Sources};
+use crate::mutants::{Catalog, Mutant, MutantNo, Operator, OperatorSet, Silencer, Sources};
 use crate::project::Module;
 
 /// The mutants of one module that the run is about.
@@ -100,7 +100,16 @@ impl<'a> Chooser<'a> {
         let owners = turn.aimed_classes(scope);
         let is_wanted = |class: &str| owners.contains_key(class);
         let events = self.context.events;
-        let catalog = catalog_of(module, &settings.operators, &is_wanted, events)?;
+        let (operators, faults) = (&settings.operators, &settings.asking.faults);
+        let sources = Sources::new(&module.sources, &module.encoding);
+        let catalog = Catalog::build_with(
+            &module.classes,
+            &sources,
+            operators,
+            faults,
+            &is_wanted,
+            events,
+        )?;
         self.require_named_methods(&catalog, later)?;
 
         let (mut open, mut silenced) = (Vec::new(), BTreeMap::new());
@@ -110,6 +119,9 @@ impl<'a> Chooser<'a> {
             if !scope.mutants.is_empty() {
                 // Whoever names a mutant wants it run, silenced or not.
                 open.extend(scope.mutants.contains(&mutant.id).then_some(mutant.no));
+            } else if !faults.is_empty() {
+                // The operators' mutants only show a search the way to the faults.
+                open.extend((mutant.operator == Operator::Written).then_some(mutant.no));
             } else if scope.aims_at(&mutant.class, &mutant.method) {
                 match silencer.reason(&catalog, mutant.no) {
                     Some(reason) => silenced.extend([(mutant.no, reason)]),

@@ -121,7 +121,7 @@ impl Report {
             &scope.mutant,
         ];
         let is_whole = scope.since.is_none() && filters.iter().all(|it| it.is_empty());
-        is_whole && self.complete && self.comparison.is_none()
+        is_whole && self.complete && self.comparison.is_none() && self.model_use.is_none()
     }
 
     /// The proposal that kills `mutant`.

@@ -161,6 +161,10 @@ pub enum Ending {
     Time,
     Interrupted,
     DryRun,
+    /// A cap on a model's calls, tokens or cost was reached.
+    Cap,
+    /// The model's provider failed, or refused.
+    Provider,
 }
 
 impl From<StopReason> for Ending {

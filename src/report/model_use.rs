@@ -15,6 +15,27 @@ pub struct ModelUse {
     pub fault_funnel: Vec<Stage>,
     /// Those that built and differ from the original. Each is also among the mutants.
     pub faults: Vec<FaultEntry>,
+    /// Why no more was asked, if a cap or the provider ended that.
+    #[serde(default)]
+    pub halt: Option<Halting>,
+    /// What a dry run would have asked first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub prompts: Vec<Prompt>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Halting {
+    pub cause: String,
+    pub next_step: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Prompt {
+    pub class: String,
+    pub model: String,
+    pub prompt: String,
+    pub temperature: Option<f64>,
+    pub text: String,
 }
 
 /// One prompt to one model, with the rounds in which it was asked to repair its reply.

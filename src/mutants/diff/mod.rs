@@ -64,6 +64,7 @@ impl Differ {
         match catalog.locate(no)? {
             (class, Change::Code(site)) => file.diff_of_code(&site.body(class)?, site, mutant.line),
             (class, Change::Declaration(removal)) => file.diff_of_annotation(class, removal),
+            (_, Change::Written(fault)) => Some(fault.diff.clone()),
         }
     }
 

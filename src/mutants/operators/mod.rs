@@ -42,7 +42,12 @@ pub enum Operator {
     ValidationAnnotations,
     SecurityAnnotations,
     TransactionAnnotations,
+    /// No operator: a model wrote the fault. It is in no set.
+    Written,
 }
+
+/// The name of [`Operator::Written`].
+const WRITTEN: &str = "MODEL_WRITTEN";
 
 macro_rules! pit {
     ($suffix:literal) => {
@@ -119,19 +124,20 @@ impl Operator {
             Self::ReplaceBody(stub) => (at == 0).then(|| returns::stub(body, stub))?,
             Self::ValidationAnnotations
             | Self::SecurityAnnotations
-            | Self::TransactionAnnotations => None,
+            | Self::TransactionAnnotations
+            | Self::Written => None,
         }
     }
 
     pub fn name(self) -> &'static str {
         let row = Self::table().find(|row| row.0 == self);
-        row.map_or("", |(_, name, _)| name)
+        row.map_or(WRITTEN, |(_, name, _)| name)
     }
 
     /// The name under which PIT's reports list the operator. Descartes' have their bare ids there.
     pub fn pit_class(self) -> &'static str {
         let row = Self::table().find(|row| row.0 == self);
-        row.map_or("", |(.., class)| class)
+        row.map_or(WRITTEN, |(.., class)| class)
     }
 
     pub fn replaces_the_body(self) -> bool {

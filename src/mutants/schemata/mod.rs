@@ -36,10 +36,12 @@ enum Level {
 }
 
 /// `None` for a class that has no code to rewrite. Its methods report their entry under `class_no`.
+/// The mutants in `entered` have no site, and count as reached on entering the method at that index.
 pub fn rewrite(
     class: &ClassFile,
     class_no: u32,
     mutants: &[(MutantNo, &Site)],
+    entered: &[(MutantNo, usize)],
     events: &Events,
 ) -> Result<Option<Rewritten>> {
     let by_method: BTreeMap<_, _> = (mutants.chunk_by(|a, b| a.1.method == b.1.method))
@@ -55,15 +57,13 @@ pub fn rewrite(
         has_code = true;
         let mutants = by_method.get(&index).copied().unwrap_or_default();
         let name = || format!("{}.{}", class.binary_name(), method.name);
-        let code = rewrite_method(&body, class_no, mutants, Level::Switches, &mut pool).or_else(
-            |reason| {
-                events.detail(format!("{} gets no switches: {reason:#}", name()));
-                unswitched.extend(mutants.iter().map(|(no, _)| *no));
-                rewrite_method(&body, class_no, mutants, Level::FuelOnly, &mut pool).or_else(|_| {
-                    rewrite_method(&body, class_no, mutants, Level::EntryOnly, &mut pool)
-                })
-            },
-        );
+        let entered = Vec::from_iter(entered.iter().filter(|it| it.1 == index).map(|it| it.0));
+        let mut at = |level| rewrite_method(&body, class_no, mutants, &entered, level, &mut pool);
+        let code = at(Level::Switches).or_else(|reason| {
+            events.detail(format!("{} gets no switches: {reason:#}", name()));
+            unswitched.extend(mutants.iter().map(|(no, _)| *no));
+            at(Level::FuelOnly).or_else(|_| at(Level::EntryOnly))
+        });
         match code {
             Ok(code) => drop(codes.insert(index, code)),
             Err(reason) if !mutants.is_empty() => {
@@ -88,6 +88,7 @@ fn rewrite_method(
     body: &Body,
     class_no: u32,
     mutants: &[(MutantNo, &Site)],
+    entered: &[MutantNo],
     level: Level,
     pool: &mut PoolWriter,
 ) -> Result<Vec<u8>> {
@@ -95,14 +96,18 @@ fn rewrite_method(
         extra_stack: EXTRA_STACK,
         ..Edit::default()
     };
-    if level == Level::Switches {
-        sites::add(body, mutants, &mut edit, pool)?;
-    } else if let Some((first, _)) = mutants.first() {
-        edit.prologue = vec![
+    let mut unswitched = Vec::from_iter(entered.iter().map(|no| (*no, 1)));
+    match level {
+        Level::Switches => sites::add(body, mutants, &mut edit, pool)?,
+        _ => unswitched.extend(mutants.first().map(|(first, _)| (*first, mutants.len()))),
+    }
+    for (first, count) in unswitched.into_iter().rev() {
+        let report = [
             Instruction::push_int(first.0 as i32, pool)?,
-            Instruction::push_int(mutants.len() as i32, pool)?,
+            Instruction::push_int(count as i32, pool)?,
             call(REACH, "enterUnswitched", "(II)V", pool)?,
         ];
+        edit.prologue.splice(..0, report);
     }
     let burn = call(FUEL, "burn", "()V", pool)?;
     if level != Level::EntryOnly {

@@ -79,7 +79,7 @@ pub fn amplify(
 }
 
 /// `--since` and `--test` choose mutants, and with them the methods that those stand in.
-fn wanted_lines(context: Context, session: &Session) -> impl Fn(&Class, &Line) -> bool + Sync {
+pub fn wanted_lines(context: Context, session: &Session) -> impl Fn(&Class, &Line) -> bool + Sync {
     let (scope, catalog) = (&context.settings.scope, session.lab.catalog());
     let is_narrowed = context.change.is_some() || !scope.tests.is_empty();
     let targets = session.targets.open.iter().map(|no| catalog.get(*no));

@@ -205,7 +205,7 @@ impl<'a> Generation<'a> {
             difference: entrant.contrast.map(Into::into),
             covers: covered_lines(&entrant.covers, module, &self.context.project.root),
             attempt: None,
-            adds_coverage: None,
+            adds_coverage: entrant.adds_coverage,
             kills: kills
                 .into_iter()
                 .map(|no| catalog.get(no).id.clone())

@@ -104,6 +104,12 @@ impl Listing {
         Ok(listing)
     }
 
+    pub fn of_class(class: &ClassFile) -> Self {
+        let mut listing = Self::default();
+        listing.add(class);
+        listing
+    }
+
     fn add(&mut self, class: &ClassFile) {
         let fields = class.fields.iter().map(|field| {
             let annotations = visible(&field.annotations);

@@ -19,7 +19,7 @@ use anyhow::Result;
 
 use self::delta::Delta;
 use self::footprint::Footprint;
-use self::listing::Listing;
+pub(super) use self::listing::Listing;
 pub use self::other_version::OtherVersion;
 use self::pair::{Pair, changed_modules};
 use self::search::Search;

@@ -95,6 +95,7 @@ impl Search<'_> {
         let telling = self.differing.iter().filter(|it| it.passes_here);
         let pursuit = ChangePursuit {
             other: &self.suites.there.lab,
+            replacements: Vec::new(),
             spares: SpareRunners::default(),
             places: &self.footprint.places,
             changed_code: self.footprint.changed_code(),

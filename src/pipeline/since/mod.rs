@@ -83,6 +83,10 @@ impl Change {
         Ok(())
     }
 
+    pub fn has_edited(&self, source: &Path) -> bool {
+        dunce::canonicalize(source).is_ok_and(|it| self.sources.contains_key(&it))
+    }
+
     /// Whether it is worth loading the project.
     pub fn may_select_mutants(&self) -> bool {
         !(self.sources.is_empty() && self.other_files.is_empty())

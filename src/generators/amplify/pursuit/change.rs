@@ -1,13 +1,14 @@
 //! The selector `change`: each sketch that comes near the change is also run on the other version.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::{Interest, Pursuer, Pursuit};
 use crate::baseline::Test;
 use crate::lab::{Lab, SpareRunners, Variant};
-use crate::mutants::{Constant, MutantNo};
+use crate::mutants::{ClassBytes, Constant, MutantNo};
 use crate::oracle::{
     Contrast, Counterpart, Ending, Meeting, Oracle, OracleSettings, Probe, Symptom,
 };
@@ -38,6 +39,8 @@ pub struct Place {
 
 pub struct ChangePursuit<'a> {
     pub other: &'a Lab,
+    /// Classes that stand in for the other version's own.
+    pub replacements: Vec<Arc<ClassBytes>>,
     pub spares: SpareRunners,
     pub places: &'a [Place],
     /// The mutants of the changed methods. None where a change can act without leaving such a trace.
@@ -57,7 +60,11 @@ impl Pursuit for ChangePursuit<'_> {
         stop: &Stop,
     ) -> Result<Box<dyn Pursuer + 'a>> {
         let mut runner = self.spares.lend(self.other, stop);
-        runner.as_mut().load(hosts)?;
+        let mut variant = hosts.clone();
+        variant
+            .replacements
+            .extend(self.replacements.iter().cloned());
+        runner.as_mut().load(&variant)?;
         Ok(Box::new(ChangePursuer {
             pursuit: self,
             counterpart: Counterpart::new(runner, oracle),
