@@ -163,3 +163,74 @@ fn amount(text: &str) -> Result<f64, &'static str> {
         .filter(|it: &f64| it.is_finite() && it.is_sign_positive())
         .ok_or("give a number from 0, such as 2.50")
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    const FILE: &str = "model-url = 'http://localhost:1'\nmodel = 'mine'\nmodel-key-env = 'MY_KEY'";
+
+    #[derive(Parser)]
+    struct Line {
+        #[command(flatten)]
+        flags: ModelFlags,
+    }
+
+    fn settings(line: &str, file: &str) -> Result<ModelSettings> {
+        let words = ["extend"].into_iter().chain(line.split_whitespace());
+        (Line::try_parse_from(words)?.flags).over(toml::from_str(file)?)
+    }
+
+    #[test]
+    fn a_name_alone_chooses_no_provider() {
+        let named = settings("--model a --model b --model a", "").unwrap();
+        assert_eq!(named.models(), ["a", "b"]);
+        assert!(named.provider.is_none() && named.require_a_provider().is_err());
+    }
+
+    #[test]
+    fn the_users_file_gives_way_as_a_whole() {
+        let standing = settings("", FILE).unwrap();
+        assert!(standing.require_a_provider().is_ok());
+        assert_eq!(standing.key_variable.as_deref(), Some("MY_KEY"));
+
+        let other = settings("--model-url http://localhost:2", FILE).unwrap();
+        assert!(other.key_variable.is_none() && other.names.is_empty());
+
+        let replay = settings("--replay replies", FILE).unwrap();
+        assert!(replay.provider.is_none());
+        assert_eq!(replay.models(), ["mine"]);
+    }
+
+    #[test]
+    fn a_prompt_gets_what_the_reply_leaves_of_the_context() {
+        let budget = |line| settings(line, "").unwrap().prompt_budget();
+        assert_eq!(budget(""), budget("--context-tokens 32768"));
+        assert_eq!(budget("--context-tokens 4096"), 3 * 3072);
+        assert_eq!(budget("--context-tokens 4096 --reply-tokens 96"), 3 * 4000);
+    }
+
+    #[test]
+    fn what_cannot_work_is_refused() {
+        for (line, cause) in [
+            ("--max-cost 1", "`model` has no price"),
+            (
+                "--max-cost 1 --model a --model b --price a=1,2",
+                "`b` has no price",
+            ),
+            ("--context-tokens 4096 --reply-tokens 4096", "no room"),
+            ("--model-command no-such-program", "there is no program"),
+            ("--model-command x --provider openai", "cannot be used with"),
+            ("--model-key-env sk-secret", "not the key"),
+            ("--concurrency 0", "1..=64"),
+        ] {
+            let error = settings(line, "").unwrap_err().to_string();
+            assert!(
+                error.contains(cause) && !error.contains("secret"),
+                "{error}"
+            );
+        }
+    }
+}

@@ -18,3 +18,6 @@ pub use call::{Call, Finish, Halt, Message, Reply, as_text};
 pub use endpoint::Endpoint;
 pub use settings::{ModelSettings, Provider};
 pub use wire::Protocol;
+
+#[cfg(test)]
+mod tests;
