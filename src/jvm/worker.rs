@@ -104,6 +104,8 @@ impl Worker {
                 .arg(format!("-Dcaseharden.replies={replies}"));
         }
         java.args(arguments);
+        // A compiler keeps our environment, and runs the project's annotation processors.
+        platform::withhold_keys(&mut java);
         Ok(Self {
             process: Process::spawn(java)?,
             requests: channel.requests,
