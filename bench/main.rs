@@ -4,6 +4,7 @@
 mod agreement;
 mod alone;
 mod amplify;
+mod check;
 mod compare;
 mod counters;
 mod edits;
@@ -45,6 +46,8 @@ enum Comparison {
     Amplify(amplify::Options),
     /// `mutate` against PIT: time, memory, the floor, and every disagreement.
     Mutate(mutate::Options),
+    /// `check` on a change that adds ten tests, against the time of `mvn test`.
+    Check(check::Options),
     /// Verdicts with the cache against those without, after each of some random edits.
     Edits(edits::Options),
     /// Time and memory against the work, on growing shares of the classes.
@@ -84,6 +87,7 @@ fn compare(comparison: Comparison) -> Result<()> {
     match comparison {
         Comparison::Amplify(options) => amplify::compare(&options),
         Comparison::Mutate(options) => mutate::compare(&options),
+        Comparison::Check(options) => check::compare(&options),
         Comparison::Edits(options) => edits::compare(&options),
         Comparison::Scaling(options) => scaling::compare(&options),
         Comparison::Alone(options) => alone::compare(&options),

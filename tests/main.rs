@@ -5,6 +5,7 @@ mod amplifiers;
 mod amplify;
 mod asking;
 mod cache;
+mod check;
 mod command_line;
 mod compare;
 mod confinement;

@@ -10,6 +10,7 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 
 use self::draw::{Drawer, Folders};
+pub use self::java::JavaEdit;
 use crate::figures::share;
 use crate::run::{Mutate, Run, SeededOptions};
 use crate::subject::{Module, Subject};

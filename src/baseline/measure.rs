@@ -108,7 +108,8 @@ pub fn measure(
         excluded_tags,
     });
     report(&suite, events);
-    if is_complete && suite.tests.is_empty() {
+    let is_rightly_empty = filter.may_be_empty && suite.set_aside.is_empty();
+    if is_complete && suite.tests.is_empty() && !is_rightly_empty {
         return Err(nothing_passes(&suite, lab, filter));
     }
     Ok(suite)

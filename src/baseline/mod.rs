@@ -73,6 +73,8 @@ pub struct SuiteFilter {
     pub only: Option<TestPredicate>,
     pub excluded: TestPredicate,
     pub excluded_tags: Vec<String>,
+    /// Whether a suite of no tests will do.
+    pub may_be_empty: bool,
 }
 
 impl SuiteFilter {

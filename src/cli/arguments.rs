@@ -8,6 +8,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::apply::ApplyFlags;
 use super::asking_flags::{ConcernFlags, ExtendFlags};
+use super::check::CheckFlags;
 use super::compare::CompareFlags;
 use super::configuration;
 use super::coverage::CoverageFlags;
@@ -25,7 +26,7 @@ use super::show::ShowFlags;
 const GROUPS: [(&str, &[&str]); 4] = [
     (
         "Every day",
-        &["improve", "mutate", "apply", "serve", "doctor"],
+        &["improve", "mutate", "check", "apply", "serve", "doctor"],
     ),
     (
         "One generator",
@@ -54,6 +55,8 @@ pub enum Command {
     Improve(GeneratorFlags),
     /// Score the suite, and list the faults that it misses
     Mutate(MutateFlags),
+    /// Judge the tests that a change adds or edits, and name the kills that it loses
+    Check(CheckFlags),
     /// Write proposals into the test sources
     Apply(ApplyFlags),
     /// Open the page: gaps, call graph, sources, coverage and review
@@ -119,6 +122,7 @@ impl Arguments {
                 asking.generator.run.suite.project.settings(&self.place)
             }
             Command::Mutate(flags) => flags.run.suite.project.settings(&self.place),
+            Command::Check(flags) => flags.suite.project.settings(&self.place),
             Command::Doctor(flags) => flags.suite.project.settings(&self.place),
             Command::Coverage(flags) => flags.project_settings(&self.place),
             Command::Map(QueryFlags { map, .. })

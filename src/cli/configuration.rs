@@ -164,8 +164,10 @@ pub fn flags_from(file: &Path, command: &str, given: &ArgMatches) -> Result<Vec<
         let applies = flag_of(command, name).is_some_and(|flag| !ruled_out.contains(&flag));
         // The key is about the files of a run, and would take `report` off standard output.
         let is_for_runs = (command, name) == ("report", "out");
-        let is_for_other_generators =
-            matches!((command, name), ("compare" | "concern", "selector"));
+        let is_for_other_generators = matches!(
+            (command, name),
+            ("compare" | "concern", "selector") | ("check", "test")
+        );
         if applies && !is_for_runs && !is_for_other_generators && !rivals.any(is_given) {
             words.extend(as_flags);
         }

@@ -4,6 +4,8 @@ mod amplify_flags;
 mod apply;
 mod arguments;
 mod asking_flags;
+mod check;
+mod check_summary;
 mod compare;
 mod compare_summary;
 mod configuration;
@@ -64,6 +66,7 @@ fn execute(words: Vec<OsString>) -> Result<Status> {
         Command::Extend(flags) => run::run(Job::Extend(flags), place, &terminal),
         Command::Concern(flags) => run::run(Job::Concern(flags), place, &terminal),
         Command::Mutate(flags) => run::run(Job::Mutate(flags), place, &terminal),
+        Command::Check(flags) => check::run(flags, place, &terminal),
         Command::Apply(flags) => apply::run(flags, place, &terminal),
         Command::List(flags) => list::run(flags, place, &terminal),
         Command::Show(flags) => show::run(flags, place, &terminal),

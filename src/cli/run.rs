@@ -148,7 +148,7 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
     }
 }
 
-fn require_a_path_for_java(root: &Path) -> Result<()> {
+pub fn require_a_path_for_java(root: &Path) -> Result<()> {
     let flaw = match root.to_str() {
         None => "is not UTF-8",
         Some(_) if std::env::join_paths([root]).is_err() => "holds the classpath's separator",

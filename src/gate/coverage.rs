@@ -121,7 +121,7 @@ fn measure_each(
 }
 
 /// The probes that an entrant sets in both of two fresh loaders, or why it does not pass there.
-fn measure(runner: &mut Runner, entrant: &Entrant) -> Result<Result<Probes, String>> {
+pub(super) fn measure(runner: &mut Runner, entrant: &Entrant) -> Result<Result<Probes, String>> {
     let mut runs = Vec::new();
     for _ in 0..2 {
         runner.load(&entrant.built.on(Base::Jacoco))?;

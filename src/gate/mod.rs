@@ -6,10 +6,12 @@
 //! [`Gate::close`] runs those that all of them share: fresh JVMs, and the project's own build.
 
 mod adds;
+mod asserts;
 mod builds;
 mod change;
 mod coverage;
 mod distinct;
+mod examination;
 mod finish;
 mod funnel;
 mod kills;
@@ -30,10 +32,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 pub use self::adds::Rule;
+pub use self::asserts::asserts_something;
 use self::builds::{Built, Files};
 pub use self::change::{CompiledTest, FailsOnOpposite, Shown, tell_apart};
 pub use self::coverage::{NewCoverage, NotingCoverage};
 pub use self::distinct::Distinct;
+pub use self::examination::{
+    Examinee, Showing, try_again, try_alone, try_elsewhere, try_on_mutants, try_on_probes,
+};
 pub use self::funnel::{Funnel, Stage, Tally};
 pub use self::kills::NewKills;
 use self::lineage::Lineage;
@@ -101,6 +107,22 @@ pub struct Entrant {
 }
 
 impl Entrant {
+    fn new(candidate: Candidate, runs_in: Vec<String>) -> Self {
+        Self {
+            runs_in,
+            candidate,
+            kills: Vec::new(),
+            covers: Vec::new(),
+            contrast: None,
+            passed_project_build: false,
+            adds_coverage: None,
+            crash: None,
+            built: Built::default(),
+            infected: Vec::new(),
+            probes: Probes::default(),
+        }
+    }
+
     fn name(&self) -> &str {
         &self.candidate.addition.name
     }
@@ -152,19 +174,8 @@ impl<'a> Gate<'a> {
     }
 
     fn entrant(&self, candidate: Candidate) -> Entrant {
-        Entrant {
-            runs_in: self.lineage.classes_that_run(&candidate.addition.host),
-            candidate,
-            kills: Vec::new(),
-            covers: Vec::new(),
-            contrast: None,
-            passed_project_build: false,
-            adds_coverage: None,
-            crash: None,
-            built: Built::default(),
-            infected: Vec::new(),
-            probes: Probes::default(),
-        }
+        let runs_in = self.lineage.classes_that_run(&candidate.addition.host);
+        Entrant::new(candidate, runs_in)
     }
 
     pub fn admit(

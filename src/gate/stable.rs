@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
+pub use self::chance::UNSEEDED;
 use super::{CUT_SHORT, Entrant, Objections, describe, standing};
 use crate::baseline::Baseline;
 use crate::jvm::{Circumstances, Departure};

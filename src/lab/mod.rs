@@ -192,6 +192,13 @@ impl Lab {
         *lock(&self.shared.rules) = Arc::new(rules);
     }
 
+    /// Leaves more tests, each as `class#method`, out of every later trial.
+    pub fn never_run(&self, tests: impl Iterator<Item = String>) {
+        Arc::make_mut(&mut lock(&self.shared.rules))
+            .never_run
+            .extend(tests);
+    }
+
     /// Hands the units, in order, to whichever runner is free. The results are in the units'
     /// order; one is missing where `stop` came before the unit began, or cut it short.
     pub fn run<U: Sync, R: Send>(

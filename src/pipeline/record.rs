@@ -1,5 +1,6 @@
 //! Writes a module's tests, mutants and reach into the report.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 use std::num::NonZero;
 use std::path::Path;
@@ -149,6 +150,33 @@ pub fn without_verdicts(targets: &Targets, root: &Path, report: &mut Report) {
         .into_iter()
         .map(|(_, entry)| entry);
     report.mutants.items.extend(entries);
+}
+
+/// The entries of these mutants, with the suite's verdicts.
+pub fn judged(
+    targets: &Targets,
+    these: &BTreeSet<MutantNo>,
+    baseline: &Baseline,
+    root: &Path,
+) -> BTreeMap<MutantNo, MutantEntry> {
+    let mut entries = BTreeMap::from_iter(entries(targets, these.iter(), root));
+    for (no, entry) in &mut entries {
+        entry.tests_covering = baseline.covering(*no).len();
+        add_verdict(entry, *no, baseline);
+    }
+    entries
+}
+
+/// The same for a module that has no suite.
+pub fn uncovered(targets: &Targets, these: &BTreeSet<MutantNo>, root: &Path) -> Vec<MutantEntry> {
+    let uncovered = |(_, entry)| MutantEntry {
+        verdict: MutantVerdict::Uncovered,
+        ..entry
+    };
+    entries(targets, these.iter(), root)
+        .into_iter()
+        .map(uncovered)
+        .collect()
 }
 
 /// The entries of `these`, and of the silenced targets.

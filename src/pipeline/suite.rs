@@ -29,6 +29,16 @@ impl<'a> Suites<'a> {
     }
 
     pub fn lab(&self, module: &Module, catalog: Arc<Catalog>) -> Result<Lab> {
+        if module.tests.classes.is_empty() {
+            return Err(Failure::project(
+                format!("{} has no tests to start from", module.name),
+                "Write a first JUnit test, in a class whose name ends in Test.",
+            ));
+        }
+        self.lab_even_without_tests(module, catalog)
+    }
+
+    pub fn lab_even_without_tests(&self, module: &Module, catalog: Arc<Catalog>) -> Result<Lab> {
         let Context {
             settings,
             project,
@@ -37,12 +47,6 @@ impl<'a> Suites<'a> {
             ..
         } = self.context;
 
-        if module.tests.classes.is_empty() {
-            return Err(Failure::project(
-                format!("{} has no tests to start from", module.name),
-                "Write a first JUnit test, in a class whose name ends in Test.",
-            ));
-        }
         events.phase(match project.modules.len() {
             1 => "Running the suite".to_owned(),
             _ => format!("Running the suite of {}", module.name),
@@ -67,6 +71,22 @@ impl<'a> Suites<'a> {
 
     pub fn baseline(&self, lab: &Lab, later: &[&Module]) -> Result<Baseline> {
         self.baseline_before(self.context.stop, lab, later)
+    }
+
+    /// Of the suite without these tests, which can still be run afterwards. Nothing need be left of it.
+    pub fn baseline_without(
+        &self,
+        lab: &Lab,
+        tests: BTreeSet<(String, String)>,
+    ) -> Result<Baseline> {
+        let mut filter = self.suite_filter(lab.module());
+        let only = filter.only.take();
+        filter.only = Some(Box::new(move |class, method| {
+            !tests.contains(&(class.to_owned(), method.to_owned()))
+                && only.as_ref().is_none_or(|only| only(class, method))
+        }));
+        filter.may_be_empty = true;
+        Baseline::measure(lab, &filter, self.context.stop, self.context.events)
     }
 
     /// A mistyped test name is the likelier cause of an empty suite, so it is reported first.
@@ -121,6 +141,7 @@ impl<'a> Suites<'a> {
                 by_user(class, method) || by_build.contains(&(class.to_owned(), method.to_owned()))
             }),
             excluded_tags: scope.excluded_tags.clone(),
+            may_be_empty: false,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Maven builds, Gradle builds and plain classpaths as one model.
 
 mod arg_line;
+mod broken;
 mod building;
 mod classes;
 mod example;
@@ -27,12 +28,15 @@ use std::path::Path;
 
 use anyhow::Result;
 
+pub use broken::{compile_problems, copy_of_sources, scratch_folder};
 pub use building::Installation;
 pub use building::closing_build::{
     BuildCopy, BuildOrder, CopyBuild, Refusal, build_copy, rehearse_closing_build,
 };
 pub use building::formatter::{FormatCommand, Formatter};
+pub use building::log::SourceProblem;
 pub use building::reports::TestFailure;
+pub use building::scratch::Scratch;
 pub use classes::{Body, ClassSet, Libraries};
 pub use example::unpack_example;
 pub use files::{decode_leniently, existing_folder, files_below, has_extension, slashed};
@@ -40,6 +44,7 @@ pub use git::git_in;
 pub use gradle::is_build_folder as is_gradle_output;
 pub use libraries::{TestLibrary, test_libraries};
 pub use model::{ClassRunElsewhere, Jdk, LeftOutModule, Module, Project, TestSettings};
+pub use plain::refuse_stale;
 pub use program::{Program, ProgramSettings};
 pub use root::find_root;
 pub use settings::{BuildTool, ProjectSettings};
@@ -89,6 +94,27 @@ pub fn load(
         modules,
         left_out,
     })
+}
+
+/// For a plain classpath whose test classes the caller will hold against their sources itself.
+pub fn load_with_stale_tests(
+    settings: &ProjectSettings,
+    root: &Path,
+    state_dir: &Path,
+    stop: &Stop,
+    events: &Events,
+) -> Result<Project> {
+    let unchecked = ProjectSettings {
+        test_sources: Vec::new(),
+        ..settings.clone()
+    };
+    let mut project = load(&unchecked, root, state_dir, stop, events)?;
+    for module in &mut project.modules {
+        module.test_sources = plain::folders("--test-sources", &settings.test_sources)?;
+        module.encoding =
+            plain::likely_encoding(module.sources.iter().chain(&module.test_sources)).to_owned();
+    }
+    Ok(project)
 }
 
 fn require_build(tool: BuildTool, settings: &ProjectSettings, root: &Path) -> Result<()> {

@@ -28,6 +28,7 @@ impl Report {
             least.map(|least| bar("min-score", least, score >= least)),
             most.map(|most| bar("max-survivors", most as f64, missed <= most)),
             self.bar_on_change(),
+            self.bar_on_check(),
         ];
         self.bars = bars.into_iter().flatten().collect();
     }

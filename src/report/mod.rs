@@ -2,6 +2,7 @@
 
 mod bars;
 mod changes;
+mod check;
 mod comparison;
 mod coverage;
 mod decisions;
@@ -23,6 +24,7 @@ mod stryker;
 mod suspects;
 
 pub use changes::Changes;
+pub use check::*;
 pub use comparison::*;
 pub use coverage::{Coverage, CoverageCounter, CoveredLine, covered_lines};
 pub use decisions::{Decisions, Rejection};

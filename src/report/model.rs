@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Comparison, Coverage, CoveredLine, Difference, MethodEntry, ModelUse, MutantEntry, Reach,
-    SuspectEntry,
+    Check, Comparison, Coverage, CoveredLine, Difference, MethodEntry, ModelUse, MutantEntry,
+    Reach, SuspectEntry,
 };
 use crate::stop::StopReason;
 use crate::syntax::Addition;
@@ -67,6 +67,9 @@ pub struct Report {
     /// Only a run that compares two versions has it.
     #[serde(default)]
     pub comparison: Option<Comparison>,
+    /// Only `check` has it. `mutants` is then empty, and `tests` is the suite without the judged tests.
+    #[serde(default)]
+    pub check: Option<Check>,
     /// Only a run that asked a language model has it.
     #[serde(default)]
     pub model_use: Option<ModelUse>,

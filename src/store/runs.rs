@@ -10,6 +10,8 @@ use rusqlite::{OptionalExtension, Params, Transaction, TransactionBehavior};
 
 use super::{Store, lock, unwritable};
 
+/// A run of this command is about a few tests, so it never stands for the project as its latest run.
+pub const CHECK: &str = "check";
 const RECENT_RUNS: usize = 10;
 
 pub struct NewRun {
@@ -51,6 +53,9 @@ impl Store {
             if let Err(error) = transaction.commit() {
                 move_folder(&self.run_dir(id), &own)?;
                 return Err(self.unusable(error));
+            }
+            if run.command == CHECK {
+                return Ok(());
             }
             if self.latest_dir().symlink_metadata().is_ok() {
                 move_folder(&self.latest_dir(), &former)?;
@@ -97,15 +102,22 @@ impl Store {
             RunKind::Generator => Some(true),
             RunKind::Mutate => Some(false),
         };
-        let query = "SELECT max(id) FROM runs WHERE ?1 IS NULL OR generator = ?1";
-        self.number(query, [generator])
+        let query =
+            "SELECT max(id) FROM runs WHERE command != ?2 AND (?1 IS NULL OR generator = ?1)";
+        self.number(query, (generator, CHECK))
             .map_err(|error| self.unusable(error))
     }
 
     /// The last few runs, and the latest of each kind however old it is, newest first.
     pub fn recent_runs(&self) -> Result<Vec<u32>> {
-        let latest = self.latest_run(RunKind::Any)?.unwrap_or(0);
-        let mut runs = BTreeSet::from_iter((1..=latest).rev().take(RECENT_RUNS));
+        let query = "SELECT id FROM runs WHERE command != ?1 ORDER BY id DESC LIMIT ?2";
+        let read = || {
+            self.database
+                .prepare(query)?
+                .query_map((CHECK, RECENT_RUNS as u32), |row| row.get(0))?
+                .collect::<rusqlite::Result<BTreeSet<u32>>>()
+        };
+        let mut runs = read().map_err(|error| self.unusable(error))?;
         runs.extend(self.latest_run(RunKind::Generator)?);
         runs.extend(self.latest_run(RunKind::Mutate)?);
         Ok(runs.into_iter().rev().collect())

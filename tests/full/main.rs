@@ -1,6 +1,7 @@
 //! The tests that are too slow for every commit, or that need a second JDK.
 
 mod build_runner;
+mod check;
 mod compilers;
 mod confinement;
 mod contents;

@@ -12,6 +12,8 @@ use crate::gate::describe;
 use crate::lab::Runner;
 use crate::project::Module;
 
+/// It ends the objection to a draw that was not seen to fail the test.
+pub const UNSEEDED: &str = "with no seed";
 /// For a test that only makes up an identifier, or whose draws are a library's.
 const REPEATS: usize = 20;
 const TIMEOUT: Duration = Duration::from_secs(120);
@@ -50,7 +52,7 @@ pub fn objection(runner: &mut Runner, module: &Module, test: &TestName) -> Resul
     draws.retain(|draw| !TEST_TOOLS.iter().any(|it| draw.class.starts_with(it)));
     if let Some(draw) = draws.iter().find(|it| it.may_decide(module)) {
         return Ok(Some(format!(
-            "it draws on chance: {} calls {} with no seed",
+            "it draws on chance: {} calls {} {UNSEEDED}",
             draw.class, draw.called
         )));
     }

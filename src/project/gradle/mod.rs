@@ -19,6 +19,7 @@ use anyhow::{Context, Result};
 pub use description::Description;
 pub use inputs::is_build_folder;
 pub use loader::load;
+pub use log::source_problems;
 
 use self::description::GradleProject;
 use super::building::closing_build::{Job, Refusal};

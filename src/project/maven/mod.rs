@@ -20,6 +20,7 @@ use anyhow::{Context, Result};
 
 pub use description::Description;
 pub use loader::load;
+pub use log::source_problems;
 
 use self::description::MavenModule;
 use super::building::closing_build::{Job, Refusal};
