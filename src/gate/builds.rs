@@ -10,7 +10,7 @@ use super::{Entrant, Objections, by_file, standing};
 use crate::jvm::{Compiler, SourceText};
 use crate::lab::{Base, Variant};
 use crate::mutants::ClassBytes;
-use crate::syntax::{Edited, HouseStyle, Source};
+use crate::syntax::{Edited, HouseStyle, Language, Source};
 
 /// The classes of one test source.
 #[derive(Clone, Default)]
@@ -165,7 +165,8 @@ pub fn check(
                     .split_whitespace()
                     .collect::<Vec<_>>()
                     .join(" ");
-                objections[member].get_or_insert(format!("javac refuses it: {message}"));
+                let compiler = Language::of(&entrants[member].candidate.file).compiler();
+                objections[member].get_or_insert(format!("{compiler} refuses it: {message}"));
             }
         }
         if compiled.errors.is_empty() {

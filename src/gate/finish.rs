@@ -9,7 +9,7 @@ use super::{Entrant, Gate, Objections, ProjectBuild, Stage, Suspect, Writing, re
 use crate::jvm::Compiler;
 use crate::project::Formatter;
 use crate::stop::Stop;
-use crate::syntax::{Placement, Source};
+use crate::syntax::{Language, Placement, Source};
 
 /// What a suspect's test must fail with.
 #[derive(Clone)]
@@ -41,6 +41,12 @@ impl Gate<'_> {
 
         let mut entrants = std::mem::take(&mut self.admitted);
         entrants.extend(suspects);
+        let is_kotlin = |it: &Entrant| Language::of(&it.candidate.file) == Language::Kotlin;
+        if writing.placement != Placement::Beside && entrants.iter().any(is_kotlin) {
+            (self.events).warn(
+                "--placement is for Java: new Kotlin tests go beside the others in their class",
+            );
+        }
         match writing.placement {
             Placement::Beside => {}
             Placement::InTest => self.join_their_parents(&mut entrants, compiler, stop)?,
@@ -128,7 +134,7 @@ impl Gate<'_> {
         };
         let mut rewritten = Vec::new();
         for (draft, bytes) in drafts.iter().zip(formatted) {
-            let source = Source::parse(bytes, &module.encoding)?;
+            let source = Source::parse_as(bytes, &module.encoding, Language::of(&draft.path))?;
             for at in &draft.members {
                 let (name, original) = (entrants[*at].name(), self.files.source(&draft.path));
                 let addition = &entrants[*at].candidate.addition;

@@ -8,7 +8,7 @@ use super::{Candidate, Entrant, Gate, Objections, ProjectBuild};
 use crate::jvm::Compiler;
 use crate::project::TestClassFilter;
 use crate::stop::Stop;
-use crate::syntax::{NewClass, new_class_names};
+use crate::syntax::{Language, NewClass, new_class_names};
 
 impl Gate<'_> {
     /// One that does not hold up inside its parent stays where it is.
@@ -106,13 +106,16 @@ impl Gate<'_> {
         Ok(objections)
     }
 
-    /// `None` for a candidate that came from a new class, and so is in one.
+    /// `None` for a candidate that came from a new class, and so is in one, and for Kotlin.
     fn in_new_class(
         &mut self,
         candidate: &Candidate,
         filter: &TestClassFilter,
         moved: &BTreeMap<usize, Entrant>,
     ) -> Result<Result<Option<Candidate>, String>> {
+        if Language::of(&candidate.file) == Language::Kotlin {
+            return Ok(Ok(None));
+        }
         let addition = &candidate.addition;
         let (package, host, _) = addition.host_parts();
         let mut names = new_class_names(host).into_iter();

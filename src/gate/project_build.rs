@@ -11,9 +11,11 @@ use super::lineage::Lineage;
 use super::{Entrant, Objections, standing};
 use crate::events::Events;
 use crate::project::{
-    BuildOrder, CopyBuild, Module, Project, ProjectSettings, Refusal, TestFailure, build_copy,
+    BuildOrder, CopyBuild, Module, Project, ProjectSettings, Refusal, TestFailure, as_reported,
+    build_copy,
 };
 use crate::stop::Stop;
+use crate::syntax::Language;
 
 /// A build stops at the first tool that objects, so each round may bring out new complaints.
 const MOST_BUILDS: usize = 6;
@@ -158,11 +160,13 @@ fn selection(entrants: &[(usize, &Entrant)], lineage: &Lineage) -> Vec<String> {
     let mut methods: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for (_, entrant) in entrants {
         for class in &entrant.runs_in {
+            // Kotlin's names may hold what a pattern reserves. `?` is any one character.
+            let name = entrant.name().replace([',', '+', '#', '!', '%', '*'], "?");
             // The second form is that of a JUnit 4 parameter row.
             methods
                 .entry(class)
                 .or_default()
-                .push(format!("{0}+{0}[*]", entrant.name()));
+                .push(format!("{name}+{name}[*]"));
         }
     }
     let select = |(class, methods): (&str, Vec<String>)| match lineage.may_run_whole(class) {
@@ -180,7 +184,12 @@ fn objection(
     // A report may call a class by its display name, and then only the method's name is left to go by.
     let is_known = ran.iter().any(|(class, _)| entrant.runs_in.contains(class));
     let is_it = |class: &String, method: &str| {
-        method == entrant.name() && (!is_known || entrant.runs_in.contains(class))
+        // A provider may put words after a name, which only in Java cannot be part of it.
+        let method = match Language::of(&entrant.candidate.file) {
+            Language::Java => method.split(' ').next().unwrap_or_default(),
+            Language::Kotlin => method,
+        };
+        method == as_reported(entrant.name()) && (!is_known || entrant.runs_in.contains(class))
     };
     match failures.iter().find(|it| is_it(&it.class, &it.method)) {
         Some(failure) => Some(format!(

@@ -1,4 +1,4 @@
-//! The compiler worker: one warm javac with a module's test classpath.
+//! The compiler worker: one warm javac with a module's test classpath. Kotlin goes to a second worker.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,22 +10,25 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::kotlin::Kotlinc;
 use super::{Reply, Worker, runtime_jar};
 use crate::mutants::ClassBytes;
 use crate::project::{Jdk, Module};
 use crate::sketch::{HostClass, Type};
+use crate::syntax::Language;
 use crate::types::Outline;
 
-const PATIENCE: Duration = Duration::from_secs(600);
+pub(super) const PATIENCE: Duration = Duration::from_secs(600);
 
 pub struct Compiler {
     worker: Worker,
+    kotlin: Kotlinc,
 }
 
 #[derive(Serialize)]
 pub struct SourceText<'a> {
     path: String,
-    text: &'a str,
+    pub(super) text: &'a str,
 }
 
 impl<'a> SourceText<'a> {
@@ -33,10 +36,14 @@ impl<'a> SourceText<'a> {
         let path = path.to_string_lossy().into_owned();
         Self { path, text }
     }
+
+    pub(super) fn path(&self) -> &Path {
+        Path::new(&self.path)
+    }
 }
 
 /// Sources go by their position in the request.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct Compiled {
     classes: Vec<Output>,
     pub errors: Vec<CompileError>,
@@ -64,6 +71,14 @@ pub struct Reading {
 }
 
 impl Compiled {
+    pub(super) fn add(&mut self, source: usize, class: ClassBytes) {
+        self.classes.push(Output {
+            source: source as i64,
+            name: class.name,
+            bytes: BASE64_STANDARD.encode(class.bytes),
+        });
+    }
+
     pub fn classes_of(&self, source: usize) -> Result<Vec<Arc<ClassBytes>>> {
         let own = self.classes.iter().filter(|it| it.source == source as i64);
         own.map(|output| {
@@ -96,14 +111,30 @@ impl Compiler {
         }
         let mut compiler = Self {
             worker: Worker::compiler(jdk, state_dir)?,
+            kotlin: Kotlinc::new(jdk, module, state_dir),
         };
         let settings = json!({"classpath": classpath, "test_classes": module.test_classes, "options": options});
         compiler.ask::<bool>("configure", &settings)?;
         Ok(compiler)
     }
 
+    /// Java and Kotlin sources see each other as the project's build compiled them.
     pub fn compile(&mut self, sources: &[SourceText]) -> Result<Compiled> {
-        self.ask("compile", &json!({ "sources": sources }))
+        let (kotlin, java): (Vec<_>, Vec<_>) = (sources.iter().enumerate())
+            .partition(|(_, it)| Language::of(it.path()) == Language::Kotlin);
+        let mut compiled = Compiled::default();
+        if !java.is_empty() {
+            let texts: Vec<_> = java.iter().map(|(_, it)| it).collect();
+            compiled = self.ask("compile", &json!({ "sources": texts }))?;
+            for class in compiled.classes.iter_mut().filter(|it| it.source >= 0) {
+                class.source = java[class.source as usize].0 as i64;
+            }
+            for error in &mut compiled.errors {
+                error.source = error.source.map(|it| java[it].0);
+            }
+        }
+        self.kotlin.compile(&kotlin, &mut compiled)?;
+        Ok(compiled)
     }
 
     /// Reads the tests in these sources as steps, and compiles a copy of each with a driver.

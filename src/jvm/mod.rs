@@ -9,6 +9,7 @@ mod environment;
 mod guard;
 mod jars;
 mod jdk_patches;
+mod kotlin;
 mod launch;
 mod note;
 mod options;

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::Kotlin;
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Project {
     pub root: PathBuf,
@@ -61,6 +63,7 @@ pub struct Module {
     pub encoding: String,
     /// Options that the build gives javac for the tests and that change what it makes of them.
     pub javac_args: Vec<String>,
+    pub kotlin: Kotlin,
     pub tests: TestSettings,
 }
 

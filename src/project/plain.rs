@@ -43,6 +43,7 @@ pub fn module(settings: &ProjectSettings, root: &Path, jdk: &Jdk) -> Result<Modu
         libraries,
         compile_only: Vec::new(),
         javac_args: Vec::new(),
+        kotlin: Default::default(),
         tests: TestSettings {
             classes: offered.into_iter().collect(),
             jvm_args: vec!["-ea".to_string()],

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Proposal;
 use crate::project::slashed;
 use crate::store::{Edit, Editor};
-use crate::syntax::{Addition, Presence, Source};
+use crate::syntax::{Addition, Language, Presence, Source};
 
 #[derive(Default)]
 pub struct Changes {
@@ -111,7 +111,7 @@ impl Changes {
 }
 
 /// A file's name through no link, since git patches nothing behind one. A report may come from
-/// anywhere, so its paths are held to Java files inside the project.
+/// anywhere, so its paths are held to source files inside the project.
 fn real_name(root: &Path, name: &str, may_be_made: bool) -> Result<String> {
     let root = dunce::canonicalize(root)?;
     let named = root.join(name);
@@ -121,10 +121,9 @@ fn real_name(root: &Path, name: &str, may_be_made: bool) -> Result<String> {
         None => dunce::canonicalize(&named),
     };
     let path = path.map_err(|error| anyhow::anyhow!("cannot open {name}: {error}"))?;
-    let is_java = path.extension().is_some_and(|ending| ending == "java");
     anyhow::ensure!(
-        is_java && (is_new || path.is_file()) && path.starts_with(&root),
-        "{name} is not a Java file inside the project"
+        Language::knows(&path) && (is_new || path.is_file()) && path.starts_with(&root),
+        "{name} is not a Java or Kotlin file inside the project"
     );
     Ok(slashed(&root, &path))
 }

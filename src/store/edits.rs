@@ -143,14 +143,14 @@ impl Editor {
         Ok(())
     }
 
-    /// A journal may have come with a checkout, so it reaches only Java files inside the project.
+    /// A journal may have come with a checkout, so it reaches only source files inside the project.
     fn sites<'a>(&self, edits: &'a [Edit]) -> Vec<Site<'a>> {
         let sites = edits.iter().enumerate().filter_map(|(index, edit)| {
             let named = self.root.join(&edit.name);
             let folder = dunce::canonicalize(named.parent()?).ok()?;
             let target = folder.join(named.file_name()?);
             let is_ours = folder.starts_with(&self.root)
-                && target.extension()? == "java"
+                && ["java", "kt"].contains(&target.extension()?.to_str()?)
                 && !target.is_symlink();
             is_ours.then(|| Site {
                 edit,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Source;
+use super::{Language, Source};
 
 /// The file in `dirs` that declares the class or the class around it, whatever the file is called.
 pub fn find_source(dirs: &[PathBuf], binary_name: &str, encoding: &str) -> Option<PathBuf> {
@@ -30,22 +30,22 @@ pub fn find_source(dirs: &[PathBuf], binary_name: &str, encoding: &str) -> Optio
                 })
             })
     };
-    // javac does not insist that folders follow packages, so the whole tree is the last resort.
-    let neighbours = folders.flat_map(|folder| java_files(folder, 1));
+    // Neither compiler insists that folders follow packages, so the whole tree is the last resort.
+    let neighbours = folders.flat_map(|folder| source_files(folder, 1));
     let everything = dirs
         .iter()
-        .flat_map(|dir| java_files(dir.clone(), usize::MAX));
+        .flat_map(|dir| source_files(dir.clone(), usize::MAX));
     neighbours.chain(everything).find(declares)
 }
 
-fn java_files(folder: PathBuf, depth: usize) -> impl Iterator<Item = PathBuf> {
+fn source_files(folder: PathBuf, depth: usize) -> impl Iterator<Item = PathBuf> {
     walkdir::WalkDir::new(folder)
         .max_depth(depth)
         .sort_by_file_name()
         .into_iter()
         .flatten()
         .map(walkdir::DirEntry::into_path)
-        .filter(|path| path.extension().is_some_and(|ending| ending == "java") && path.is_file())
+        .filter(|path| Language::knows(path) && path.is_file())
 }
 
 #[cfg(test)]
@@ -67,5 +67,10 @@ mod tests {
         assert_eq!(find("p.B$1"), Some(usual));
         assert_eq!(find("p.Stray"), Some(misplaced));
         assert_eq!(find("q.A"), None);
+
+        let kotlin = dirs[0].join("Several.kt");
+        std::fs::write(&kotlin, "package p\nclass K {\n inner class I\n}\nobject O").unwrap();
+        assert_eq!(find("p.K$I"), Some(kotlin.clone()));
+        assert_eq!(find("p.O"), Some(kotlin));
     }
 }

@@ -20,6 +20,18 @@ impl Language {
         }
     }
 
+    /// Whether a file's name is that of a source in one of them.
+    pub fn knows(path: &Path) -> bool {
+        (path.extension()).is_some_and(|ending| ending == "java" || ending == "kt")
+    }
+
+    pub fn compiler(self) -> &'static str {
+        match self {
+            Self::Java => "javac",
+            Self::Kotlin => "kotlinc",
+        }
+    }
+
     /// Kotlin if the text starts a function with `fun`.
     pub(super) fn of_method(text: &str) -> Self {
         let tokens = Tokens::of(text, Self::Kotlin);

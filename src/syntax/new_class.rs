@@ -66,6 +66,10 @@ impl Addition {
 impl Source {
     /// Whether the class, or one inside it, declares a test.
     pub fn declares_tests(&self, class: &str) -> bool {
+        if let Some(kotlin) = self.kotlin() {
+            let owner = kotlin.position_of_type(class);
+            return owner.is_some() && !kotlin.tests_of(owner).is_empty();
+        }
         self.declaration(class)
             .is_some_and(|it| holds_tests(it, self.text()))
     }

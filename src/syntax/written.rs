@@ -101,7 +101,14 @@ impl Source {
         }
         let spelling = found.tokens.word(name_at).replace(own, &name);
         let span = found.tokens.code[name_at].span.clone();
+        // The JVM's name for an internal function has its module's in it, and a test needs no hiding.
+        let mut modifiers = (0..name_at)
+            .filter(|at| language == Language::Kotlin && found.tokens.word(*at) == "internal");
+        let hiding = modifiers
+            .next_back()
+            .map(|at| found.tokens.code[at].span.start..found.tokens.code[at + 1].span.start);
         text.replace_range(span, &spelling);
+        text.replace_range(hiding.unwrap_or_default(), "");
         Ok(Addition {
             host: host.to_owned(),
             name,

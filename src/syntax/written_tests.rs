@@ -246,7 +246,7 @@ fn a_kotlin_test_keeps_its_raw_strings_and_its_imports_keep_the_order() {
 
 #[test]
 fn a_kotlin_file_gets_its_first_import() {
-    let reply = "import a.Test\n@Test fun x() = y()";
+    let reply = "import a.Test\n@Test internal fun x() = y()";
     let class = "class T {\n+\n+    @Test fun x() = y()\n}";
     for (host, header) in [
         ("p.T", "package p\n+\n+import a.Test\n\n"),

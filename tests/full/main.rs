@@ -7,6 +7,7 @@ mod confinement;
 mod contents;
 mod coverage;
 mod gradle;
+mod kotlin;
 mod maven;
 mod resuming;
 mod shop;

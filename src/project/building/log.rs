@@ -18,9 +18,9 @@ const TAIL_LINES: usize = 20;
 const LONGEST_LINE: usize = 600;
 
 /// `File.java:[12,5] text` from Maven, `File.java:12:5: text` or the like from a compiler or
-/// Checkstyle, or the file alone from a formatter.
+/// Checkstyle, `File.kt: (12, 5) text` from Kotlin, or the file alone from a formatter.
 static LOCATION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:\* )?(.+?\.(?:java|kt|groovy|scala))(?::\[(\d+)(?:,\d+)?\]|: ?(\d+)(?::\d+)?[: ]|:|$)\s*(.*)$")
+    Regex::new(r"^(?:\* )?(.+?\.(?:java|kt|groovy|scala))(?::\[(\d+)(?:,\d+)?\]|: ?\(?(\d+)(?::\d+|, \d+\))?[: ]|:|$)\s*(.*)$")
         .expect("the pattern is valid")
 });
 

@@ -75,16 +75,24 @@ impl Results {
     }
 }
 
+/// What is left of a name once the brackets that a provider may append are cut off. Kotlin's names
+/// have spaces, and may have brackets of their own.
+pub fn as_reported(name: &str) -> &str {
+    let mut pieces = name.split(['(', '[', '{']);
+    pieces.next().unwrap_or_default().trim_end()
+}
+
 /// Providers append parameter types and row numbers to a method's name, each in its own way.
 fn class_and_method(testcase: &BytesStart) -> (String, String) {
     let bare = |name: &str| {
         let text = attribute(testcase, name).unwrap_or_default();
-        let end = text.find(['(', '[', '{', ' ']).unwrap_or(text.len());
-        text[..end].to_string()
+        as_reported(&text).to_owned()
     };
-    let (class, method) = (bare("classname"), bare("name"));
+    let first_word = |text: &str| text.split(' ').next().unwrap_or_default().to_owned();
+    let (class, method) = (first_word(&bare("classname")), bare("name"));
+    let start = first_word(&method);
     let is_whole_class =
-        method.contains('.') || method == class || WHOLE_CLASS_NAMES.contains(&&*method);
+        start.contains('.') || start == class || WHOLE_CLASS_NAMES.contains(&&*start);
     (
         class,
         if is_whole_class {

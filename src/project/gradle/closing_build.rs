@@ -139,7 +139,7 @@ fn patterns(classes: &[String]) -> Vec<String> {
     let of_class = |class: &String| match class.split_once('#') {
         Some((class, methods)) => methods
             .split('+')
-            .map(|it| format!("{class}.{it}"))
+            .map(|it| format!("{class}.{}", it.replace('?', "*")))
             .collect(),
         None => vec![class.clone()],
     };

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::project::Kotlin;
 use crate::project::building::inputs::Resources;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -110,6 +111,7 @@ pub struct TestTask {
     pub working_dir: PathBuf,
     pub jdk: PathBuf,
     pub compiler: TestCompiler,
+    pub kotlin: Option<Kotlin>,
     /// What a `doFirst` of the task threw.
     pub failed_preparation: Option<String>,
 }

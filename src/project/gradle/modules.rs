@@ -16,7 +16,7 @@ use crate::project::arg_line::javac_options;
 use crate::project::files::{existing, files_below, has_classes};
 use crate::project::jdk::{feature_release, jdk_at};
 use crate::project::suite_files::Suites;
-use crate::project::{ClassRunElsewhere, Jdk, LeftOutModule, Module, TestSettings};
+use crate::project::{ClassRunElsewhere, Jdk, Kotlin, LeftOutModule, Module, TestSettings};
 
 /// The modules that have any classes, each after those that it depends on.
 pub fn modules_of(build: &Description, jdk: &Jdk, events: &Events) -> Result<Vec<Module>> {
@@ -126,6 +126,10 @@ impl Reading<'_> {
             release: feature_release(&task.compiler.level),
             encoding: task.compiler.encoding.clone(),
             javac_args: javac_args(&task.compiler)?,
+            kotlin: Kotlin {
+                jdk: Some(jdk.clone()),
+                ..task.kotlin.clone().unwrap_or_default()
+            },
             tests: self.test_settings()?,
         })
     }

@@ -59,6 +59,15 @@ pub struct MavenModule {
     pub later_tests: Vec<Execution>,
     /// The goal that formats its Java sources.
     pub formatter: Option<String>,
+    pub kotlin: Option<KotlinPlugin>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct KotlinPlugin {
+    /// Its classpath, with the compiler and the compiler's plugins.
+    pub jars: Vec<PathBuf>,
+    pub main: Option<Execution>,
+    pub test: Option<Execution>,
 }
 
 impl MavenModule {

@@ -93,6 +93,12 @@ mod tests {
     }
 
     #[test]
+    fn kotlins_errors_are_read() {
+        let log = "[ERROR] /p/A.kt: (7, 9) Unresolved reference: x\n";
+        assert_eq!(problems(log), ["/p/A.kt:7 Unresolved reference: x"]);
+    }
+
+    #[test]
     fn warnings_count_only_in_the_goal_that_failed_on_them() {
         let log = "[WARNING] /p/Main.java:[3,1] unchecked\n[INFO] --- compiler:testCompile ---\n\
             [WARNING] /p/A.java:[7,9] redundant cast\n\

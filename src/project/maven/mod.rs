@@ -6,6 +6,7 @@ mod description;
 mod formatter;
 mod goals;
 mod inputs;
+mod kotlin;
 mod later_tests;
 mod launch;
 mod loader;

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::classpath::scanned;
 use super::description::{Description, Execution, MavenModule};
+use super::kotlin::kotlin_of;
 use super::surefire::{TestRun, test_run};
 use crate::events::Events;
 use crate::project::arg_line::{javac_options, split_words};
@@ -75,6 +76,8 @@ fn module_of(build: &Description, described: &MavenModule, loader: &Loader) -> R
         release: level.and_then(feature_release),
         encoding: encoding.unwrap_or(&build.platform_encoding).to_string(),
         javac_args: javac_args(&compiler)?,
+        kotlin: (described.kotlin.as_ref())
+            .map_or_else(Default::default, |it| kotlin_of(it, loader.jdk)),
         tests: run.settings,
     };
     if surefire.is_some_and(|it| it.parameters.text("useModulePath") != Some("false")) {

@@ -27,12 +27,19 @@ final class Description {
     private final LifecycleExecutor lifecycle;
     private final Resolver resolver;
     private final Toolchains toolchains;
+    private final KotlinPlugin kotlin;
 
-    Description(MavenSession session, LifecycleExecutor lifecycle, Resolver resolver, Toolchains toolchains) {
+    Description(
+            MavenSession session,
+            LifecycleExecutor lifecycle,
+            Resolver resolver,
+            Toolchains toolchains,
+            KotlinPlugin kotlin) {
         this.session = session;
         this.lifecycle = lifecycle;
         this.resolver = resolver;
         this.toolchains = toolchains;
+        this.kotlin = kotlin;
     }
 
     Map<String, Object> ofBuild(BuildFiles files) throws Exception {
@@ -97,7 +104,21 @@ final class Description {
         module.put("surefire", surefire);
         module.put("later_tests", laterTests);
         module.put("formatter", new StyleTools(project).formatter());
+        module.put("kotlin", ofKotlin(plan));
         return module;
+    }
+
+    private Map<String, Object> ofKotlin(List<MojoExecution> plan) throws Exception {
+        Map<String, Object> described = new LinkedHashMap<>();
+        for (String half : new String[] {"main", "test"}) {
+            List<MojoExecution> found =
+                    goals(plan, KotlinPlugin.ARTIFACT, half.equals("main") ? "compile" : "test-compile");
+            if (!found.isEmpty()) {
+                described.put(half, ofExecution(found.get(0)));
+                described.put("jars", kotlin.jars(session, found.get(0)));
+            }
+        }
+        return described.isEmpty() ? null : described;
     }
 
     /** An execution of the compiler may have source roots and a class folder of its own. */
@@ -106,6 +127,12 @@ final class Description {
         Build build = project.getBuild();
         addRoots(roots, build.getOutputDirectory(), project.getCompileSourceRoots());
         addRoots(roots, build.getTestOutputDirectory(), project.getTestCompileSourceRoots());
+        for (MojoExecution execution : goals(plan, KotlinPlugin.ARTIFACT, "compile")) {
+            addRoots(roots, build.getOutputDirectory(), new Parameters(session, execution).list("sourceDirs"));
+        }
+        for (MojoExecution execution : goals(plan, KotlinPlugin.ARTIFACT, "test-compile")) {
+            addRoots(roots, build.getTestOutputDirectory(), new Parameters(session, execution).list("sourceDirs"));
+        }
         for (MojoExecution execution : plan) {
             Parameters parameters = new Parameters(session, execution);
             String output = execution.getArtifactId().equals(COMPILER) ? parameters.text("outputDirectory") : null;
@@ -126,14 +153,19 @@ final class Description {
 
     private Map<String, Object> ofExecution(MojoExecution execution, String dependenciesParameter)
             throws Exception {
-        Parameters parameters = new Parameters(session, execution);
-        List<String> coordinates = parameters.coordinates(dependenciesParameter);
+        List<String> coordinates = new Parameters(session, execution).coordinates(dependenciesParameter);
+        Map<String, Object> described = ofExecution(execution);
+        described.put("libraries", ofLibraries(resolver.withDependencies(session, coordinates)));
+        return described;
+    }
+
+    private Map<String, Object> ofExecution(MojoExecution execution) throws Exception {
         Map<String, Object> described = new LinkedHashMap<>();
         described.put("plugin", execution.getArtifactId());
         described.put("id", execution.getExecutionId());
         described.put("version", String.valueOf(execution.getVersion()));
-        described.put("parameters", parameters.tree());
-        described.put("libraries", ofLibraries(resolver.withDependencies(session, coordinates)));
+        described.put("parameters", new Parameters(session, execution).tree());
+        described.put("libraries", new ArrayList<>());
         return described;
     }
 

@@ -14,6 +14,7 @@ import org.apache.maven.AbstractMavenLifecycleParticipant;
 import org.apache.maven.MavenExecutionException;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.lifecycle.LifecycleExecutor;
+import org.apache.maven.plugin.BuildPluginManager;
 import org.apache.maven.project.MavenProject;
 import org.apache.maven.project.ProjectDependenciesResolver;
 import org.apache.maven.toolchain.ToolchainManager;
@@ -34,6 +35,7 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
     private final LifecycleExecutor lifecycle;
     private final Resolver resolver;
     private final Toolchains toolchains;
+    private final KotlinPlugin kotlin;
     private final Suspension suspension = new Suspension();
     /** Taken before the build, in which a plugin may put a POM that it wrote in the place of the real one. */
     private BuildFiles files;
@@ -43,7 +45,8 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
             LifecycleExecutor lifecycle,
             ProjectDependenciesResolver dependencies,
             RepositorySystem repositories,
-            ToolchainManager toolchains)
+            ToolchainManager toolchains,
+            BuildPluginManager plugins)
             throws IOException {
         String file = System.getenv(REQUEST);
         this.request = file == null
@@ -52,6 +55,7 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
         this.lifecycle = lifecycle;
         this.resolver = new Resolver(dependencies, repositories);
         this.toolchains = new Toolchains(toolchains);
+        this.kotlin = new KotlinPlugin(plugins);
     }
 
     /** An empty answer tells a build that failed from a wrapper that never got Maven started. */
@@ -94,7 +98,7 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
         suspension.restore();
         Object answer;
         try {
-            Object description = new Description(session, lifecycle, resolver, toolchains).ofBuild(files);
+            Object description = new Description(session, lifecycle, resolver, toolchains, kotlin).ofBuild(files);
             answer = Collections.singletonMap("description", description);
         } catch (Exception obstacle) {
             String message = obstacle.getMessage();

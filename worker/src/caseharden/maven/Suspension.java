@@ -15,7 +15,7 @@ final class Suspension {
     private static final List<String> COMPILERS = Arrays.asList(
             "maven-compiler-plugin",
             "maven-resources-plugin",
-            "kotlin-maven-plugin",
+            KotlinPlugin.ARTIFACT,
             "scala-maven-plugin",
             "aspectj-maven-plugin");
 
