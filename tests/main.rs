@@ -21,6 +21,7 @@ mod judging;
 mod layers;
 mod map;
 mod maven;
+mod mcp;
 mod modules;
 mod operators;
 mod page;
@@ -33,6 +34,7 @@ mod selectors;
 mod serve;
 mod since;
 mod stability;
+mod stats;
 mod styles;
 mod writing;
 // Being public, the helpers that only `tests/full` uses do not count as dead here.

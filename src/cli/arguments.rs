@@ -16,14 +16,16 @@ use super::doctor::DoctorFlags;
 use super::flags::{OutputFlags, Place};
 use super::list::ListFlags;
 use super::map::QueryFlags;
+use super::mcp::McpFlags;
 use super::reject::RejectFlags;
 use super::report::ReportFlags;
 use super::run_flags::{GeneratorFlags, MutateFlags};
 use super::serve::ServeFlags;
 use super::show::ShowFlags;
+use super::stats::StatsFlags;
 
 /// The headings of `--help`. clap itself would list all commands under one.
-const GROUPS: [(&str, &[&str]); 4] = [
+const GROUPS: [(&str, &[&str]); 5] = [
     (
         "Every day",
         &["improve", "mutate", "check", "apply", "serve", "doctor"],
@@ -32,8 +34,9 @@ const GROUPS: [(&str, &[&str]); 4] = [
         "One generator",
         &["amplify", "extend", "concern", "compare"],
     ),
-    ("Review", &["list", "show", "reject", "report"]),
+    ("Review", &["list", "show", "reject", "report", "stats"]),
     ("Coverage", &["coverage", "map"]),
+    ("Tools", &["mcp"]),
 ];
 
 #[derive(Parser)]
@@ -79,10 +82,14 @@ pub enum Command {
     Reject(RejectFlags),
     /// Write a run as PIT's XML or CSV, as Stryker's report, as JSON, or as a page
     Report(ReportFlags),
+    /// Sum up runs: the funnel, the cost of a kept test, and acceptance by team
+    Stats(StatsFlags),
     /// Collect JaCoCo's coverage by origin, and show what each kind of testing adds
     Coverage(CoverageFlags),
     /// Build the call graph, and print the worst gaps or the calls around a method
     Map(QueryFlags),
+    /// Let a coding assistant page through gaps and have its tests judged, over MCP
+    Mcp(McpFlags),
 }
 
 impl Arguments {
@@ -124,6 +131,8 @@ impl Arguments {
             Command::Mutate(flags) => flags.run.suite.project.settings(&self.place),
             Command::Check(flags) => flags.suite.project.settings(&self.place),
             Command::Doctor(flags) => flags.suite.project.settings(&self.place),
+            Command::Mcp(flags) => flags.suite.project.settings(&self.place),
+            Command::Stats(_) => self.place.settings(),
             Command::Coverage(flags) => flags.project_settings(&self.place),
             Command::Map(QueryFlags { map, .. })
             | Command::Serve(ServeFlags { map, .. })

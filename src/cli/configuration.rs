@@ -18,7 +18,7 @@ use crate::project::decode_leniently;
 pub const FILE_NAME: &str = "caseharden.toml";
 const MAX_BYTES: u64 = 1 << 20;
 /// Between them, they take every flag with a twin.
-const WIDEST_COMMANDS: [&str; 3] = ["improve", "mutate", "map"];
+const WIDEST_COMMANDS: [&str; 4] = ["improve", "mutate", "map", "stats"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Twin {
@@ -83,6 +83,8 @@ const TWINS: &[(&str, Twin)] = &[
     ("entry-points", Twin::Value),
     ("critical", Twin::Value),
     ("include-jar", Twin::Value),
+    ("team", Twin::Value),
+    ("codeowners", Twin::Path),
     ("out", Twin::OutputPath),
     ("json", Twin::Value),
     ("quiet", Twin::Value),

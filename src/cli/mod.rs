@@ -18,6 +18,7 @@ mod exit;
 mod flags;
 mod list;
 mod map;
+mod mcp;
 mod model_flags;
 mod model_views;
 mod mutate_summary;
@@ -33,6 +34,8 @@ mod screen;
 mod serve;
 mod show;
 mod state;
+mod stats;
+mod stats_summary;
 mod stepping;
 mod suite_flags;
 mod summary;
@@ -72,6 +75,8 @@ fn execute(words: Vec<OsString>) -> Result<Status> {
         Command::Show(flags) => show::run(flags, place, &terminal),
         Command::Reject(flags) => reject::run(flags, place, &terminal),
         Command::Report(flags) => report::run(flags, place, &terminal),
+        Command::Stats(flags) => stats::run(flags, place, &terminal),
+        Command::Mcp(flags) => mcp::run(flags, place, &terminal),
         Command::Coverage(flags) => coverage::run(flags, place, &terminal),
         Command::Map(flags) => map::run(flags, place, &terminal),
         Command::Serve(flags) => serve::run(flags, place, &terminal),

@@ -9,6 +9,7 @@ mod adds;
 mod asserts;
 mod builds;
 mod change;
+mod consult;
 mod coverage;
 mod distinct;
 mod examination;
@@ -35,6 +36,7 @@ pub use self::adds::Rule;
 pub use self::asserts::asserts_something;
 use self::builds::{Built, Files};
 pub use self::change::{CompiledTest, FailsOnOpposite, Shown, tell_apart};
+pub use self::consult::{Advice, BuildError, Elsewhere, Origin};
 pub use self::coverage::{NewCoverage, NotingCoverage};
 pub use self::distinct::Distinct;
 pub use self::examination::{

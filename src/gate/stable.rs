@@ -1,7 +1,7 @@
 //! The stage `stable`: a candidate passes in fresh JVMs under other circumstances, shuffled among its
 //! class's other tests, draws on no chance, and neither breaks the tests around it nor is broken by them.
 
-mod chance;
+pub(super) mod chance;
 mod leftovers;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -8,6 +8,7 @@ mod census;
 mod check;
 mod compare;
 mod context;
+pub mod desk;
 mod dry_run;
 mod filters;
 mod loans;

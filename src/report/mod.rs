@@ -20,6 +20,7 @@ mod pit_reader;
 mod pit_xml;
 mod ranking;
 mod reach;
+mod stats;
 mod stryker;
 mod suspects;
 
@@ -40,5 +41,8 @@ pub use pit_csv::PIT_CSV_FILE;
 pub use pit_reader::{PitMutation, read_pit_report};
 pub use pit_xml::PIT_XML_FILE;
 pub use reach::{ModuleReach, REACH_FILE, Reach, ReachTest};
+pub use stats::{
+    AttemptFunnel, Attempts, Opinions, Passage, Runs, Spending, StageSum, Stats, Team,
+};
 pub use stryker::STRYKER_FILE;
 pub use suspects::SuspectEntry;

@@ -1,8 +1,9 @@
-//! The page and its API, served on loopback or saved as one file.
+//! The page and its API, served on loopback or saved as one file, and the server for assistants.
 
 mod access;
 mod answer;
 mod http;
+mod mcp;
 mod page;
 mod parameters;
 mod review;
@@ -12,6 +13,7 @@ mod site;
 mod snapshot;
 
 pub use http::Server;
+pub use mcp::serve_mcp;
 pub use page::HTML_FILE;
 pub use runs::EVENTS_VARIABLE;
 pub use site::Site;

@@ -89,7 +89,11 @@ impl Store {
     }
 
     pub fn run_dir(&self, id: u32) -> PathBuf {
-        self.dir.join("runs").join(id.to_string())
+        self.runs_dir().join(id.to_string())
+    }
+
+    pub fn runs_dir(&self) -> PathBuf {
+        self.dir.join("runs")
     }
 
     pub fn latest_dir(&self) -> PathBuf {

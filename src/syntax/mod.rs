@@ -9,6 +9,7 @@ mod escapes;
 mod find;
 mod formatted;
 mod furnish;
+mod helpers;
 mod imports;
 mod in_test;
 mod inputs;

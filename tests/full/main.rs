@@ -9,6 +9,7 @@ mod coverage;
 mod gradle;
 mod kotlin;
 mod maven;
+mod mcp;
 mod resuming;
 mod shop;
 mod style_tools;

@@ -1,5 +1,6 @@
 //! Copies a fixture, compiles it and runs the real binary on it.
 
+mod assistant;
 mod checking;
 mod fixture;
 mod gradle;
@@ -12,6 +13,7 @@ mod run;
 #[cfg(target_os = "linux")]
 mod running;
 
+pub use assistant::Assistant;
 pub use checking::{checked_test, lost_kills, verdicts};
 pub use fixture::{Fixture, copy_folder};
 pub use gradle::GradleProject;
