@@ -26,6 +26,7 @@ mod modules;
 mod operators;
 mod page;
 mod projects;
+mod providers;
 mod reports;
 mod resuming;
 mod review;

@@ -17,8 +17,8 @@ use crate::project::decode_leniently;
 
 pub const FILE_NAME: &str = "caseharden.toml";
 const MAX_BYTES: u64 = 1 << 20;
-/// Between them, they take every flag with a twin.
-const WIDEST_COMMANDS: [&str; 4] = ["improve", "mutate", "map", "stats"];
+/// Between them, they take every flag with a twin, and those that are refused by name.
+const WIDEST_COMMANDS: [&str; 5] = ["improve", "mutate", "map", "stats", "extend"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Twin {

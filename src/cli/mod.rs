@@ -53,6 +53,7 @@ use arguments::{Arguments, Command};
 use exit::Status;
 use run::Job;
 use terminal::Terminal;
+use user_configuration::UserConfiguration;
 
 pub fn main() -> ExitCode {
     exit::guard(|| execute(std::env::args_os().collect()))
@@ -60,6 +61,7 @@ pub fn main() -> ExitCode {
 
 fn execute(words: Vec<OsString>) -> Result<Status> {
     let arguments = Arguments::with_configuration(words)?;
+    UserConfiguration::withhold_its_key();
     let terminal = Terminal::new(&arguments.output);
     let place = &arguments.place;
     match &arguments.command {

@@ -43,25 +43,27 @@ impl TryFrom<String> for Allowed {
 }
 
 impl UserConfiguration {
-    /// The key that it names is withheld from builds, also by a command that asks no model.
+    /// Also for a command that asks no model. A faulty file is left to the commands that need it.
+    pub fn withhold_its_key() {
+        if let Some(variable) = Self::read().ok().and_then(|it| it.model_key_env) {
+            platform::mark_as_key(&variable);
+        }
+    }
+
     pub fn read() -> Result<Self> {
         let file = folder().map(|it| it.join("caseharden").join("config.toml"));
         let Some(file) = file.filter(|it| it.exists()) else {
             return Ok(Self::default());
         };
         let text = read_text_file(&file)?;
-        let read: Self = toml::from_str(&text).map_err(|error| {
+        toml::from_str(&text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             let line = text.bytes().take(offset).filter(|it| *it == b'\n').count() + 1;
             Failure::usage(
                 format!("{}:{line}: {}", file.display(), error.message()),
                 "Its keys are format-command, provider, model, model-url, model-command, model-key-env and allow, such as allow = [\"exec\"]. The others go in the project's caseharden.toml.",
             )
-        })?;
-        if let Some(variable) = &read.model_key_env {
-            platform::mark_as_key(variable);
-        }
-        Ok(read)
+        })
     }
 }
 

@@ -86,7 +86,9 @@ pub fn serve_if_warden() {
 
 fn start_warden(run: &str) -> io::Result<PipeWriter> {
     let (wardens_end, lifeline) = io::pipe()?;
-    Command::new(env::current_exe()?)
+    let mut warden = Command::new(env::current_exe()?);
+    super::withhold_keys(&mut warden);
+    warden
         .arg0(WARDEN_NAME)
         .arg(run)
         .current_dir("/")

@@ -8,6 +8,7 @@ mod contents;
 mod coverage;
 mod gradle;
 mod kotlin;
+mod llama;
 mod maven;
 mod mcp;
 mod resuming;

@@ -8,7 +8,9 @@ mod jacoco;
 #[path = "../../bench/jacoco_report.rs"]
 pub mod jacoco_report;
 mod libraries;
+pub mod llama;
 mod marked;
+pub mod model_server;
 mod run;
 #[cfg(target_os = "linux")]
 mod running;
