@@ -216,29 +216,33 @@ impl Server {
     }
 
     fn unreachable(&self, error: &Error) -> Setback {
-        let url = &self.endpoint.url;
-        // The server may still be working, and charging, so a second try could break a cap.
-        let is_slow = matches!(error, Error::Timeout(phase) if *phase != Timeout::Connect);
-        let (cause, next_step) = match is_slow {
-            true => (
+        let words = self.keys.quote(&error.to_string());
+        let (what, next_step, may_pass) = match error {
+            // The server may still be working, and charging, so a second try could break a cap.
+            Error::Timeout(phase) if *phase != Timeout::Connect => (
                 format!(
-                    "{url} gave no reply within {}",
+                    "gave no reply within {}",
                     format_duration(self.settings.timeout)
                 ),
                 "Raise --model-timeout, or lower --concurrency or --reply-tokens.",
+                false,
             ),
-            false => (
-                format!(
-                    "{url} does not answer: {}",
-                    self.keys.quote(&error.to_string())
-                ),
+            // The refusal of a certificate arrives as an error of input, with no kind of its own.
+            _ if words.contains("certificate") => (
+                format!("is not trusted: {words}"),
+                "Add its authority to the system's certificates. On Linux, SSL_CERT_FILE can name it.",
+                false,
+            ),
+            _ => (
+                format!("does not answer: {words}"),
                 "Check that the server is running, and that --model-url is its address.",
+                true,
             ),
         };
         Setback {
-            cause,
+            cause: format!("{} {what}", self.endpoint.url),
             next_step: next_step.to_owned(),
-            may_pass: !is_slow,
+            may_pass,
             asked_wait: None,
         }
     }
