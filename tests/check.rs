@@ -142,7 +142,7 @@ fn named_tests_are_judged_even_if_no_suite_is_left_without_them() {
     assert_eq!(report["tests"]["ran"], 0);
     assert_eq!(
         [&verdicts["doubles"], &verdicts["startsClosed"]],
-        ["catches", "adds-nothing"]
+        ["catches", "adds-coverage"]
     );
 }
 
