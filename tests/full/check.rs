@@ -28,6 +28,6 @@ fn good_and_bad_kotlin_tests_get_their_verdicts_and_lost_kills_are_named() {
     );
     assert_eq!(
         lost_kills(&report),
-        ["shop.TillTest#taxes: fun tax(amount: Int): Int = amount * 5"]
+        ["shop.TillTest#taxes: fun tax(amount: Int): Int = amount / 5 // one / becomes *"]
     );
 }
