@@ -96,19 +96,16 @@ impl AskingFlags {
             return Err(Failure::usage(cause, "Leave out --runner."));
         }
         let mut provider = self.provider.settings()?;
-        let mut models = provider.models();
+        // A role that no flag fills goes to the first model that is named for another.
+        let models = match roles.first().filter(|_| provider.names.is_empty()) {
+            Some(named) => vec![named.to_string()],
+            None => provider.models(),
+        };
         provider.names.extend(roles.iter().map(|it| it.to_string()));
         provider.check_limits()?;
         if !is_dry {
             provider.require_a_provider()?;
         }
-        models.extend(
-            roles
-                .first()
-                .filter(|_| models.is_empty())
-                .map(|it| it.to_string()),
-        );
-        models.extend(models.is_empty().then(|| "any".to_owned()));
         Ok(Settings {
             asking: Asking {
                 ensemble: Ensemble {

@@ -6,7 +6,6 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 
-use super::asserts::asserts_something;
 use super::stable::chance;
 use super::{CUT_SHORT, Candidate, Entrant, Gate, NewKills, Rule, builds, describe, passes};
 use crate::jvm::{Compiler, SourceText};
@@ -87,9 +86,7 @@ impl Gate<'_> {
         if let Some(reason) = elsewhere.objection(self, &alone[0])? {
             return Ok(Advice::Flaky(reason));
         }
-        let (module, test) = (self.lab.module(), &alone[0]);
-        let mut classes = test.runs_in.iter();
-        let asserts = classes.any(|it| asserts_something(module, &test.built.0, it, test.name()));
+        let asserts = self.lacks_a_check(&alone[0]).is_none();
         if asserts {
             let mut rule = NewKills::default();
             rule.open(self, gaps, stop)?;

@@ -214,6 +214,11 @@ impl<'a> Gate<'a> {
         let (objections, hazards) = passes::check(self.lab, &self.lineage, &mut entrants, stop)?;
         sift(self, Stage::Passes, &mut entrants, objections);
         sift(self, Stage::Safe, &mut entrants, hazards);
+        // One that was made from a test of the suite has the oracle's assertions.
+        let lacks = |it: &Entrant| (it.candidate.from.is_none()).then(|| self.lacks_a_check(it))?;
+        let objections = Vec::from_iter(entrants.iter().map(lacks));
+        sift(self, Stage::Adds, &mut entrants, objections);
+        self.funnel.reopen(Stage::Adds, entrants.len());
         let objections = rule.check(self.lab, &mut entrants, stop)?;
         sift(self, Stage::Adds, &mut entrants, objections);
 
@@ -232,6 +237,13 @@ impl<'a> Gate<'a> {
         }
         self.admitted.extend(entrants);
         Ok(refusals)
+    }
+
+    /// Such a test can still kill a mutant that throws, but no reviewer would know what it is for.
+    fn lacks_a_check(&self, test: &Entrant) -> Option<String> {
+        let (module, mut classes) = (self.lab.module(), test.runs_in.iter());
+        let asserts = classes.any(|it| asserts_something(module, &test.built.0, it, test.name()));
+        (!asserts).then(|| "it asserts nothing".to_owned())
     }
 
     pub fn has_admitted_any(&self) -> bool {

@@ -103,11 +103,16 @@ pub fn target_of(gap: MutantNo, session: &Session, differ: &mut Differ) -> Targe
     let (catalog, baseline) = (session.lab.catalog(), &session.baseline);
     let mutant = catalog.get(gap);
     let method = signature_label(&mutant.class, &mutant.method, &mutant.descriptor);
-    let fate = match (baseline.verdict(gap), baseline.covering(gap).first()) {
-        (Some(Verdict::Survived), Some(test)) => format!(
-            "Tests such as {} run it, and still pass",
-            baseline.tests()[*test].method
-        ),
+    // The test that is most about this code: one of its own class, that runs little else.
+    let covering = baseline.covering(gap).iter();
+    let nearest = covering.map(|it| &baseline.tests()[*it]).min_by_key(|it| {
+        let is_own = is_namesake(&it.declared_in, mutant.outermost_class());
+        (!is_own, it.reached.len())
+    });
+    let fate = match (baseline.verdict(gap), nearest) {
+        (Some(Verdict::Survived), Some(test)) => {
+            format!("Tests such as {} run it, and still pass", test.method)
+        }
         _ => "No test runs it".to_owned(),
     };
     let (line, change) = match differ.diff(catalog, gap) {
