@@ -156,8 +156,11 @@ impl Tokens<'_> {
     }
 
     fn marks_a_test(&self, at: usize) -> bool {
-        let name = self.annotation(at);
-        name.is_some_and(|name| TEST_ANNOTATIONS.contains(&self.word(name)))
+        let is_test = |name| TEST_ANNOTATIONS.contains(&self.word(name));
+        match self.starts_annotations(at) {
+            true => (at..self.after_group(at + 1).unwrap_or(at)).any(is_test),
+            false => self.annotation(at).is_some_and(is_test),
+        }
     }
 
     /// A type with a body ends with its opening brace, for now.

@@ -126,6 +126,11 @@ impl<'text> Tokens<'text> {
         Some(name)
     }
 
+    /// Kotlin's `@[Test Timeout(1)]`.
+    pub fn starts_annotations(&self, at: usize) -> bool {
+        self.word(at) == "@" && self.word(at + 1) == "["
+    }
+
     /// The first position from `at` on that holds neither an annotation nor a modifier.
     pub fn after_modifiers(&self, mut at: usize) -> usize {
         let own = match self.language {
@@ -140,6 +145,10 @@ impl<'text> Tokens<'text> {
                     None => return name + 1,
                 },
                 Some(name) => name + 1,
+                None if self.starts_annotations(at) => match self.after_group(at + 1) {
+                    Some(after) => after,
+                    None => return at + 1,
+                },
                 None if modifiers.any(|it| it == self.word(at)) => at + 1,
                 None => return at,
             };

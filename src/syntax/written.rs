@@ -15,7 +15,7 @@ use crate::failure::Failure;
 pub struct WrittenTest {
     /// The binary name of its class. Empty for a bare method.
     pub host: String,
-    /// As the JVM has it. Empty if the text is cut off before it.
+    /// Without backticks, as the JVM has it unless it is `internal`. Empty if the text is cut off before it.
     pub name: String,
     /// With its annotations and the comments that touch it, from column 0, with LF line ends.
     pub text: String,

@@ -68,7 +68,7 @@ internal class T(val x: Int = 1) : Base() {
 """"")
     }
 
-    @Test fun third() = runTest { val it = object : Runnable { override fun run() {} } }
+    @[Test Timeout(1)] fun third() = runTest { val it = object : Runnable { override fun run() {} } }
 
     companion object {
         const val LIMIT = 3

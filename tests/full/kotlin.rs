@@ -8,7 +8,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::compilers::compile_kotlin;
-use crate::support::{Fixture, GradleProject, Library, caseharden, run};
+use crate::support::{Fixture, GradleProject, Library, caseharden, run, verdicts};
 
 const MODEL: &str = "--model-command=sh replies/ask.sh";
 const EXTEND: [&str; 4] = ["extend", MODEL, "--prompt=targets", "--repairs=0"];
@@ -33,7 +33,7 @@ fn assert_both_faults_are_caught(report: &Value) {
 }
 
 #[test]
-fn maven_builds_the_kotlin_tests_that_were_applied() {
+fn maven_builds_the_kotlin_tests_that_were_applied_and_check_judges_others() {
     let project = Fixture::uncompiled("kotlin-tests", &[]);
     fs::remove_file(project.path("caseharden.toml")).unwrap();
     let before = format!("\u{feff}{}", project.read(TESTS).replace('\n', "\r\n"));
@@ -57,6 +57,18 @@ fn maven_builds_the_kotlin_tests_that_were_applied() {
     let mut maven = Command::new("mvn");
     (run(maven.current_dir(project.root()).args(["-B", "test"])).succeeds())
         .prints("Tests run: 4, Failures: 0");
+
+    project.write(TESTS, &before);
+    project.commit_as_main();
+    let added = "  @Test internal fun hidden() = assertEquals(1, euros(100))\n\
+        \n  @Test fun broken() = missing()\n\n  @Nested";
+    project.write(TESTS, before.replace("  @Nested", added));
+    let check = project.run(&["check", "--since=main", "--json"]);
+    let found = verdicts(&check.exits(1).json());
+    assert_eq!(
+        (&*found["hidden$till"], &*found["broken"]),
+        ("catches", "does-not-build")
+    );
 }
 
 #[test]
@@ -81,7 +93,8 @@ fn a_plain_classpath_takes_the_compiler_of_its_standard_library() {
     project.write("main/Till.kt", main.replace("@Open\n", "open "));
     project.write("test/Tills.kt", project.read(TESTS));
     compile_kotlin(&project, "out/main", "main");
-    compile_kotlin(&project, "out/test", "test");
+    project.write("arguments", "-Xfriend-paths=out/main test");
+    compile_kotlin(&project, "out/test", "@arguments");
 
     project.run(&EXTEND).succeeds();
     assert_kept(&project.report(), false);

@@ -90,8 +90,9 @@ pub fn cases(request: Request, sources: &TestSources, loaded: &Loaded) -> Result
     let (named, module) = (sources.choice.named, &sources.module);
     let mut cases: Vec<Case> = Vec::new();
     let mut add = |path: &Path, test: &WrittenTest, class: &str, mut runs_in: Vec<String>| {
+        let method = sources.family.jvm_name(&test.host, &test.name);
         // Overloads are run together.
-        if (cases.iter()).any(|it| it.entry.class == class && it.entry.method == test.name) {
+        if (cases.iter()).any(|it| it.entry.class == class && it.entry.method == method) {
             return;
         }
         let is_offered = !runs_in.is_empty();
@@ -104,7 +105,7 @@ pub fn cases(request: Request, sources: &TestSources, loaded: &Loaded) -> Result
                 && !module
                     .tests
                     .excluded_methods
-                    .contains(&(class.clone(), test.name.clone()))
+                    .contains(&(class.clone(), method.clone()))
         });
         let complaint = loaded.refused.get(&(test.host.clone(), test.name.clone()));
         let obstacle = runs_in.is_empty().then_some(match is_offered {
@@ -113,7 +114,7 @@ pub fn cases(request: Request, sources: &TestSources, loaded: &Loaded) -> Result
         });
         let entry = CheckedTest {
             class: class.to_owned(),
-            method: test.name.clone(),
+            method,
             file: relative_path(request.root, path),
             line: *test.lines.start(),
             verdict: complaint.map(|_| Finding::DoesNotBuild),

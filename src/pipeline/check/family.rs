@@ -45,6 +45,16 @@ impl Family {
         names
     }
 
+    /// What the JVM calls a method of the source. Kotlin ends an `internal` one in its module's name.
+    pub fn jvm_name(&self, host: &str, name: &str) -> String {
+        let methods = || self.0.get(host).into_iter().flat_map(|it| &it.methods);
+        let is_mangled = |it: &str| it.strip_prefix(name).is_some_and(|it| it.starts_with('$'));
+        let mut visible = methods().filter(|it| !it.is_private() && !it.is_synthetic());
+        let plain = methods().find(|it| *it.name == *name);
+        let found = plain.or_else(|| visible.find(|it| is_mangled(&it.name)));
+        found.map_or(name, |it| &it.name).to_owned()
+    }
+
     /// The classes that run the method as `host` declares it. The host comes first.
     pub fn classes_that_run(
         &self,

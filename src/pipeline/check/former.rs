@@ -59,7 +59,8 @@ pub fn tests(
     if !reframed.is_empty() {
         let users = sources.family.with_users(reframed);
         let is_judged = |host: &str, name: &str| {
-            (cases.iter()).any(|it| it.entry.class == host && it.entry.method == name)
+            let method = sources.family.jvm_name(host, name);
+            (cases.iter()).any(|it| it.entry.class == host && it.entry.method == method)
         };
         for test in sources.all()?.into_iter().flat_map(|(_, tests)| tests) {
             let is_affected = || {
@@ -75,7 +76,9 @@ pub fn tests(
     }
     // What such a test will kill is not known until it is mended.
     for case in cases.iter().filter(|it| it.entry.verdict.is_some()) {
-        wanted.remove(&(case.entry.class.clone(), case.entry.method.clone()));
+        wanted.retain(|(host, name)| {
+            *host != case.entry.class || sources.family.jvm_name(host, name) != case.entry.method
+        });
     }
     let mut former = Former::default();
     if wanted.is_empty() {
@@ -118,6 +121,7 @@ pub fn tests(
         }
         let mut runs_in = family.classes_that_run(&class, &method, &|it| filter.accepts(it));
         runs_in.retain(|it| !settings.scope.excluded_tests.match_any(it, &method));
+        let method = family.jvm_name(&class, &method);
         (former.tests).push(Examinee::new(&method, runs_in, Arc::clone(&compiled)));
         former.names.push((class, method));
     }

@@ -84,10 +84,21 @@ fn location(text: &str, locate: Locate) -> Option<SourceProblem> {
         message => message,
     };
     Some(SourceProblem {
-        file: locate(Path::new(&parts[1]))?,
+        file: locate(&path_in(&parts[1]))?,
         line: line.and_then(|it| it.as_str().parse().ok()).unwrap_or(0),
         message: message.to_string(),
     })
+}
+
+/// Kotlin prints a path as a URL.
+fn path_in(printed: &str) -> PathBuf {
+    let Some(url) = printed.strip_prefix("file://") else {
+        return printed.into();
+    };
+    let query = format!("={}", url.replace('+', "%2B").replace('&', "%26"));
+    let path = String::from_iter(form_urlencoded::parse(query.as_bytes()).map(|(_, it)| it));
+    let has_drive = cfg!(windows) && path.get(2..3) == Some(":");
+    path[usize::from(has_drive && path.starts_with('/'))..].into()
 }
 
 /// The first line of each run of changes in the diff that Spotless prints below a file's name.

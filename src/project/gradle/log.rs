@@ -42,12 +42,7 @@ pub fn source_problems(log: &str, locate: Locate) -> Vec<SourceProblem> {
 
 fn with_level(line: &str) -> (&'static str, String) {
     let ant = line.strip_prefix("[ant:checkstyle] ").unwrap_or(line);
-    let prefixes = [
-        ("[ERROR] ", "ERROR"),
-        ("[WARN] ", "WARN"),
-        ("e: file://", "ERROR"),
-        ("e: ", "ERROR"),
-    ];
+    let prefixes = [("[ERROR] ", "ERROR"), ("[WARN] ", "WARN"), ("e: ", "ERROR")];
     for (prefix, level) in prefixes {
         if let Some(text) = ant.strip_prefix(prefix) {
             return (level, text.to_owned());

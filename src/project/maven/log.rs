@@ -94,8 +94,15 @@ mod tests {
 
     #[test]
     fn kotlins_errors_are_read() {
-        let log = "[ERROR] /p/A.kt: (7, 9) Unresolved reference: x\n";
-        assert_eq!(problems(log), ["/p/A.kt:7 Unresolved reference: x"]);
+        let log = "[ERROR] /p/A.kt: (7, 9) Unresolved reference: x\n\
+            [ERROR] file:///caf%C3%A9%20+%20a=b/B.kt:14:39 Syntax error\n";
+        assert_eq!(
+            problems(log),
+            [
+                "/p/A.kt:7 Unresolved reference: x",
+                "/café + a=b/B.kt:14 Syntax error"
+            ]
+        );
     }
 
     #[test]

@@ -68,6 +68,7 @@ public final class Extension extends AbstractMavenLifecycleParticipant {
 
     @Override
     public void afterProjectsRead(MavenSession session) throws MavenExecutionException {
+        session.getProjects().forEach(KotlinPlugin::doWithoutDaemon);
         if (isTask("test")) {
             new NarrowedBuild(request).applyTo(session);
         } else if (isTask("format")) {

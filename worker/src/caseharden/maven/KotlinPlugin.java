@@ -10,8 +10,9 @@ import org.apache.maven.plugin.BuildPluginManager;
 import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.plugin.PluginManagerException;
 import org.apache.maven.plugin.PluginResolutionException;
+import org.apache.maven.project.MavenProject;
 
-/** Where the Kotlin plugin has its compiler. */
+/** Where the Kotlin plugin has its compiler, and where that runs. */
 final class KotlinPlugin {
     static final String ARTIFACT = "kotlin-maven-plugin";
 
@@ -19,6 +20,11 @@ final class KotlinPlugin {
 
     KotlinPlugin(BuildPluginManager plugins) {
         this.plugins = plugins;
+    }
+
+    /** It would outlive the build. */
+    static void doWithoutDaemon(MavenProject project) {
+        project.getProperties().setProperty("kotlin.compiler.daemon", "false");
     }
 
     /** All that Maven runs the plugin with. None if they cannot be had, which matters only to new Kotlin tests. */
