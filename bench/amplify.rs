@@ -1,19 +1,17 @@
-//! Times `amplify` from a cold start, then has git, Maven and PIT check what it claims.
+//! Times `amplify` or `improve` from a cold start, then has git, Maven and PIT check what it claims.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
-use serde::Deserialize;
-use serde_json::Value;
 
 use crate::agreement::{Statuses, is_detected_by_pit};
-use crate::figures::{Spread, share};
+use crate::figures::share;
 use crate::pit::Pit;
-use crate::subject::{STATE, Setup, read_json};
-use crate::verdicts::{Identity, Mutant};
+use crate::proposals::{self, Report, RunArguments};
+use crate::subject::{STATE, Setup};
+use crate::verdicts::Identity;
 
 #[derive(Args)]
 pub struct Options {
@@ -23,17 +21,15 @@ pub struct Options {
     /// Keep PIT's score and time from an earlier run in the same folder, if its operators and cores were the same.
     #[arg(long)]
     reuse_pit: bool,
-    /// Also have PIT measure the gain on these operators, which amplify is not told of.
+    /// Also have PIT measure the gain on these operators, which the run is not told of.
     #[arg(long, value_name = "LIST")]
     unaimed: Option<String>,
+    #[command(flatten)]
+    run: RunArguments,
 }
 
-fn items(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
-}
-
-pub fn compare(options: &Options) -> Result<()> {
-    let subject = &options.setup.prepare(&options.project)?;
+pub fn compare(options: &Options, generator: &str) -> Result<()> {
+    let subject = &mut options.setup.prepare(&options.project)?;
     let pit = Pit::resolve(subject)?;
     let before = pit.score(subject, None, options.reuse_pit)?;
     let unaimed = options.unaimed.as_deref();
@@ -42,72 +38,25 @@ pub fn compare(options: &Options) -> Result<()> {
         .transpose()?;
     // With no stored model, the time includes asking Maven for one.
     fs::remove_dir_all(subject.dir.join(STATE))?;
-    let cost = subject.measure(
-        subject
-            .caseharden("amplify")
-            .args(["--max-proposals", "all", "-v"]),
-        "amplify",
-    )?;
-    let report: Value = read_json(&subject.latest("report.json"))?;
-    let proposals: Vec<&Value> = items(&report["proposals"]).collect();
+    let mut command = subject.caseharden(generator);
+    command.args(["--max-proposals", "all", "-v"]);
+    let cost = subject.measure(command.args(&options.run.arguments), generator)?;
+    let report = Report::latest(subject)?;
     println!("PIT, scoring the suite  {}{}", before.cost, before.note());
-    println!("amplify, with its gate  {cost}");
-    println!(
-        "PIT's time over ours    {:.1}",
-        before.cost.seconds / cost.seconds
-    );
-    println!(
-        "Proposals               {}, and {} dropped late",
-        proposals.len(),
-        items(&report["dropped"]).count()
-    );
-    ensure!(report["complete"] == true, "the run was cut short");
-    ensure!(!proposals.is_empty(), "there is no patch to check");
+    println!("{generator}, with its gate  {cost}");
+    let ratio = before.cost.seconds / cost.seconds;
+    println!("PIT's time over ours    {ratio:.1}");
+    println!("Our time over PIT's     {:.2}", ratio.recip());
+    report.describe()?;
 
-    let median = |count: fn(&str) -> usize| {
-        let texts = proposals
-            .iter()
-            .filter_map(|it| it["addition"]["text"].as_str());
-        Spread::of(texts.map(|it| count(it) as f64)).median
-    };
-    println!(
-        "The median proposal     {} statements, {} of them assertions",
-        median(|it| statements(it).count()),
-        median(assertions)
-    );
-
-    let patch = subject.latest("tests.patch");
-    let removes = |line: &&[u8]| line.starts_with(b"-") && !line.starts_with(b"--- ");
-    ensure!(
-        !fs::read(&patch)?
-            .split(|it| *it == b'\n')
-            .any(|it| removes(&it)),
-        "the patch removes lines"
-    );
-    subject.measure(subject.command("git").arg("apply").arg(&patch), "apply")?;
-    subject.measure(
-        subject
-            .command("mvn")
-            .args(["-B", "test"])
-            .args(&subject.build_args),
-        "mvn-test",
-    )?;
+    proposals::apply(subject)?;
+    subject.measure(subject.maven().arg("test"), "mvn-test")?;
     println!("The patch               only adds lines, applies, and `mvn test` is green");
 
-    let ids: BTreeSet<&str> = proposals
-        .iter()
-        .flat_map(|it| items(&it["kills"]))
-        .filter_map(Value::as_str)
-        .collect();
-    let claimed = items(&report["mutants"]["items"])
-        .filter(|it| it["id"].as_str().is_some_and(|id| ids.contains(id)));
-    let claimed = claimed.map(|it| Ok(Mutant::deserialize(it)?.identity()));
-    let claimed: Vec<Identity> = claimed.collect::<Result<_>>()?;
-
-    let methods: Vec<&str> = proposals
-        .iter()
-        .filter_map(|it| it["addition"]["name"].as_str())
-        .collect();
+    let claimed = report.claimed();
+    let methods = Vec::from_iter(report.proposals.iter().map(|it| &it.addition.name[..]));
+    // The classes that the patch adds must be among PIT's tests.
+    subject.add_test_classes(report.hosts());
     let after = pit.referee(subject, &before.statuses, &claimed, &methods, None)?;
 
     let status = |statuses: &Statuses, mutant: &Identity| {
@@ -178,18 +127,4 @@ pub fn compare(options: &Options) -> Result<()> {
         );
     }
     Ok(())
-}
-
-/// The printer ends each statement, and nothing else, with a semicolon and a line end.
-fn statements(test: &str) -> impl Iterator<Item = &str> {
-    test.split_inclusive(";\n").filter(|it| it.ends_with(";\n"))
-}
-
-fn assertions(test: &str) -> usize {
-    let checks = |it: &&str| {
-        ["assert", "verify", "fail("]
-            .iter()
-            .any(|word| it.contains(word))
-    };
-    statements(test).filter(checks).count()
 }

@@ -8,11 +8,10 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::Value;
 
+use crate::jacoco::{Jacoco, VERSION};
 use crate::jacoco_report::{self, Counts, differences, differences_of_table};
 use crate::subject::{Setup, Subject};
 
-const VERSION: &str = "0.8.16";
-const COPY_ARTIFACT: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy";
 const DIFFERENCES_SHOWN: usize = 10;
 
 #[derive(Args)]
@@ -28,7 +27,7 @@ pub struct Options {
 
 struct Trial {
     subject: Subject,
-    referee: PathBuf,
+    referee: Jacoco,
     differences: usize,
 }
 
@@ -39,7 +38,7 @@ pub fn compare(options: &Options) -> Result<()> {
         named => named.to_vec(),
     };
     let mut trial = Trial {
-        referee: fetch(&subject, "cli", "nodeps")?,
+        referee: Jacoco::resolve(&subject)?,
         subject,
         differences: 0,
     };
@@ -84,44 +83,15 @@ fn halves(subject: &Subject) -> Result<Vec<String>> {
     Ok(vec![half(0), half(1)])
 }
 
-fn maven(subject: &Subject) -> Command {
-    let mut maven = subject.command("mvn");
-    maven.arg("-B").args(&subject.build_args);
-    maven
-}
-
-fn fetch(subject: &Subject, part: &str, classifier: &str) -> Result<PathBuf> {
-    let jar = format!("org.jacoco.{part}-{VERSION}-{classifier}.jar");
-    let jar = subject.work.join(jar);
-    if !jar.exists() {
-        let artifact =
-            format!("-Dartifact=org.jacoco:org.jacoco.{part}:{VERSION}:jar:{classifier}");
-        let mut maven = maven(subject);
-        maven.current_dir(&subject.work);
-        maven.args([COPY_ARTIFACT, &artifact, "-DoutputDirectory=."]);
-        subject.measure(&mut maven, "fetch-jacoco")?;
-    }
-    Ok(jar)
-}
-
 impl Trial {
     /// The data comes from the project's own build and JaCoCo's own agent.
     fn measure(&self, selections: &[String]) -> Result<Vec<PathBuf>> {
-        let agent = fetch(&self.subject, "agent", "runtime")?;
         let mut files = Vec::new();
         for (index, tests) in selections.iter().enumerate() {
             let file = self.subject.work.join(format!("tests-{index}.exec"));
-            std::fs::write(&file, [])?;
-            let option = format!(
-                "\"-javaagent:{}=destfile={}\"",
-                agent.display(),
-                file.display()
-            );
-            let mut maven = maven(&self.subject);
-            maven.env("JAVA_TOOL_OPTIONS", option).args([
-                "test",
+            let mut maven = self.referee.maven_test(&self.subject, &file)?;
+            maven.args([
                 &format!("-Dtest={tests}"),
-                "-Djacoco.skip=true",
                 "-Dmaven.test.failure.ignore=true",
                 "-Dsurefire.failIfNoSpecifiedTests=false",
             ]);
@@ -133,20 +103,7 @@ impl Trial {
     }
 
     fn referee_report(&self, data: &[PathBuf], report: &Path) -> Result<Counts> {
-        let mut java = self.subject.command("java");
-        java.arg("-jar").arg(&self.referee).arg("report").args(data);
-        let folders = self.subject.modules.iter().flat_map(|it| &it.classes);
-        for folder in folders.filter(|it| it.exists()) {
-            java.arg("--classfiles").arg(folder);
-        }
-        (self.subject).measure(java.arg("--xml").arg(report), "jacoco")?;
-        let counts = jacoco_report::read(report)?;
-        let whole = counts.get(&(String::new(), "instruction".to_owned()));
-        ensure!(
-            whole.is_some_and(|it| it.1 > 0),
-            "the tests covered nothing"
-        );
-        Ok(counts)
+        self.referee.report(&self.subject, data, report)
     }
 
     fn coverage(&self, subcommand: &str) -> Command {

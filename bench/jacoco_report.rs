@@ -56,6 +56,24 @@ fn place_of(node: Node) -> String {
     parts.join(" > ")
 }
 
+/// Covered and all, summed over the classes whose binary names, such as `a.b.C$D`, are counted.
+pub fn covered_in_classes(
+    counts: &Counts,
+    kind: &str,
+    is_counted: impl Fn(&str) -> bool,
+) -> (usize, usize) {
+    let (mut covered, mut all) = (0, 0);
+    for ((place, its_kind), count) in counts {
+        let innermost = place.rsplit(" > ").next();
+        let class = innermost.and_then(|it| it.strip_prefix("class "));
+        if its_kind == kind && class.is_some_and(|it| is_counted(&it.replace('/', "."))) {
+            covered += count.1 as usize;
+            all += (count.0 + count.1) as usize;
+        }
+    }
+    (covered, all)
+}
+
 pub fn differences(ours: &Counts, theirs: &Counts) -> Vec<String> {
     let keys = BTreeSet::from_iter(ours.keys().chain(theirs.keys()));
     let differing = keys.into_iter().filter(|it| ours.get(it) != theirs.get(it));

@@ -8,14 +8,19 @@ mod check;
 mod compare;
 mod counters;
 mod edits;
+mod evosuite;
 mod figures;
 mod floor;
+mod generate;
+mod jacoco;
 mod jacoco_report;
 mod mapping;
 mod measure;
+mod memory;
 mod mutate;
 mod pit;
 mod process_tree;
+mod proposals;
 mod recall;
 mod run;
 mod scaling;
@@ -44,6 +49,14 @@ struct Arguments {
 enum Comparison {
     /// `amplify` against the time that PIT takes to score the suite, with PIT as referee of its kills.
     Amplify(amplify::Options),
+    /// As `amplify`, for `improve` with no model.
+    Improve(amplify::Options),
+    /// `generate` on one core with the project's tests removed, measured by JaCoCo and PIT.
+    Generate(generate::Options),
+    /// `generate` against EvoSuite: the branch coverage of single classes, counted by JaCoCo.
+    Evosuite(evosuite::Options),
+    /// Resident memory in each minute of one long search.
+    Memory(memory::Options),
     /// `mutate` against PIT: time, memory, the floor, and every disagreement.
     Mutate(mutate::Options),
     /// `check` on a change that adds ten tests, against the time of `mvn test`.
@@ -85,7 +98,11 @@ fn main() -> ExitCode {
 
 fn compare(comparison: Comparison) -> Result<()> {
     match comparison {
-        Comparison::Amplify(options) => amplify::compare(&options),
+        Comparison::Amplify(options) => amplify::compare(&options, "amplify"),
+        Comparison::Improve(options) => amplify::compare(&options, "improve"),
+        Comparison::Generate(options) => generate::compare(&options),
+        Comparison::Evosuite(options) => evosuite::compare(&options),
+        Comparison::Memory(options) => memory::compare(&options),
         Comparison::Mutate(options) => mutate::compare(&options),
         Comparison::Check(options) => check::compare(&options),
         Comparison::Edits(options) => edits::compare(&options),
@@ -96,8 +113,10 @@ fn compare(comparison: Comparison) -> Result<()> {
         Comparison::Counters(options) => counters::compare(&options),
         Comparison::Recall(options) => recall::compare(&options),
         Comparison::Mapping(options) => mapping::compare(&options),
-        Comparison::Prepare { projects, setup } => projects
-            .iter()
-            .try_for_each(|project| pit::Pit::resolve(&setup.prepare(project)?).map(drop)),
+        Comparison::Prepare { projects, setup } => projects.iter().try_for_each(|project| {
+            let subject = setup.prepare(project)?;
+            jacoco::Jacoco::resolve(&subject)?;
+            pit::Pit::resolve(&subject).map(drop)
+        }),
     }
 }

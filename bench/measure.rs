@@ -63,7 +63,7 @@ fn watch(command: &mut Command) -> Result<(ExitStatus, Duration, Memory)> {
     thread::spawn(move || ended.send((child.wait(), started.elapsed())));
     loop {
         match ending.recv_timeout(BETWEEN_SAMPLES) {
-            Err(RecvTimeoutError::Timeout) => memory.sample(),
+            Err(RecvTimeoutError::Timeout) => _ = memory.sample(),
             ended => {
                 let (status, time) = ended?;
                 return Ok((status?, time, memory));

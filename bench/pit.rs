@@ -96,9 +96,7 @@ impl Pit {
                 if record_file.exists() {
                     fs::remove_file(&record_file)?;
                 }
-                let module = subject.only_module()?;
-                let classes = module.classes.iter().flat_map(|it| top_level_classes(it));
-                let mut command = self.command(subject, name, &classes.collect())?;
+                let mut command = self.command(subject, name, &subject.top_level_classes())?;
                 command.args(operators.iter().flat_map(|it| ["--mutators", it]));
                 let cost = subject.measure(&mut command, name)?;
                 let operators = operators.map(str::to_owned);
@@ -118,6 +116,13 @@ impl Pit {
             statuses: statuses(subject, name)?,
             is_reused: reused.is_some(),
         })
+    }
+
+    /// The whole suite against some top-level classes and their nested ones.
+    pub fn judge(&self, subject: &Subject, classes: &BTreeSet<String>) -> Result<Statuses> {
+        let mut command = self.command(subject, "pit-after", classes)?;
+        subject.measure(&mut command, "pit-after")?;
+        statuses(subject, "pit-after")
     }
 
     /// Only some test methods, against the methods that hold some mutants.
@@ -205,15 +210,6 @@ impl Pit {
             .arg(subject.work.join(name));
         Ok(command)
     }
-}
-
-fn top_level_classes(folder: &Path) -> Vec<String> {
-    let files = walkdir::WalkDir::new(folder).into_iter().flatten();
-    let names = files.filter_map(|file| {
-        let relative = file.path().strip_prefix(folder).ok()?.to_str()?;
-        Some(relative.strip_suffix(".class")?.replace(['/', '\\'], "."))
-    });
-    names.filter(|name| !name.contains(['$', '-'])).collect()
 }
 
 fn statuses(subject: &Subject, name: &str) -> Result<Statuses> {

@@ -25,7 +25,8 @@ impl Memory {
         }
     }
 
-    pub fn sample(&mut self) {
+    /// Returns the kilobytes that the tree holds now.
+    pub fn sample(&mut self) -> u64 {
         let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
         let alive = entries.filter_map(|it| it.file_name().to_str()?.parse().ok());
         self.is_member = alive.map(|pid| (pid, self.includes(pid))).collect();
@@ -33,6 +34,12 @@ impl Memory {
         let resident = members.filter_map(|(pid, _)| status(*pid, "VmRSS:")).sum();
         self.tree_kilobytes = self.tree_kilobytes.max(resident);
         self.root_kilobytes = status(self.root, "VmHWM:").unwrap_or(self.root_kilobytes);
+        resident
+    }
+
+    /// The kilobytes that the first process holds now.
+    pub fn root_now(&self) -> u64 {
+        status(self.root, "VmRSS:").unwrap_or(0)
     }
 
     fn includes(&self, pid: u64) -> bool {

@@ -64,7 +64,7 @@ pub fn compare(options: &Options) -> Result<()> {
         !report.proposals.is_empty(),
         "the latest run has no proposal"
     );
-    let mut subject = options.setup.prepare(&options.project)?;
+    let mut subject = options.setup.copy(&options.project)?;
     subject.measure(
         subject
             .reviewing("apply")

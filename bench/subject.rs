@@ -1,6 +1,6 @@
 //! A built copy of the project under measurement.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -67,6 +67,13 @@ struct Findings {
 
 impl Setup {
     pub fn prepare(&self, project: &Path) -> Result<Subject> {
+        let mut subject = self.copy(project)?;
+        subject.compile()?;
+        Ok(subject)
+    }
+
+    /// It has no modules until it is compiled.
+    pub fn copy(&self, project: &Path) -> Result<Subject> {
         let find = |path: &Path| {
             dunce::canonicalize(path).with_context(|| format!("cannot find {}", path.display()))
         };
@@ -80,7 +87,7 @@ impl Setup {
             "{} would overlap the project: name another --work folder",
             work.display()
         );
-        let mut subject = Subject {
+        let subject = Subject {
             name: name.to_string_lossy().into_owned(),
             dir: work.join("project"),
             work,
@@ -89,7 +96,6 @@ impl Setup {
             binary,
         };
         copy_afresh(&project, &subject.dir)?;
-        subject.compile()?;
         Ok(subject)
     }
 }
@@ -127,6 +133,60 @@ impl Subject {
         self.modules = serde_json::from_slice::<Findings>(&doctor.stdout)?.modules;
         Ok(())
     }
+
+    /// Removes the tests' sources and classes, and all that caseharden has learnt of the project.
+    pub fn remove_tests(&mut self) -> Result<()> {
+        self.remove_compiled_tests()?;
+        for folder in self.modules.iter().flat_map(|it| &it.test_sources) {
+            self.remove(folder)?;
+        }
+        for module in &mut self.modules {
+            module.tests.classes.clear();
+        }
+        self.remove(&self.dir.join(STATE))
+    }
+
+    pub fn remove_compiled_tests(&self) -> Result<()> {
+        let mut folders = self.modules.iter().flat_map(|it| &it.test_classes);
+        folders.try_for_each(|it| self.remove(it))
+    }
+
+    fn remove(&self, folder: &Path) -> Result<()> {
+        let Ok(folder) = dunce::canonicalize(folder) else {
+            return Ok(());
+        };
+        let mut main = (self.modules.iter()).flat_map(|it| it.sources.iter().chain(&it.classes));
+        ensure!(
+            folder.starts_with(&self.dir) && !main.any(|it| it.starts_with(&folder)),
+            "cannot remove the tests: {} is outside the project, or holds its code too",
+            folder.display()
+        );
+        Ok(fs::remove_dir_all(folder)?)
+    }
+
+    /// Tells PIT of test classes that a patch may have added, with no further run of `doctor`.
+    pub fn add_test_classes<'a>(&mut self, names: impl Iterator<Item = &'a str>) {
+        if let [module] = &mut self.modules[..] {
+            module.tests.classes.extend(names.map(str::to_owned));
+        }
+    }
+
+    pub fn class_folders(&self) -> impl Iterator<Item = &PathBuf> {
+        let folders = self.modules.iter().flat_map(|it| &it.classes);
+        folders.filter(|it| it.exists())
+    }
+
+    pub fn top_level_classes(&self) -> BTreeSet<String> {
+        let names = self.class_folders().flat_map(|folder| {
+            let files = walkdir::WalkDir::new(folder).into_iter().flatten();
+            files.filter_map(move |file| {
+                let relative = file.path().strip_prefix(folder).ok()?.to_str()?;
+                Some(relative.strip_suffix(".class")?.replace(['/', '\\'], "."))
+            })
+        });
+        names.filter(|name| !name.contains(['$', '-'])).collect()
+    }
+
     pub fn only_module(&self) -> Result<&Module> {
         match &self.modules[..] {
             [module] => Ok(module),
@@ -145,6 +205,12 @@ impl Subject {
         let mut command = self.command(&self.binary);
         command.arg(subcommand).arg("--project").arg(&self.dir);
         command
+    }
+
+    pub fn maven(&self) -> Command {
+        let mut maven = self.command("mvn");
+        maven.arg("-B").args(&self.build_args);
+        maven
     }
 
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
@@ -191,6 +257,11 @@ impl Subject {
 pub fn read_json<T: DeserializeOwned>(file: &Path) -> Result<T> {
     let unreadable = || format!("cannot read {}", file.display());
     serde_json::from_slice(&fs::read(file).with_context(unreadable)?).with_context(unreadable)
+}
+
+/// The top-level class of a binary name.
+pub fn outermost(class: &str) -> &str {
+    class.split('$').next().unwrap_or(class)
 }
 
 pub fn cores() -> usize {

@@ -8,6 +8,7 @@ pub mod edits {
 }
 pub mod figures;
 pub mod floor;
+pub mod jacoco_report;
 pub mod measure;
 pub mod process_tree;
 pub mod verdicts;
@@ -74,6 +75,30 @@ fn the_floor_counts_the_suite_twice_and_only_the_survivors_tests() {
         (10.0 + 5.0 + 1.0) / 2.0
     );
     assert!(reach.floor_seconds(&run(&[("d", "survived")]), 2).is_err());
+}
+
+#[test]
+fn coverage_is_summed_over_classes_and_not_again_over_their_methods_or_files() {
+    let counter = |kind, missed, covered| {
+        format!("<counter type='{kind}' missed='{missed}' covered='{covered}'/>")
+    };
+    let [outer, nested] = [counter("BRANCH", 1, 3), counter("BRANCH", 2, 4)];
+    let lines = counter("LINE", 9, 9);
+    let xml = format!(
+        "<report name='r'><package name='a/b'>
+           <class name='a/b/C'><method name='f' desc='()V'>{outer}</method>{outer}{lines}</class>
+           <class name='a/b/C$D'>{nested}</class>
+           <sourcefile name='C.java'>{outer}</sourcefile>{outer}
+         </package>{outer}</report>"
+    );
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, xml).unwrap();
+    let counts = jacoco_report::read(file.path()).unwrap();
+    let branches = |is_counted: fn(&str) -> bool| {
+        jacoco_report::covered_in_classes(&counts, "branch", is_counted)
+    };
+    assert_eq!(branches(|_| true), (7, 10));
+    assert_eq!(branches(|it| it == "a.b.C"), (3, 4));
 }
 
 #[test]
