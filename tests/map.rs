@@ -1,6 +1,7 @@
 //! The call graph: its edges, its queries and its formats.
 
 mod archives;
+mod blocked;
 mod gaps;
 
 use std::collections::BTreeSet;

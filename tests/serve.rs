@@ -319,3 +319,19 @@ fn a_run_is_watched_and_its_proposals_are_decided_on() {
     served.ask("DELETE", "run", "");
     assert!(comes_true(|| served.get("run")["run"]["state"] == "stopped"));
 }
+
+#[test]
+fn blocked_code_is_listed_and_marked_in_its_source() {
+    let project = Fixture::new("behind-barriers", &[Library::Junit4]);
+    let served = Served::start(&project, &[]);
+    assert_eq!(served.get("overview")["blocked"], 3);
+    let list = served.get("blocked?q=Stock");
+    assert_eq!(
+        json!([list["total"], list["blocked"][0]["line"]]),
+        json!([1, 7])
+    );
+    assert_eq!(
+        served.get("source?class=depot.Stock")["blocked"],
+        list["blocked"]
+    );
+}

@@ -189,6 +189,10 @@ impl ClassFile {
         self.access & ABSTRACT != 0
     }
 
+    pub fn is_final(&self) -> bool {
+        self.access & FINAL != 0
+    }
+
     pub fn is_interface(&self) -> bool {
         self.access & INTERFACE != 0
     }

@@ -28,5 +28,5 @@ pub use frames::Frame;
 pub use instruction::{Instruction, Operand, Switch};
 pub use names::{method_label, package_of, signature_label, simple_name};
 pub use pool::{Literal, Member, PoolWriter};
-pub use simulate::frames_before;
+pub use simulate::{fixed_effect, frames_before};
 pub use splice::{Edit, Step, splice, straight_code};

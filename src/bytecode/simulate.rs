@@ -46,7 +46,7 @@ pub fn frames_before(
 
 /// For an instruction that its opcode describes in full: the slots that it pops, and the
 /// descriptor of what it pushes.
-fn fixed_effect(opcode: u8) -> Option<(usize, &'static str)> {
+pub fn fixed_effect(opcode: u8) -> Option<(usize, &'static str)> {
     // Arithmetic comes in runs of int, long, float and double, and bit operations in pairs.
     let numeric = |index: u8| ["I", "J", "F", "D"][usize::from(index)];
     let slots = |descriptor: &str| 1 + usize::from(descriptor::is_wide(descriptor));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::blocked::Blocked;
 use super::graph::Outcome;
 use crate::coverage::{LineFigures, MethodFigures};
 
@@ -18,6 +19,8 @@ pub enum BlockerKind {
     Exception,
     /// No test runs the entry point.
     Entry,
+    /// A condition that no search can invert, or a call that none can make succeed.
+    Blocked,
 }
 
 #[derive(Serialize)]
@@ -28,6 +31,26 @@ pub struct Blocker {
     pub class: String,
     pub line: u32,
     pub code: Option<String>,
+}
+
+impl Blocker {
+    /// Blocked code in its method explains more, unless the tests turn away before they get there.
+    pub fn or_blocked(self, blocked: Option<&Blocked>) -> Self {
+        let is_explained = |it: &&Blocked| match self.kind {
+            BlockerKind::Condition => it.id == self.id && u32::from(it.line) == self.line,
+            BlockerKind::Exception => it.id == self.id,
+            _ => false,
+        };
+        match blocked.filter(is_explained) {
+            Some(blocked) => Self {
+                kind: BlockerKind::Blocked,
+                line: blocked.line.into(),
+                code: blocked.code.clone(),
+                ..self
+            },
+            None => self,
+        }
+    }
 }
 
 /// A method that has run.

@@ -7,6 +7,7 @@ use anyhow::Result;
 use fixedbitset::FixedBitSet;
 use serde::Serialize;
 
+use super::blocked::Blocked;
 use super::blockers::{Blocker, BlockerKind, Ways};
 use super::changes::{Change, Changes};
 use super::graph::{EdgeKind, Node};
@@ -49,6 +50,8 @@ pub struct Gap {
     pub change: Option<Change>,
     pub path: Vec<Step>,
     pub blocker: Option<Blocker>,
+    /// On the path, or in the method itself.
+    pub blocked: Option<Blocked>,
 }
 
 #[derive(Default, Serialize)]
@@ -142,6 +145,11 @@ impl Map {
                 state: painter.of_method(*method)?.state,
             });
         }
+        let on_the_way = stages
+            .iter()
+            .filter_map(|(it, onward)| Some((*it, Some(onward.as_ref()?.1))));
+        let blocked = self.blocked_on(on_the_way.chain([(node, None)]), painter)?;
+        let blocker = self.blocker(node, &stages, ranking, painter)?;
         Ok(Gap {
             rank,
             crap: shown.coverage.counters.map(|it| {
@@ -157,7 +165,8 @@ impl Map {
             methods_behind: ranking.behind[place],
             critical: self.critical[place],
             entry_points: self.entry_points_of(node),
-            blocker: self.blocker(node, &stages, ranking, painter)?,
+            blocker: blocker.map(|it| it.or_blocked(blocked.as_ref())),
+            blocked,
             path,
         })
     }

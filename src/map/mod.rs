@@ -1,6 +1,7 @@
 //! The map: a program's call graph, with complexity, coverage and mutants on it.
 
 mod analysis;
+mod blocked;
 mod blockers;
 mod changes;
 mod gaps;
@@ -21,6 +22,7 @@ use fixedbitset::FixedBitSet;
 use serde::Serialize;
 
 pub use analysis::{Algorithm, AnalysisSettings, EntryPoints};
+pub use blocked::{Blocked, BlockedList};
 pub use blockers::{Blocker, BlockerKind};
 pub use gaps::{Gap, GapQuery, Gaps};
 pub use graph::{CallGraph, EdgeKind};
@@ -64,6 +66,8 @@ pub struct Summary {
     pub methods: usize,
     pub calls: usize,
     pub entry_points: usize,
+    /// How many places have blocked code behind them.
+    pub blocked: usize,
     pub origins: Vec<String>,
     pub coverage: Option<Row>,
     pub survivors: Option<usize>,
@@ -126,6 +130,7 @@ impl Map {
             methods: graph.methods().len(),
             calls: graph.call_count(),
             entry_points: graph.entry_points().count(),
+            blocked: graph.barriers().len(),
             origins: self.figures.origins().to_vec(),
             coverage: tables.into_iter().next().map(|it| it.total),
             survivors: self.verdicts.survivor_count(),

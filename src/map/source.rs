@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Map;
+use super::blocked::Blocked;
 use super::graph::ClassId;
 use super::nodes::{Item, NodeCoverage, Painter};
 use super::verdicts::Mutant;
@@ -25,6 +26,7 @@ pub struct Source {
     pub lines: Vec<LineFigures>,
     methods: Vec<Method>,
     mutants: Vec<Mutant>,
+    blocked: Vec<Blocked>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -145,6 +147,7 @@ impl Map {
         };
         let (mut lines, mut methods, mut mutants) =
             (BTreeMap::<u32, LineFigures>::new(), Vec::new(), Vec::new());
+        let mut blocked = Vec::new();
         // A package's classes lie together, among those of the packages below it.
         let is_near = |it: &ClassId| graph.class_name(*it).starts_with(key.0);
         let first = (0..=class)
@@ -165,6 +168,7 @@ impl Map {
                 lines.entry(line.number).and_modify(add).or_insert(*line);
             }
             mutants.extend_from_slice(self.verdicts.survivors_in(node));
+            blocked.extend(self.blocked_in(node, &mut painter)?);
             let shown = painter.node(Item::Node(node))?;
             methods.push(Method {
                 id: shown.id,
@@ -178,6 +182,7 @@ impl Map {
         if is_edited {
             lines.clear();
             mutants.clear();
+            blocked.clear();
         }
         methods.sort_by_key(|it| it.line);
         mutants.sort_by_key(|it| it.line);
@@ -189,6 +194,7 @@ impl Map {
             lines: lines.into_values().collect(),
             methods,
             mutants,
+            blocked,
         })
     }
 }

@@ -69,14 +69,18 @@ pub fn answer(
                 .search(given.text("q").unwrap_or_default(), given.choice("level")?);
             Answer::json(&json!({ "matches": matches }))
         }
-        ("GET", ["gaps"]) => {
+        ("GET", [list @ ("gaps" | "blocked")]) => {
             let given = taking(&["view", "q", "offset", "limit"])?;
-            Answer::json(&site.map()?.gaps(&GapQuery {
+            let query = GapQuery {
                 view: given.view()?,
                 text: given.text("q").unwrap_or_default().to_owned(),
                 offset: given.number("offset", 0, 0..=ANY)?,
                 limit: given.number("limit", USUAL_GAPS, 1..=MAX_GAPS)?,
-            })?)
+            };
+            match *list {
+                "gaps" => Answer::json(&site.map()?.gaps(&query)?),
+                _ => Answer::json(&site.map()?.blocked(&query)?),
+            }
         }
         ("GET", ["source"]) => {
             let given = taking(&["class", "view"])?;

@@ -1,5 +1,6 @@
 //! `map`: builds the call graph, and prints the ranked gaps or a part of the graph.
 
+mod blocked;
 mod dot;
 mod summary;
 mod tree;
@@ -17,6 +18,7 @@ use super::program::ProgramFlags;
 use super::terminal::Terminal;
 use super::views::NextCommand;
 use crate::coverage::View;
+use crate::failure::Failure;
 use crate::map::{
     self, Algorithm, AnalysisSettings, Basis, Direction, EntryPoints, GapQuery, Gaps, Level, Query,
 };
@@ -64,6 +66,9 @@ pub struct QueryFlags {
     /// Print the graph around this Class or Class#method
     #[arg(long, value_name = "NAME", help_heading = "Query")]
     root: Vec<String>,
+    /// List the code behind a digest, a signature, a network call or a file
+    #[arg(long, help_heading = "Query")]
+    blocked: bool,
     /// How many calls to follow, or `all`
     #[arg(long, value_name = "N", default_value = "2", value_parser = depth, help_heading = "Query")]
     depth: u32,
@@ -143,6 +148,12 @@ fn depth(text: &str) -> Result<u32, &'static str> {
 }
 
 pub fn run(flags: &QueryFlags, place: &Place, terminal: &Terminal) -> Result<Status> {
+    if flags.blocked && (!flags.root.is_empty() || flags.format == Format::Dot) {
+        return Err(Failure::usage(
+            "--blocked gives a list, and --root and --format dot are for a graph",
+            "Leave one of them out.",
+        ));
+    }
     let (settings, events) = (flags.map.settings()?, terminal.events());
     let (program, store) =
         flags
@@ -155,6 +166,20 @@ pub fn run(flags: &QueryFlags, place: &Place, terminal: &Terminal) -> Result<Sta
     map.figures.require(&view)?;
     let limit = flags.limit.map(|it| it as usize);
 
+    if flags.blocked {
+        let list = map.blocked(&GapQuery {
+            view,
+            limit: limit.unwrap_or(usize::MAX),
+            ..GapQuery::default()
+        })?;
+        if terminal.wants_json() || flags.format == Format::Json {
+            terminal.print_json(&list)?;
+        } else {
+            let next = NextCommand::new(place, &map.program.root, None);
+            terminal.print(&blocked::list(&list, &next))?;
+        }
+        return Ok(Status::Done);
+    }
     if flags.root.is_empty() && flags.format == Format::Text {
         // With nothing measured, a ranking would only list the largest methods.
         let gaps = match map.basis() {

@@ -1,6 +1,6 @@
 //! What `map` prints with no root: the map's size, and the worst gaps.
 
-use super::tree;
+use super::{blocked, tree};
 use crate::bytecode::simple_name;
 use crate::cli::screen::{BOLD, CAUTION, DIM, ID, PLAIN, Screen};
 use crate::cli::views::{MAX_CODE_WIDTH, NextCommand, count};
@@ -59,6 +59,11 @@ pub fn of(summary: &Summary, gaps: &Gaps, has_tests: bool, next: &NextCommand) -
         ("serve", "explores the map in a browser"),
         ("map --root Class#method", "prints what it calls"),
     ];
+    if summary.blocked > 0 {
+        let places = count(summary.blocked, "place");
+        screen.line(PLAIN, format!("There is blocked code in {places}."));
+        commands.push(("map --blocked", "lists the blocked code"));
+    }
     match (gaps.basis, gaps.total) {
         (Basis::Nothing, _) => {
             screen.line(
@@ -133,6 +138,9 @@ fn gap(screen: &mut Screen, gap: &Gap) {
         screen.text(MARGIN).line(DIM, path.join(" > "));
     }
     gap.blocker.iter().for_each(|it| blocker(screen, it));
+    gap.blocked
+        .iter()
+        .for_each(|it| blocked::describe(screen, MARGIN, it));
 }
 
 fn blocker(screen: &mut Screen, blocker: &Blocker) {
@@ -140,12 +148,15 @@ fn blocker(screen: &mut Screen, blocker: &Blocker) {
         0 => simple_name(&blocker.class).to_owned(),
         line => format!("{}:{line}", simple_name(&blocker.class)),
     };
-    screen.text(MARGIN).text(match blocker.kind {
+    let words = match blocker.kind {
+        // The gap names its blocked code in full.
+        BlockerKind::Blocked => return,
         BlockerKind::Condition => format!("blocked by the condition at {place}"),
         BlockerKind::Dispatch => format!("never the target of the call at {place}"),
         BlockerKind::Exception => format!("no test gets to {place}"),
         BlockerKind::Entry => format!("no test gets through the entry point at {place}"),
-    });
+    };
+    screen.text(MARGIN).text(words);
     match blocker
         .code
         .as_ref()

@@ -1,6 +1,7 @@
 //! From class files to a call graph. Only the mapped classes' code is read; of libraries and the
 //! JDK, only the supertypes' declarations.
 
+mod blocked;
 mod dispatch;
 mod entries;
 mod facts;
@@ -76,14 +77,10 @@ pub fn analyse(program: &Program, settings: AnalysisSettings, events: &Events) -
         .bodies
         .into_iter()
         .filter(|it| it.is_loaded && !it.name.ends_with("package-info"));
+    let (classes, places): (Vec<_>, Vec<_>) = loaded.map(|it| (it.value, it.file)).unzip();
     let mut libraries = program.libraries();
-    let mut hierarchy = Hierarchy::new(
-        loaded.map(|it| it.value).collect(),
-        &mut libraries,
-        &symbols,
-    );
+    let mut hierarchy = Hierarchy::new(classes, &mut libraries, &symbols);
     let roles = Roles::of(&hierarchy, &mut libraries, &symbols);
-    drop(libraries);
     let framework = Framework::of(&mut hierarchy, roles, &symbols);
     let providers = contents
         .providers
@@ -102,6 +99,11 @@ pub fn analyse(program: &Program, settings: AnalysisSettings, events: &Events) -
         symbols: &symbols,
     };
 
+    let mut files = contents.files;
+    let mut read = |class: TypeId| files.read_again(places[class as usize]);
+    let barriers = blocked::find(&analysis, &mut read, &mut libraries);
+    drop((files, libraries));
+
     let mut entries = analysis.application_entries();
     let is_library = match settings.entry_points {
         EntryPoints::Auto if contents.is_application => Some(false),
@@ -110,7 +112,8 @@ pub fn analyse(program: &Program, settings: AnalysisSettings, events: &Events) -
         chosen => Some(chosen == EntryPoints::Library),
     };
     let linker = Linker::link(&analysis, &mut entries, is_library == Some(true));
-    let layout = tables::Layout::new(&analysis, &linker);
+    let mut layout = tables::Layout::new(&analysis, &linker);
+    layout.add_barriers(barriers);
     let is_library = is_library.unwrap_or_else(|| layout.share_reached_from(&entries) < 0.5);
     if is_library {
         analysis.add_public_api(&mut entries, &linker.population.live);

@@ -1,5 +1,7 @@
 //! Lays the analysis out as the rows of a graph file.
 
+use std::collections::BTreeMap;
+
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
@@ -9,7 +11,7 @@ use super::hierarchy::{MethodId, TypeId};
 use super::linker::{Cause, Group, Linker, Target};
 use super::symbols::Symbol;
 use crate::map::graph::{
-    self, ClassRow, Edge, EdgeKind, GroupRow, MethodRow, Node, Tables, Text, flags,
+    self, Barrier, ClassRow, Edge, EdgeKind, GroupRow, MethodRow, Node, Tables, Text, flags,
 };
 
 pub struct Layout<'a> {
@@ -143,6 +145,17 @@ impl<'a> Layout<'a> {
         let mut edges: Vec<(Node, Edge)> = of_methods.chain(of_groups).collect();
         edges.dedup();
         self.tables.set_edges(&edges);
+    }
+
+    /// Nobody writes tests for what a generator wrote.
+    pub fn add_barriers(&mut self, by_method: BTreeMap<MethodId, Vec<Barrier>>) {
+        for (method, barriers) in by_method {
+            let is_written = !self.analysis.hierarchy.method(method).is_generated;
+            if let Some(node) = self.nodes[method as usize].filter(|_| is_written) {
+                let placed = barriers.into_iter().map(|it| Barrier { node, ..it });
+                self.tables.barriers.extend(placed);
+            }
+        }
     }
 
     fn group_row(&mut self, group: &Group) -> GroupRow {

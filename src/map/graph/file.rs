@@ -8,10 +8,10 @@ use std::path::Path;
 use memmap2::Mmap;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
-use super::{ClassId, ClassRow, Edge, GroupRow, MethodRow, Node, Outcome, Text};
+use super::{Barrier, ClassId, ClassRow, Edge, GroupRow, MethodRow, Node, Outcome, Text};
 
-const MAGIC: u64 = u64::from_le_bytes(*b"chmap\0\0\x01");
-const TABLE_COUNT: usize = 10;
+const MAGIC: u64 = u64::from_le_bytes(*b"chmap\0\0\x02");
+const TABLE_COUNT: usize = 11;
 const ALIGNMENT: usize = 8;
 
 #[derive(Clone, Copy)]
@@ -26,6 +26,8 @@ pub enum Table {
     FirstCallers,
     Callers,
     Text,
+    /// The only one that is encoded, and read whole.
+    Barriers,
 }
 
 #[derive(Default)]
@@ -42,6 +44,8 @@ pub struct Tables {
     first_callers: Vec<u32>,
     callers: Vec<Edge>,
     text: String,
+    /// In the order of their methods.
+    pub barriers: Vec<Barrier>,
     pub is_library: bool,
 }
 
@@ -73,6 +77,7 @@ impl Tables {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
+        let barriers = postcard::to_stdvec(&self.barriers).unwrap_or_default();
         let tables: [&[u8]; TABLE_COUNT] = [
             self.classes.as_bytes(),
             self.inheritance.as_bytes(),
@@ -84,6 +89,7 @@ impl Tables {
             self.first_callers.as_bytes(),
             self.callers.as_bytes(),
             self.text.as_bytes(),
+            &barriers,
         ];
         let mut bytes = vec![0; size_of::<Header>()];
         bytes.reserve(tables.iter().map(|it| it.len() + ALIGNMENT).sum());

@@ -6,6 +6,7 @@ mod rows;
 use std::fs;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 use fixedbitset::FixedBitSet;
@@ -19,7 +20,7 @@ use crate::events::Events;
 use crate::project::Program;
 use crate::store::{self, Store};
 
-pub struct CallGraph(GraphFile);
+pub struct CallGraph(GraphFile, OnceLock<Vec<Barrier>>);
 
 impl CallGraph {
     /// The stored one if the program is as it was, and else a new one.
@@ -32,7 +33,7 @@ impl CallGraph {
         let key = format!("{} {settings:?} {}", program.fingerprint(), own_stamp());
         let path = store.map_path(&blake3::hash(key.as_bytes()).to_hex()[..32]);
         if let Some(file) = GraphFile::open(&path) {
-            return Ok(Self(file));
+            return Ok(Self(file, OnceLock::new()));
         }
         events.phase("Mapping the classes");
         store::write_map(&path, analyse(program, settings, events)?.to_bytes())?;
@@ -41,7 +42,7 @@ impl CallGraph {
 
     fn open(path: &Path) -> Result<Self> {
         let file = GraphFile::open(path).with_context(|| format!("cannot read {}", path.display()));
-        file.map(Self)
+        Ok(Self(file?, OnceLock::new()))
     }
 
     /// Whether its public API counts as entry points.
@@ -112,6 +113,16 @@ impl CallGraph {
         let next = self.methods().get(node as usize + 1);
         &all[self.method(node).first_outcome as usize
             ..next.map_or(all.len(), |it| it.first_outcome as usize)]
+    }
+
+    pub fn barriers(&self) -> &[Barrier] {
+        let decode = || postcard::from_bytes(self.0.rows(Table::Barriers)).unwrap_or_default();
+        self.1.get_or_init(decode)
+    }
+
+    pub fn barriers_in(&self, node: Node) -> &[Barrier] {
+        let all = self.barriers();
+        &all[all.partition_point(|it| it.node < node)..all.partition_point(|it| it.node <= node)]
     }
 
     /// Methods and groups.

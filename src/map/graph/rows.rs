@@ -1,6 +1,7 @@
 //! The rows of a call graph, as they lie in its file.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 /// A place among the methods, or after them among the groups.
@@ -71,6 +72,47 @@ pub struct GroupRow {
 pub struct Outcome {
     pub line: u16,
     pub leads_to: u16,
+}
+
+/// A condition that no search can invert, or a call that none can make succeed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Barrier {
+    pub node: Node,
+    pub line: u16,
+    pub is_call: bool,
+    pub kind: BarrierKind,
+    /// The library's method that is responsible, and the program's own that leads there.
+    pub call: String,
+    pub through: Option<String>,
+    /// The binary name of a type whose mock would get a test past it.
+    pub collaborator: Option<String>,
+    /// The lines behind it, sorted, and those of them that have more such calls.
+    pub lines: Vec<u16>,
+    pub further: Vec<u16>,
+    /// 1, plus that of the decisions behind it.
+    pub complexity: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum BarrierKind {
+    /// A digest or a password hash.
+    Digest,
+    /// A signature, a MAC or a cipher.
+    Signature,
+    Network,
+    File,
+}
+
+impl BarrierKind {
+    /// Whether the value comes from arithmetic, and not from the world outside.
+    pub fn is_computed(self) -> bool {
+        matches!(self, Self::Digest | Self::Signature)
+    }
+
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
 }
 
 /// As one of its ends sees it.

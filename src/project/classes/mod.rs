@@ -44,6 +44,21 @@ pub struct Body<T> {
     /// Of the bodies with one name, a JVM loads one at most.
     pub is_loaded: bool,
     pub value: T,
+    pub file: FileNo,
+}
+
+/// A container, and a place among its names.
+#[derive(Clone, Copy)]
+pub struct FileNo(usize, usize);
+
+/// The folders and archives that the classes came from.
+pub struct Files(Vec<Container>);
+
+impl Files {
+    /// None if it has gone or been damaged since.
+    pub fn read_again(&mut self, FileNo(container, index): FileNo) -> Option<ClassFile> {
+        ClassFile::skim(&self.0.get_mut(container)?.read(index).ok()?).ok()
+    }
 }
 
 pub struct Contents<T> {
@@ -53,6 +68,7 @@ pub struct Contents<T> {
     pub providers: Vec<String>,
     /// Whether an input is laid out as a war or a Spring Boot jar.
     pub is_application: bool,
+    pub files: Files,
 }
 
 struct Found<T> {
@@ -123,7 +139,7 @@ impl ClassSet {
         each: impl Fn(&ClassFile, &[u8]) -> T + Sync,
     ) -> Result<Contents<T>> {
         let (mut found, mut providers, mut is_application) = (Vec::new(), Vec::new(), false);
-        let (mut nested_names, mut position) = (Vec::new(), 0);
+        let (mut nested_names, mut containers) = (Vec::new(), Vec::new());
         let reading = Reading {
             each: &each,
             unpacked: AtomicU64::new(0),
@@ -134,8 +150,8 @@ impl ClassSet {
             if found.len() + layout.classes.len() > MAX_CLASSES {
                 return Err(too_much(&format!("{MAX_CLASSES} classes")));
             }
-            position += 1;
-            found.extend(reading.classes(container, &layout.classes, position)?);
+            found.extend(reading.classes(container, &layout.classes, containers.len())?);
+            containers.push(container.clone());
             providers.extend(layout.providers);
             is_application |= layout.is_application;
             Ok(layout.nested_jars)
@@ -162,6 +178,7 @@ impl ClassSet {
             bodies,
             providers,
             is_application,
+            files: Files(containers),
         })
     }
 
@@ -265,6 +282,7 @@ impl<T: Send> Reading<'_, T> {
                 is_loaded: entry.version.is_some(),
                 value: (self.each)(&class, &bytes),
                 name: class.name,
+                file: FileNo(position, entry.index),
             },
         }))
     }

@@ -170,13 +170,45 @@ export interface Blocker {
     /** The line did not run and no condition explains it, as in a catch block. */
     | "exception"
     /** No test runs the entry point. */
-    | "entry";
+    | "entry"
+    /** The gap's `blocked` explains it. */
+    | "blocked";
   /** The method that holds the line. */
   id: string;
   class: string;
   line: number;
   /** The line's text, if there is a source. */
   code: string | null;
+}
+
+/** A condition that no search can invert, or a call that none can make succeed. */
+export interface Blocked {
+  /** The method that holds the line. */
+  id: string;
+  label: string;
+  class: string;
+  line: number;
+  /** The line's text, if there is a source. */
+  code: string | null;
+  kind: "digest" | "signature" | "network" | "file";
+  is_call: boolean;
+  /** The library's method that is responsible, and the program's own that leads there. */
+  call: string;
+  through: string | null;
+  /** The binary name of a type whose mock would get a test past it. */
+  collaborator: string | null;
+  /** The lines behind it, and their complexity. */
+  lines: number[];
+  complexity: number;
+  /** Whether any of those lines has run. Null with no coverage. */
+  passed: boolean | null;
+}
+
+/** GET /blocked takes what GET /gaps does. */
+export interface BlockedList {
+  schema_version: number;
+  total: number;
+  blocked: Blocked[];
 }
 
 export interface Gap {
@@ -200,6 +232,8 @@ export interface Gap {
   /** From an entry point to the gap. Empty if none reaches it. */
   path: Step[];
   blocker: Blocker | null;
+  /** What the tests do not get past, on the path or in the method itself. */
+  blocked: Blocked | null;
 }
 
 /** GET /gaps?view=&q=&offset=&limit= (50 by default, at most 200). `q` is part of a name. */
@@ -273,6 +307,7 @@ export interface Source {
   lines: SourceLine[];
   methods: Pick<GraphNode, "id" | "label" | "class" | "line" | "complexity" | "coverage">[];
   mutants: Mutant[];
+  blocked: Blocked[];
 }
 
 export interface Proposal {
@@ -342,6 +377,8 @@ export interface Overview {
   methods: number;
   calls: number;
   entry_points: number;
+  /** How many places have blocked code behind them. */
+  blocked: number;
   /** The names of the origins that have data. */
   origins: string[];
   /** Combined. */

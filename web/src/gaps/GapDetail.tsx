@@ -3,13 +3,13 @@ import type { Blocker, Gap } from "../api/types";
 import { Icon } from "../parts/Icon";
 import { Mark } from "../parts/Mark";
 import { Name } from "../parts/Name";
-import { EDGES, count, entryName, figure } from "../parts/words";
+import { EDGES, blockedBy, count, entryName, figure } from "../parts/words";
 import { FindTests } from "../run/FindTests";
 import { Code } from "../source/Code";
 import { SourcePanel } from "../source/SourcePanel";
 import { inGraph, link } from "../state/place";
 
-const BLOCKERS: Record<Blocker["kind"], string> = {
+const BLOCKERS: Record<Exclude<Blocker["kind"], "blocked">, string> = {
   condition: "The tests do not take every branch of this condition",
   dispatch: "This call runs, but never with this target",
   exception: "No test gets to this line, and no condition explains it",
@@ -26,13 +26,14 @@ interface Spot {
 
 /** How to get to a gap, what stops the tests on the way, and the source of either. */
 export function GapDetail({ gap }: { gap: Gap }) {
-  const { node, blocker, path, entry_points } = gap;
-  const own = { id: node.id, class: node.class, line: blocker?.id === node.id ? blocker.line : 0 };
+  const { node, blocker, blocked, path, entry_points } = gap;
+  const line = [blocked, blocker].find((it) => it?.id === node.id)?.line ?? 0;
+  const own = { id: node.id, class: node.class, line };
   const [spot, show] = useState<Spot>(own);
   const entry = entry_points.nearest.find((it) => it.id === path[0]?.id)?.entry;
   const others = entry_points.nearest.filter((it) => it.id !== path[0]?.id).slice(0, NAMED_ENTRIES);
   const unnamed = entry_points.count - others.length - (entry ? 1 : 0);
-  const blocked = blocker && (
+  const stop = blocker && blocker.kind !== "blocked" && (
     <div className="blocker">
       <button className="plain" onClick={() => show(blocker)}>
         <Icon name="warning" />
@@ -40,6 +41,16 @@ export function GapDetail({ gap }: { gap: Gap }) {
         {blocker.line > 0 && <span className="muted">line {blocker.line}</span>}
       </button>
       {blocker.code && blocker.kind !== "entry" && <Code text={blocker.code.trim()} />}
+    </div>
+  );
+  const barrier = blocked && (
+    <div className="blocker">
+      <button className="plain" onClick={() => show(blocked)}>
+        <Icon name="lock" />
+        {blockedBy(blocked)}
+        <span className="muted">line {blocked.line}</span>
+      </button>
+      {blocked.code && <Code text={blocked.code} />}
     </div>
   );
   return (
@@ -84,11 +95,13 @@ export function GapDetail({ gap }: { gap: Gap }) {
                   </small>
                 )}
               </button>
-              {blocker?.id === step.id && blocked}
+              {blocker?.id === step.id && stop}
+              {blocked?.id === step.id && barrier}
             </li>
           ))}
         </ol>
-        {!path.some((it) => it.id === blocker?.id) && blocked}
+        {!path.some((it) => it.id === blocker?.id) && stop}
+        {!path.some((it) => it.id === blocked?.id) && barrier}
         {others.length > 0 && (
           <p className="others muted">
             Also reached from

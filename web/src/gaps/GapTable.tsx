@@ -1,8 +1,9 @@
 import { simpleName } from "../api/names";
 import type { Gap } from "../api/types";
+import { Icon } from "../parts/Icon";
 import { Mark } from "../parts/Mark";
 import { Name } from "../parts/Name";
-import { count, figure, moment, packageOf } from "../parts/words";
+import { blockedBy, count, figure, moment, packageOf } from "../parts/words";
 import { keepInSight } from "../state/keys";
 import { go, link } from "../state/place";
 
@@ -55,6 +56,11 @@ export function GapTable({ gaps, selected }: { gaps: Gap[]; selected: Gap }) {
                       <Name label={node.label} />
                       <small>
                         {gap.critical && <span className="tag bad">Critical</span>}
+                        {gap.blocked && (
+                          <span className="tag blocked" title={blockedBy(gap.blocked)}>
+                            <Icon name="lock" /> Blocked: {gap.blocked.kind}
+                          </span>
+                        )}
                         <span className="if-wide">
                           {gap.methods_behind > 0 &&
                             `Leads to ${count(gap.methods_behind, "method")} · `}

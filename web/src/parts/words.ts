@@ -1,6 +1,14 @@
 // How the page words the server's figures and kinds.
 
-import type { Counter, CoverageState, EdgeKind, EntryKind, GraphNode, View } from "../api/types";
+import type {
+  Blocked,
+  Counter,
+  CoverageState,
+  EdgeKind,
+  EntryKind,
+  GraphNode,
+  View,
+} from "../api/types";
 
 export const STATES: Record<CoverageState, { name: string; meaning: string }> = {
   covered: { name: "Covered", meaning: "All of it ran" },
@@ -49,6 +57,14 @@ export const figure = (value: number) => value.toLocaleString("en-GB");
 
 export const count = (value: number, one: string, many = `${one}s`) =>
   `${figure(value)} ${value === 1 ? one : many}`;
+
+export function blockedBy(it: Blocked): string {
+  const call = it.through ? `${it.call} through ${it.through}` : it.call;
+  const behind = `${count(it.lines.length, "line")} of complexity ${it.complexity}`;
+  const mock = it.collaborator ? ` A test can mock ${it.collaborator}.` : "";
+  const what = `${it.kind} ${it.is_call ? "call" : "condition"}`;
+  return `Blocked by a ${what}: ${call}. Behind it: ${behind}.${mock}`;
+}
 
 export const total = (counter: Counter) => counter.covered + counter.missed;
 

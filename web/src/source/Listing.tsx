@@ -1,6 +1,7 @@
 import { useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
-import type { Mutant, Source, SourceLine } from "../api/types";
-import { count, total } from "../parts/words";
+import type { Blocked, Mutant, Source, SourceLine } from "../api/types";
+import { Icon } from "../parts/Icon";
+import { blockedBy, count, total } from "../parts/words";
 import { link } from "../state/place";
 import { useSize } from "../state/size";
 import { Diff, Tokens } from "./Code";
@@ -88,7 +89,7 @@ export function Listing({ source, text, line, showsMutants }: Props) {
         style={{
           height: rows.at(-1)?.bottom,
           paddingTop: inSight[0]?.top,
-          minWidth: `calc(${widest}ch + 130px)`,
+          minWidth: `calc(${widest}ch + 148px)`,
         }}
       >
         {inSight.map(({ number, tokens, counters, mutants, shown }) => (
@@ -112,6 +113,7 @@ export function Listing({ source, text, line, showsMutants }: Props) {
                   </button>
                 )}
               </span>
+              {source.blocked.length > 0 && <Barrier all={source.blocked} line={number} />}
               <code>
                 <Tokens tokens={tokens} />
               </code>
@@ -138,6 +140,22 @@ function Signs({ counters }: { counters: SourceLine | undefined }) {
       {hasBranches && `${branch.covered}/${total(branch)}`}
     </span>
   );
+}
+
+/** A lock on the line that blocks, and a dashed rule beside the lines behind it. */
+function Barrier({ all, line }: { all: Blocked[]; line: number }) {
+  const here = all.find((it) => it.line === line);
+  if (here) {
+    return (
+      <span className="barrier" role="img" aria-label={blockedBy(here)} title={blockedBy(here)}>
+        <Icon name="lock" />
+      </span>
+    );
+  }
+  const above = all.find((it) => it.lines.includes(line));
+  if (!above) return <span className="barrier" />;
+  const meaning = `Behind the ${above.kind} on line ${above.line}`;
+  return <span className="barrier behind" role="img" aria-label={meaning} title={meaning} />;
 }
 
 function InlineMutant({ mutant, width }: { mutant: Mutant; width: number }) {
