@@ -44,8 +44,7 @@ pub fn compare(options: &Options) -> Result<()> {
     let mut child = subject
         .caseharden("generate")
         .args(["--class", &options.class, "--jobs", "1", "-v", NO_CAP])
-        .args(["--time-per-class=1200m", "--effort=1000000000"])
-        .arg("--no-build-check")
+        .args(["--time-per-class=1200m", "--no-build-check"])
         .args(&options.run.arguments)
         .stdin(Stdio::null())
         .stdout(output.try_clone()?)
