@@ -56,7 +56,7 @@ fn extend_keeps_what_catches_a_new_fault_and_counts_all_the_rest() {
         project.read("test/purse/PurseTest.java"),
     );
     ask(&project, &["extend"]).exits(2).says("--model-command");
-    (ask(&project, &["extend", "--dry-run", MODEL]).succeeds())
+    (ask(&project, &["extend", "--dry-run"]).succeeds())
         .prints("+ if (amount >= cents) {")
         .prints("class purse.Card\n  new Card(String)\n  String number()")
         .prints("public void payingTakesTheAmount()");
@@ -214,4 +214,24 @@ fn concern_sifts_the_faults_and_no_opinion_drops_a_proposal() {
         .run(&["concern", "leaks", "--past-fault=caseharden.toml", MODEL])
         .exits(2)
         .says("is no diff");
+}
+
+#[test]
+#[ignore = "slow: scripts/test-full runs it"]
+fn improve_asks_a_model_about_what_its_own_generators_leave() {
+    let project = project();
+    let words = [
+        "improve",
+        "--effort=0",
+        "--model=any",
+        "--max-calls=1",
+        MODEL,
+    ];
+    ask(&project, &words).succeeds();
+    let report = project.report();
+    let attempts = report["model_use"]["attempts"].as_array().unwrap();
+    assert_eq!(attempts.len(), 1);
+    assert!(attempts[0]["kept"].as_u64().unwrap() > 0);
+    assert!(attempts[0]["failing"][0]["text"].is_string());
+    assert_eq!(report["funnel"][0]["stage"], "aims");
 }

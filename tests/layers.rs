@@ -4,15 +4,17 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the top down.
-const LAYERS: [&str; 27] = [
+const LAYERS: [&str; 29] = [
     "cli",
     "serve",
     "pipeline",
     "report",
     "generators",
+    "hosting",
     "gate",
     "polish",
     "oracle",
+    "edits",
     "values",
     "map",
     "baseline",

@@ -15,6 +15,7 @@ mod coverage_measuring;
 mod engine;
 mod formats;
 mod gate;
+mod generate;
 mod gradle;
 mod isolation;
 mod judging;

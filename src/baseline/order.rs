@@ -86,7 +86,9 @@ pub fn is_namesake(test_class: &str, mutated_class: &str) -> bool {
     let test = outermost_simple_name(test_class);
     let mutated = outermost_simple_name(mutated_class);
     let affix = (test.strip_prefix(mutated)).or_else(|| test.strip_suffix(mutated));
-    affix.is_some_and(|affix| ["Test", "Tests", "TestCase", "Spec"].contains(&affix))
+    affix.is_some_and(|affix| {
+        ["Test", "Tests", "TestCase", "Spec", "GeneratedTest"].contains(&affix)
+    })
 }
 
 fn outermost_simple_name(class: &str) -> &str {

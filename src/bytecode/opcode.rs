@@ -43,6 +43,7 @@ pub const SASTORE: u8 = 86;
 pub const POP: u8 = 87;
 pub const POP2: u8 = 88;
 pub const DUP: u8 = 89;
+pub const DUP2: u8 = 92;
 pub const DUP2_X2: u8 = 94;
 pub const SWAP: u8 = 95;
 pub const IADD: u8 = 96;

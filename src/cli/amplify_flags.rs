@@ -6,8 +6,9 @@ use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Args, ValueEnum, value_parser};
 
+use crate::edits::Kind;
 use crate::failure::Failure;
-use crate::generators::amplify::{Amplifying, Distributor, Kind};
+use crate::generators::amplify::{Amplifying, Distributor};
 
 const LITERALS: [Kind; 5] = [
     Kind::String,

@@ -20,6 +20,7 @@ use super::mcp::McpFlags;
 use super::reject::RejectFlags;
 use super::report::ReportFlags;
 use super::run_flags::{GeneratorFlags, MutateFlags};
+use super::search_flags::{GenerateFlags, ImproveFlags};
 use super::serve::ServeFlags;
 use super::show::ShowFlags;
 use super::stats::StatsFlags;
@@ -32,7 +33,7 @@ const GROUPS: [(&str, &[&str]); 5] = [
     ),
     (
         "One generator",
-        &["amplify", "extend", "concern", "compare"],
+        &["amplify", "generate", "extend", "concern", "compare"],
     ),
     ("Review", &["list", "show", "reject", "report", "stats"]),
     ("Coverage", &["coverage", "map"]),
@@ -55,7 +56,7 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Find the faults that the suite misses, and propose tests that catch them
-    Improve(GeneratorFlags),
+    Improve(ImproveFlags),
     /// Score the suite, and list the faults that it misses
     Mutate(MutateFlags),
     /// Judge the tests that a change adds or edits, and name the kills that it loses
@@ -68,6 +69,8 @@ pub enum Command {
     Doctor(DoctorFlags),
     /// Propose tests made from the suite's own, with new inputs and assertions
     Amplify(GeneratorFlags),
+    /// Propose tests found by a search from nothing, also for classes that have none
+    Generate(GenerateFlags),
     /// Have a language model extend test classes, and keep the tests that catch a new fault
     Extend(ExtendFlags),
     /// Have a language model write faults about a concern, and propose tests that catch them
@@ -120,11 +123,11 @@ impl Arguments {
             return Ok(self.place.config.clone());
         }
         let settings = match &self.command {
-            Command::Improve(flags) | Command::Amplify(flags) => {
-                flags.run.suite.project.settings(&self.place)
-            }
+            Command::Amplify(flags) => flags.run.suite.project.settings(&self.place),
+            Command::Generate(flags) => flags.generator.run.suite.project.settings(&self.place),
             Command::Compare(flags) => flags.generator.run.suite.project.settings(&self.place),
-            Command::Extend(ExtendFlags { asking, .. })
+            Command::Improve(ImproveFlags { asking, .. })
+            | Command::Extend(ExtendFlags { asking, .. })
             | Command::Concern(ConcernFlags { asking, .. }) => {
                 asking.generator.run.suite.project.settings(&self.place)
             }

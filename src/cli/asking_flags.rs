@@ -29,7 +29,7 @@ pub struct AskingFlags {
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u32).range(1..))]
     max_classes: u32,
     #[command(flatten)]
-    provider: ModelFlags,
+    pub provider: ModelFlags,
     #[command(flatten)]
     pub generator: GeneratorFlags,
 }
@@ -76,7 +76,7 @@ pub struct ConcernFlags {
 
 impl AskingFlags {
     /// `roles` are the models that other flags name.
-    fn settings(
+    pub fn settings(
         &self,
         place: &Place,
         selectors: &[Selector],

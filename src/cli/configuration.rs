@@ -62,6 +62,8 @@ const TWINS: &[(&str, Twin)] = &[
     ("cache-dir", Twin::OutputPath),
     ("effort", Twin::Value),
     ("time", Twin::Value),
+    ("time-per-class", Twin::Value),
+    ("hint", Twin::Exclusion),
     ("max-proposals", Twin::Value),
     ("jobs", Twin::Value),
     ("seed", Twin::Value),

@@ -38,8 +38,8 @@ pub fn why_no_proposals(report: &Report) -> String {
     if gaps == 0 {
         return why_no_gaps(report).to_owned();
     }
-    if mutants.survived == 0 {
-        return "The missed faults are in code that no test reaches, so there was none to start from."
+    if mutants.survived == 0 && report.run.command == "amplify" {
+        return "The missed faults are in code that no test reaches, so there was none to start from. `generate` needs none."
                 .to_owned();
     }
     if let Some(aims) = report.funnel.first().filter(|it| it.passed == 0) {

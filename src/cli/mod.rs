@@ -18,6 +18,7 @@ mod exit;
 mod flags;
 mod list;
 mod map;
+mod map_of_a_run;
 mod mcp;
 mod model_flags;
 mod model_views;
@@ -31,6 +32,7 @@ mod review;
 mod run;
 mod run_flags;
 mod screen;
+mod search_flags;
 mod serve;
 mod show;
 mod state;
@@ -65,8 +67,9 @@ fn execute(words: Vec<OsString>) -> Result<Status> {
     let terminal = Terminal::new(&arguments.output);
     let place = &arguments.place;
     match &arguments.command {
-        Command::Improve(flags) => run::run(Job::Generate("improve", flags), place, &terminal),
-        Command::Amplify(flags) => run::run(Job::Generate("amplify", flags), place, &terminal),
+        Command::Improve(flags) => run::run(Job::Improve(flags), place, &terminal),
+        Command::Generate(flags) => run::run(Job::Generate(flags), place, &terminal),
+        Command::Amplify(flags) => run::run(Job::Amplify(flags), place, &terminal),
         Command::Compare(flags) => run::run(Job::Compare(flags), place, &terminal),
         Command::Extend(flags) => run::run(Job::Extend(flags), place, &terminal),
         Command::Concern(flags) => run::run(Job::Concern(flags), place, &terminal),

@@ -74,6 +74,24 @@ impl ModelFlags {
         self.over(UserConfiguration::read()?)
     }
 
+    /// Whether `improve` is to ask a model. It does so only if the command line names one and caps the cost.
+    pub fn are_for_improve(&self) -> Result<bool> {
+        let has_a_provider = self.provider.is_some()
+            || self.model_url.is_some()
+            || self.model_command.is_some()
+            || self.replay.is_some();
+        let has_a_cap =
+            self.max_cost.is_some() || self.max_tokens.is_some() || self.max_calls.is_some();
+        match (self.model.is_empty(), has_a_cap) {
+            (false, true) => Ok(true),
+            (true, false) if !has_a_provider => Ok(false),
+            _ => Err(Failure::usage(
+                "`improve` asks a model only if it is given --model and a cap on the cost",
+                "Give --model NAME with --max-cost, --max-tokens or --max-calls, or leave out the model's flags.",
+            )),
+        }
+    }
+
     /// A provider on the command line replaces all that the file says about its own, so that one
     /// server never gets the key of another.
     fn over(&self, file: UserConfiguration) -> Result<ModelSettings> {

@@ -1,10 +1,12 @@
 //! What a summary says of the models that were asked, and of their opinions.
 
 use super::screen::{BOLD, CAUTION, DIM, PLAIN, Screen};
-use super::summary::{funnel, row};
+use super::summary::{brief, funnel, row};
 use super::views::{count, duration};
 use crate::bytecode::simple_name;
 use crate::report::{ModelUse, Opinion, Report};
+
+const MOST_FAILING_SHOWN: usize = 3;
 
 /// A dry run's.
 pub fn prompts(screen: &mut Screen, model_use: &ModelUse) {
@@ -69,6 +71,23 @@ pub fn rows(screen: &mut Screen, report: &Report) {
         );
     }
     let attempts = || model_use.attempts.iter();
+    let failing = Vec::from_iter(attempts().flat_map(|it| &it.failing));
+    for (position, test) in failing.iter().take(MOST_FAILING_SHOWN).enumerate() {
+        let label = if position == 0 { "Failing" } else { "" };
+        row(
+            screen,
+            label,
+            format!("{}: {}", test.name, brief(&test.reason)),
+        );
+    }
+    if !failing.is_empty() {
+        let tests = count(failing.len(), "failing test");
+        row(
+            screen,
+            "",
+            format!("report.json has the text of {tests}, each wrong or a sign of a bug"),
+        );
+    }
     let about = if attempts().any(|it| it.tokens_estimated) {
         "about "
     } else {

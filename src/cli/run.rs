@@ -1,4 +1,4 @@
-//! `improve`, `amplify`, `compare` and `mutate`: run the pipeline, keep its files, and sum it up.
+//! The generators and `mutate`: run the pipeline, keep its files, and sum it up.
 
 use std::path::Path;
 use std::time::{Instant, SystemTime};
@@ -9,12 +9,13 @@ use super::asking_flags::{ConcernFlags, ExtendFlags};
 use super::compare::CompareFlags;
 use super::exit::{self, Status};
 use super::flags::Place;
-use super::list;
 use super::rerun::EarlierRuns;
 use super::run_flags::{GeneratorFlags, MutateFlags, RunFlags};
+use super::search_flags::{GenerateFlags, ImproveFlags};
 use super::summary::{self, Delivery};
 use super::terminal::Terminal;
 use super::views::NextCommand;
+use super::{list, map_of_a_run};
 use crate::events::Events;
 use crate::failure::Failure;
 use crate::pipeline::{self, Change, Context, OtherVersion, PitBaseline, Settings};
@@ -29,8 +30,9 @@ use crate::{platform, project};
 #[derive(Clone, Copy)]
 pub enum Job<'a> {
     Mutate(&'a MutateFlags),
-    /// With the name that the command was called by.
-    Generate(&'static str, &'a GeneratorFlags),
+    Improve(&'a ImproveFlags),
+    Amplify(&'a GeneratorFlags),
+    Generate(&'a GenerateFlags),
     Compare(&'a CompareFlags),
     Extend(&'a ExtendFlags),
     Concern(&'a ConcernFlags),
@@ -40,7 +42,9 @@ impl<'a> Job<'a> {
     fn generator(self) -> Option<&'a GeneratorFlags> {
         match self {
             Self::Mutate(_) => None,
-            Self::Generate(_, flags) => Some(flags),
+            Self::Amplify(flags) => Some(flags),
+            Self::Improve(flags) => Some(&flags.asking.generator),
+            Self::Generate(flags) => Some(&flags.generator),
             Self::Compare(flags) => Some(&flags.generator),
             Self::Extend(ExtendFlags { asking, .. })
             | Self::Concern(ConcernFlags { asking, .. }) => Some(&asking.generator),
@@ -63,7 +67,13 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
             &flags.asking.generator.run,
             flags.settings(place)?,
         ),
-        Job::Generate(command, flags) => (command, &flags.run, flags.settings(place)?),
+        Job::Amplify(flags) => ("amplify", &flags.run, flags.settings(place)?),
+        Job::Improve(flags) => (
+            "improve",
+            &flags.asking.generator.run,
+            flags.settings(place)?,
+        ),
+        Job::Generate(flags) => ("generate", &flags.generator.run, flags.settings(place)?),
     };
     let is_generator = job.generator().is_some();
     let events = terminal.events();
@@ -81,6 +91,16 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
         store::write_files(out, &[])?;
     }
 
+    if let Job::Generate(GenerateFlags {
+        top: Some(count), ..
+    }) = job
+    {
+        settings.scope.classes =
+            map_of_a_run::top_gaps(*count, &settings.project, &store, &stop, &events)?;
+    }
+    if matches!(job, Job::Improve(_) | Job::Generate(_)) {
+        settings.recording = map_of_a_run::recording(&store)?;
+    }
     let earlier = EarlierRuns::complete_ids(&store, &mut settings.scope.mutants)?;
 
     let mut report = investigate(job, flags, &settings, &root, &store, &stop, &events)?;
@@ -121,6 +141,7 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
         (None, _) => {}
     }
     kept.transpose()?;
+    map_of_a_run::record(&mut report, &store, &events);
     let status = Status::after(&stop).with_bars(&report.bars);
     let applied = job.generator().is_some_and(|it| it.apply) && status != Status::Interrupted;
     if applied {
@@ -221,7 +242,7 @@ fn investigate(
         _ if flags.dry_run => pipeline::dry_run(is_generator, context)?,
         (Job::Mutate(flags), _) if flags.list => pipeline::list_mutants(context)?,
         (Job::Mutate(_), _) => pipeline::mutate(context)?,
-        _ => pipeline::amplify(context)?,
+        _ => pipeline::generate(context)?,
     };
     report.merge_base = merge_base.or_else(|| other?.merge_base());
     report.timings.add("project", loading);

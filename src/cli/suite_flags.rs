@@ -11,10 +11,12 @@ use super::run_flags::duration;
 use super::user_configuration::UserConfiguration;
 use crate::gate::{Selector, Writing};
 use crate::generators::amplify::Amplifying;
+use crate::generators::search::Generating;
 use crate::jvm::{Allowance, Allowances};
 use crate::mutants::OperatorSet;
 use crate::patterns::Patterns;
 use crate::pipeline::{Asking, Comparing, RunnerKind, Scope, Settings};
+use crate::pipeline::{Generators, Recording};
 use crate::report::Decisions;
 
 const MAX_JOBS: i64 = 1024;
@@ -89,8 +91,11 @@ impl SuiteFlags {
             assert_paths: false,
             build_check: false,
             selector: Selector::default(),
+            generators: Generators::default(),
             amplifying: Amplifying::default(),
+            generating: Generating::default(),
             writing: Writing::default(),
+            recording: Recording::default(),
             asking: Asking::default(),
             comparing: Comparing::default(),
             decisions: Decisions::default(),

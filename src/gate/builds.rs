@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Entrant, Objections, by_file, standing};
+use super::{Candidate, Entrant, Objections, by_file, standing};
 use crate::jvm::{Compiler, SourceText};
 use crate::lab::{Base, Variant};
 use crate::mutants::ClassBytes;
@@ -92,10 +92,9 @@ impl Files {
         Ok(())
     }
 
-    fn open(&mut self, path: &Path) -> Result<()> {
-        if !self.sources.contains_key(path) {
-            self.sources
-                .insert(path.to_owned(), Source::read(path, &self.encoding)?);
+    fn open(&mut self, candidate: &Candidate) -> Result<()> {
+        if !self.sources.contains_key(&candidate.file) {
+            (self.sources).insert(candidate.file.clone(), candidate.source(&self.encoding)?);
         }
         Ok(())
     }
@@ -141,7 +140,7 @@ pub fn check(
     compiler: &mut Compiler,
 ) -> Result<Objections> {
     for entrant in entrants.iter() {
-        files.open(&entrant.candidate.file)?;
+        files.open(&entrant.candidate)?;
     }
     let mut objections = vec![None; entrants.len()];
     loop {

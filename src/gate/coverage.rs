@@ -122,20 +122,24 @@ fn measure_each(
 
 /// The probes that an entrant sets in both of two fresh loaders, or why it does not pass there.
 pub(super) fn measure(runner: &mut Runner, entrant: &Entrant) -> Result<Result<Probes, String>> {
-    let mut runs = Vec::new();
-    for _ in 0..2 {
-        runner.load(&entrant.built.on(Base::Jacoco))?;
-        let mut probes = Probes::default();
-        for class in &entrant.runs_in {
-            let outcome = runner.run_method(class, entrant.name(), false)?.outcome;
-            probes.add(&Probes::take(runner)?);
-            if let Some(reason) = describe(&outcome) {
-                return Ok(Err(format!("it does not pass under JaCoCo: {reason}")));
-            }
+    let (first, second) = (
+        measure_once(runner, entrant)?,
+        measure_once(runner, entrant)?,
+    );
+    Ok(first.and_then(|first| Ok(first.shared_with(&second?))))
+}
+
+fn measure_once(runner: &mut Runner, entrant: &Entrant) -> Result<Result<Probes, String>> {
+    runner.load(&entrant.built.on(Base::Jacoco))?;
+    let mut probes = Probes::default();
+    for class in &entrant.runs_in {
+        let outcome = runner.run_method(class, entrant.name(), false)?.outcome;
+        probes.add(&Probes::take(runner)?);
+        if let Some(reason) = describe(&outcome) {
+            return Ok(Err(format!("it does not pass under JaCoCo: {reason}")));
         }
-        runs.push(probes);
     }
-    Ok(Ok(runs[0].shared_with(&runs[1])))
+    Ok(Ok(probes))
 }
 
 /// Enters whichever contender adds the most, of equals the shortest, until none adds anything.
@@ -187,4 +191,13 @@ fn drop_needless(chosen: &mut Vec<usize>, entrants: &[Entrant], known: &Probes) 
         is_needed
     });
     chosen.len() < before
+}
+
+/// What each entrant covers. Nothing for one that does not pass under JaCoCo, or that `stop` leaves no time for.
+pub fn probes_of_each(lab: &Lab, entrants: &[Entrant], stop: &Stop) -> Result<Vec<Probes>> {
+    let measured = lab.run(entrants, stop, measure_once)?;
+    Ok(measured
+        .into_iter()
+        .map(|it| it.and_then(Result::ok).unwrap_or_default())
+        .collect())
 }

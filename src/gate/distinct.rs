@@ -8,7 +8,6 @@ use anyhow::Result;
 use super::{Entrant, Objections, Rule};
 use crate::lab::Lab;
 use crate::stop::Stop;
-use crate::syntax::Source;
 
 const MOST_TESTS_PER_FILE: usize = 200;
 
@@ -30,7 +29,7 @@ impl Rule for Distinct {
         for entrant in entrants {
             let path = &entrant.candidate.file;
             if !self.files.contains_key(path) {
-                let source = Source::read(path, &lab.module().encoding)?;
+                let source = entrant.candidate.source(&lab.module().encoding)?;
                 self.files.insert(path.clone(), File::of(source.text()));
             }
             let file = self.files.get_mut(path).expect("it was just read");

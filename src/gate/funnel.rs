@@ -50,6 +50,11 @@ impl Tally {
         *self.reasons.entry(kind.to_owned()).or_default() += 1;
     }
 
+    /// For some that failed, and passed at a later try.
+    pub fn redeem(&mut self, count: usize) {
+        self.passed = self.entered.min(self.passed + count);
+    }
+
     pub fn add(&mut self, other: &Self) {
         self.entered += other.entered;
         self.passed += other.passed;

@@ -20,11 +20,18 @@ type Likely = BTreeMap<MutantNo, usize>;
 pub struct NewKills {
     /// The gaps that nothing admitted so far kills.
     open: BTreeSet<MutantNo>,
+    /// Whether as many candidates as can be are to have a kill of their own, and not as few. It is
+    /// for a generator that offers none which adds neither a kill nor a branch.
+    pub spreads: bool,
 }
 
 impl NewKills {
     pub fn is_open(&self, gap: MutantNo) -> bool {
         self.open.contains(&gap)
+    }
+
+    pub fn open_count(&self) -> usize {
+        self.open.len()
     }
 
     /// Takes note of more gaps, and returns those that no candidate admitted so far kills.
@@ -35,15 +42,26 @@ impl NewKills {
         stop: &Stop,
     ) -> Result<Vec<MutantNo>> {
         let mut new = gaps.iter().copied().collect();
-        prove(gate.lab, &mut gate.admitted, &mut new, stop)?;
+        // Where it spreads, a class's own tests have the first claim, and the others wait for `settle`.
+        if !self.spreads {
+            prove(gate.lab, &mut gate.admitted, &mut new, false, stop)?;
+        }
         self.open.extend(&new);
         Ok(new.into_iter().collect())
+    }
+
+    /// Credits what has been admitted with the open gaps that it kills and was not asked about.
+    pub fn settle(&mut self, gate: &mut Gate, stop: &Stop) -> Result<()> {
+        if self.spreads {
+            prove(gate.lab, &mut gate.admitted, &mut self.open, false, stop)?;
+        }
+        Ok(())
     }
 }
 
 impl Rule for NewKills {
     fn check(&mut self, lab: &Lab, entrants: &mut [Entrant], stop: &Stop) -> Result<Objections> {
-        let had_prospects = prove(lab, entrants, &mut self.open, stop)?;
+        let had_prospects = prove(lab, entrants, &mut self.open, self.spreads, stop)?;
         let judge = |(entrant, had_prospects): (&Entrant, bool)| match () {
             () if !entrant.kills.is_empty() => None,
             () if stop.reason().is_some() => Some(CUT_SHORT),
@@ -65,6 +83,7 @@ fn prove(
     lab: &Lab,
     entrants: &mut [Entrant],
     open: &mut BTreeSet<MutantNo>,
+    spreads: bool,
     stop: &Stop,
 ) -> Result<Vec<bool>> {
     let sifted = lab.run(entrants, stop, |runner, entrant| {
@@ -72,7 +91,14 @@ fn prove(
     })?;
     let mut likely: Vec<Likely> = sifted.into_iter().map(Option::unwrap_or_default).collect();
     loop {
-        let claims = share_out(entrants, &likely, open);
+        let mut claims = if spreads {
+            one_each(entrants, &likely, open)
+        } else {
+            Vec::new()
+        };
+        if claims.is_empty() {
+            claims = share_out(entrants, &likely, open);
+        }
         if claims.is_empty() {
             return Ok(likely.iter().map(|it| !it.is_empty()).collect());
         }
@@ -142,6 +168,35 @@ fn likely_kills(
         }
     }
     Ok(likely)
+}
+
+/// Gives one open mutant to each entrant that has none. Those with the least choice go first, and
+/// each takes what the fewest others could.
+fn one_each(
+    entrants: &[Entrant],
+    likely: &[Likely],
+    open: &BTreeSet<MutantNo>,
+) -> Vec<(usize, MutantNo)> {
+    let mut waiting =
+        Vec::from_iter((0..entrants.len()).filter(|at| entrants[*at].kills.is_empty()));
+    waiting.sort_by_key(|at| likely[*at].len());
+    let mut takers = BTreeMap::<MutantNo, usize>::new();
+    for mutant in waiting
+        .iter()
+        .flat_map(|at| likely[*at].keys())
+        .filter(|it| open.contains(it))
+    {
+        *takers.entry(*mutant).or_default() += 1;
+    }
+    let claim = |at: usize| {
+        let (_, rarest) = likely[at]
+            .keys()
+            .filter_map(|it| Some((*takers.get(it)?, *it)))
+            .min()?;
+        takers.remove(&rarest);
+        Some((at, rarest))
+    };
+    waiting.into_iter().filter_map(claim).collect()
 }
 
 /// Gives each open mutant to one entrant: first to those that are kept anyway, then to whichever

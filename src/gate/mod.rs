@@ -37,7 +37,7 @@ pub use self::asserts::asserts_something;
 use self::builds::{Built, Files};
 pub use self::change::{CompiledTest, FailsOnOpposite, Shown, tell_apart};
 pub use self::consult::{Advice, BuildError, Elsewhere, Origin};
-pub use self::coverage::{NewCoverage, NotingCoverage};
+pub use self::coverage::{NewCoverage, NotingCoverage, probes_of_each};
 pub use self::distinct::Distinct;
 pub use self::examination::{
     Examinee, Showing, try_again, try_alone, try_elsewhere, try_on_mutants, try_on_probes,
@@ -57,7 +57,7 @@ use crate::lab::{Lab, Outcome};
 use crate::mutants::MutantNo;
 use crate::oracle::Contrast;
 use crate::stop::Stop;
-use crate::syntax::Addition;
+use crate::syntax::{Addition, Source};
 
 /// A test, as source text, and where it goes.
 #[derive(Clone, Debug)]
@@ -71,6 +71,16 @@ pub struct Candidate {
     pub changes: Vec<String>,
     /// For `compare`, what the generator saw in each version.
     pub contrast: Option<Contrast>,
+}
+
+impl Candidate {
+    /// Its file as it is, which is empty if the candidate is to make it.
+    fn source(&self, encoding: &str) -> Result<Source> {
+        match self.addition.place.is_new_class() {
+            true => Source::read_or_empty(&self.file, encoding),
+            false => Source::read(&self.file, encoding),
+        }
+    }
 }
 
 /// A test that crashes the code in a way that the code does not declare. It fails until that is mended.
@@ -176,7 +186,10 @@ impl<'a> Gate<'a> {
     }
 
     fn entrant(&self, candidate: Candidate) -> Entrant {
-        let runs_in = self.lineage.classes_that_run(&candidate.addition.host);
+        let runs_in = match candidate.addition.place.is_new_class() {
+            true => vec![candidate.addition.host.clone()],
+            false => self.lineage.classes_that_run(&candidate.addition.host),
+        };
         Entrant::new(candidate, runs_in)
     }
 
@@ -246,8 +259,8 @@ impl<'a> Gate<'a> {
         (!asserts).then(|| "it asserts nothing".to_owned())
     }
 
-    pub fn has_admitted_any(&self) -> bool {
-        !self.admitted.is_empty()
+    pub fn admitted_count(&self) -> usize {
+        self.admitted.len()
     }
 
     /// The proposals, best first.

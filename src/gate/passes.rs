@@ -63,14 +63,14 @@ fn try_out(runner: &mut Runner, entrant: &Entrant) -> Result<Finding> {
         runner.load_on_untouched_view(&entrant.built.on(Base::Original))?;
         let mut seen = BTreeSet::new();
         // The second run refuses a test that trips over what it left behind itself.
-        for _ in 0..2 {
+        for remark in ["", " (only when it runs a second time)"] {
             let outcome = runner.run_method(class, entrant.name(), false)?.outcome;
             seen.extend(runner.notes().iter().cloned());
             if matches!(outcome, Outcome::Refused { .. }) {
                 break;
             }
             if let Some(reason) = describe(&outcome) {
-                return Ok(Finding::Fails(reason));
+                return Ok(Finding::Fails(reason + remark));
             }
         }
         if let Some(reason) = safe::objection(runner, entrant, class, &seen)? {

@@ -106,14 +106,16 @@ impl Gate<'_> {
         Ok(objections)
     }
 
-    /// `None` for a candidate that came from a new class, and so is in one, and for Kotlin.
+    /// `None` for a candidate that is in a new class already, and for Kotlin.
     fn in_new_class(
         &mut self,
         candidate: &Candidate,
         filter: &TestClassFilter,
         moved: &BTreeMap<usize, Entrant>,
     ) -> Result<Result<Option<Candidate>, String>> {
-        if Language::of(&candidate.file) == Language::Kotlin {
+        if Language::of(&candidate.file) == Language::Kotlin
+            || candidate.addition.place.is_new_class()
+        {
             return Ok(Ok(None));
         }
         let addition = &candidate.addition;

@@ -2,3 +2,4 @@
 
 pub mod amplify;
 pub mod model;
+pub mod search;

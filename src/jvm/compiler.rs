@@ -16,7 +16,7 @@ use crate::mutants::ClassBytes;
 use crate::project::{Jdk, Module};
 use crate::sketch::{HostClass, Type};
 use crate::syntax::Language;
-use crate::types::Outline;
+use crate::types::{Offer, Outline};
 
 pub(super) const PATIENCE: Duration = Duration::from_secs(600);
 
@@ -154,6 +154,11 @@ impl Compiler {
             "outline",
             &json!({ "types": types, "aimed": aimed, "project": project }),
         )
+    }
+
+    /// For each of these outlined types, the calls on a mock of it that can be stubbed.
+    pub fn stubs(&mut self, types: &[&Type]) -> Result<Vec<Vec<Offer>>> {
+        self.ask("stubs", &json!({ "types": types }))
     }
 
     fn ask<A: DeserializeOwned>(&mut self, op: &str, request: &serde_json::Value) -> Result<A> {

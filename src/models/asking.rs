@@ -58,7 +58,6 @@ impl Models {
         settings: &ModelSettings,
         events: &Events,
     ) -> Result<Self> {
-        settings.require_a_provider()?;
         let keys = Arc::new(Keys::read(settings.key_variable.as_deref(), environment));
         let source = match &settings.provider {
             Some(Provider::Server(endpoint)) => {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::body::Body;
 use super::class_path::ClassPath;
 use super::discovery::{Change, discover};
-use super::schemata::{self, MAX_MUTANTS};
+use super::schemata::{self, MAX_MUTANTS, Tracer};
 use super::uses::{self, Constant, MethodRef};
 use super::{Differ, Mutant, MutantNo, OperatorSet, Sources, WrittenFault, alone, written};
 use crate::bytecode::ClassFile;
@@ -91,9 +91,14 @@ impl Catalog {
                     unswitched.insert(mutant.no);
                 }
             }
-            if let Some(rewritten) =
-                schemata::rewrite(class, schemata.len() as u32, &numbered, &entered, events)?
-            {
+            if let Some(rewritten) = schemata::rewrite(
+                class,
+                schemata.len() as u32,
+                &numbered,
+                &entered,
+                None,
+                events,
+            )? {
                 unswitched.extend(rewritten.unswitched);
                 schemata.push(ClassBytes {
                     name,
@@ -187,10 +192,33 @@ impl Catalog {
         let class_no = self
             .schemata
             .partition_point(|other| other.name < class.name) as u32;
-        if let Some(fuelled) = schemata::rewrite(&faulty, class_no, &[], &[], &Events::new(drop))? {
+        if let Some(fuelled) =
+            schemata::rewrite(&faulty, class_no, &[], &[], None, &Events::new(drop))?
+        {
             class.bytes = fuelled.bytes;
         }
         Ok(class)
+    }
+
+    /// A class of the schemata that also reports to a search. None if it has no code.
+    pub fn traced(&self, name: &str, tracer: &mut Tracer) -> Result<Option<ClassBytes>> {
+        let class_no = self
+            .schemata
+            .binary_search_by(|it| it.name.as_str().cmp(name));
+        let Some((class_no, class)) = class_no.ok().zip(self.class_path.get(name)) else {
+            return Ok(None);
+        };
+        let own = self.mutants.iter().filter(|it| it.class == name);
+        let sites = Vec::from_iter(own.filter_map(|it| match &self.changes[it.no.0 as usize] {
+            Change::Code(site) => Some((it.no, site)),
+            _ => None,
+        }));
+        let quiet = Events::new(drop);
+        let traced = schemata::rewrite(class, class_no as u32, &sites, &[], Some(tracer), &quiet)?;
+        Ok(traced.map(|it| ClassBytes {
+            name: name.to_owned(),
+            bytes: it.bytes,
+        }))
     }
 
     fn with_fault(&self, no: MutantNo) -> Result<Vec<u8>> {
@@ -212,6 +240,18 @@ impl Catalog {
     pub fn callees(&self, class: &str, method: &str, descriptor: &str) -> Vec<MethodRef> {
         self.body(class, method, descriptor)
             .map_or_else(Vec::new, |body| uses::callees(&body, &self.class_path))
+    }
+
+    /// All the methods that a method names, also those of libraries.
+    pub fn calls(&self, method: &MethodRef) -> Vec<MethodRef> {
+        (self.body(&method.class, &method.method, &method.descriptor))
+            .map_or_else(Vec::new, |body| uses::calls(&body))
+    }
+
+    /// The classes that a method tests its objects for, or names in a literal.
+    pub fn tested_classes(&self, method: &MethodRef) -> Vec<String> {
+        (self.body(&method.class, &method.method, &method.descriptor))
+            .map_or_else(Vec::new, |body| uses::tested_classes(&body))
     }
 
     pub(super) fn locate(&self, no: MutantNo) -> Option<(&ClassFile, &Change)> {

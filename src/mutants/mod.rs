@@ -30,6 +30,7 @@ pub use catalog::{Catalog, ClassBytes};
 pub use diff::{Differ, LineDiff};
 pub use mutant::{Mutant, MutantNo};
 pub use operators::{Operator, OperatorSet};
+pub use schemata::{Target, Tracer};
 pub use silence::{MARKER as SILENCING_MARKER, SilenceRule, Silencer};
 pub use sources::Sources;
 pub use uses::{Constant, MethodRef};

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::MethodRef;
 use super::Operator;
 
 /// A mutant's place in its catalog, and the number that the runtime switches on.
@@ -33,6 +34,14 @@ pub struct Mutant {
 }
 
 impl Mutant {
+    pub fn method_ref(&self) -> MethodRef {
+        MethodRef {
+            class: self.class.clone(),
+            method: self.method.clone(),
+            descriptor: self.descriptor.clone(),
+        }
+    }
+
     /// The top-level class that it stands in.
     pub fn outermost_class(&self) -> &str {
         self.class.split('$').next().unwrap_or(&self.class)

@@ -106,3 +106,22 @@ pub fn callees(body: &Body, class_path: &ClassPath) -> Vec<MethodRef> {
         .filter(|callee| seen.insert(callee.clone()))
         .collect()
 }
+
+pub fn calls(body: &Body) -> Vec<MethodRef> {
+    let named = body.positions().flat_map(|at| body.methods_named_at(at));
+    let calls = named.map(|callee| MethodRef {
+        class: callee.owner.replace('/', "."),
+        method: callee.name.to_owned(),
+        descriptor: callee.descriptor.to_owned(),
+    });
+    Vec::from_iter(BTreeSet::from_iter(calls))
+}
+
+pub fn tested_classes(body: &Body) -> Vec<String> {
+    let places =
+        (body.positions()).filter(|at| matches!(body.opcode(*at), INSTANCEOF | LDC | LDC_W));
+    let classes =
+        places.filter_map(|at| body.class.pool.class(body.instruction(at).constant()?).ok());
+    let classes = classes.filter(|it| !it.starts_with('['));
+    classes.map(|it| it.replace('/', ".")).collect()
+}

@@ -8,6 +8,7 @@ mod crash;
 mod evidence;
 mod line_ends;
 mod probe;
+mod trace;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -22,6 +23,7 @@ use self::evidence::Evidence;
 pub use self::line_ends::has_platform_line_ends;
 use self::probe::Request;
 pub use self::probe::{Ending, Probe};
+pub use self::trace::{Near, Trace};
 use crate::lab::Runner;
 use crate::mutants::MutantNo;
 use crate::sketch::{Check, Expected, Literal, Sketch};
@@ -132,8 +134,8 @@ impl<'a> Oracle<'a> {
     }
 
     /// How a sketch crashed the code, if it did.
-    pub fn crash(&self, sketch: &Sketch, probe: &Probe) -> Option<Crash> {
-        crash::of(sketch, &probe.ending, self.settings)
+    pub fn crash(&self, sketch: &Sketch, ending: &Ending) -> Option<Crash> {
+        crash::of(sketch, ending, self.settings)
     }
 
     fn prove_among(

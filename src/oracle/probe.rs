@@ -12,21 +12,21 @@ use crate::mutants::MutantNo;
 use crate::sketch::{Access, Expected, Literal, Op, Sketch, Step, Subject, Type};
 
 /// Method entries and loop turns. A sketch that needs more would make a slow test.
-const MOST_FUEL: u64 = 400_000;
+pub(super) const MOST_FUEL: u64 = 400_000;
 /// An endless loop often gets slower as it goes, so a sketch gets only a multiple of what its seed burnt.
 const FUEL_FACTOR: u64 = 8;
 const LEAST_FUEL: u64 = 3_000;
 /// For what fuel cannot end, such as a deadlock or a long computation in a library.
-const PATIENCE: Duration = Duration::from_secs(4);
+pub(super) const PATIENCE: Duration = Duration::from_secs(4);
 /// A seed may be the first to start a mocking library or an application context.
-const FIRST_PATIENCE: Duration = Duration::from_secs(30);
+pub(super) const FIRST_PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Serialize)]
 pub(super) struct Request<'a> {
     class: &'a str,
     driver: &'a str,
     mocks: bool,
-    steps: Vec<(&'static str, Detail<'a>, &'a [usize])>,
+    steps: Vec<StepForRunner<'a>>,
     subjects: Vec<(Detail<'a>, Type)>,
     /// The steps whose objects a verification could name as arguments.
     nameable: Vec<(usize, &'a Type)>,
@@ -51,13 +51,16 @@ pub(super) struct Request<'a> {
     pub fingerprint: bool,
 }
 
+pub(super) type StepForRunner<'a> = (&'static str, Detail<'a>, &'a [usize]);
+
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Detail<'a> {
+pub(super) enum Detail<'a> {
     Literal(&'a Literal),
     Type(&'a Type),
     Key(String),
     Step(usize),
+    Lambda(&'a Type, u8),
 }
 
 impl<'a> Request<'a> {
@@ -145,7 +148,7 @@ fn nameable(sketch: &Sketch) -> Vec<(usize, &Type)> {
     steps.map(|(at, step)| (at, &step.ty)).collect()
 }
 
-fn step_for_runner(step: &Step) -> (&'static str, Detail<'_>, &[usize]) {
+pub(super) fn step_for_runner(step: &Step) -> StepForRunner<'_> {
     let (kind, detail) = match &step.op {
         Op::Value { literal } => ("value", Detail::Literal(literal)),
         Op::Host => ("host", Detail::Type(&step.ty)),
@@ -155,6 +158,7 @@ fn step_for_runner(step: &Step) -> (&'static str, Detail<'_>, &[usize]) {
         Op::Write { member, .. } => ("write", Detail::Key(member.key())),
         Op::Array { .. } => ("array", Detail::Type(&step.ty)),
         Op::Cast { .. } => ("cast", Detail::Type(&step.ty)),
+        Op::Lambda { arity, .. } => ("lambda", Detail::Lambda(&step.ty, *arity)),
         Op::Verbatim(it) => (
             "verbatim",
             Detail::Key(format!("{}#{}(*)", it.owner, it.method)),

@@ -28,7 +28,7 @@ mod time_shares;
 mod turns;
 
 pub use adopt::PitBaseline;
-pub use amplify::amplify;
+pub use amplify::{Generators, Recording, generate};
 pub use asking::{Asking, Concerning, concern, extend};
 pub use build_runner::RunnerKind;
 pub use census::{Agreement, BuildCensus, census};

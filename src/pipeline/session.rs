@@ -54,7 +54,9 @@ pub fn each_session(
     let Context { stop, events, .. } = context;
     let turns = turns(context)?;
     let shares = match timing {
-        Timing::Shared if turns.len() > 1 => Share::of_turns(&turns),
+        Timing::Shared if turns.len() > 1 => {
+            Share::of_turns(&turns, context.settings.generators.generates())
+        }
         _ => vec![Share::WHOLE; turns.len()],
     };
     let skip = |module: &str, reason: String, report: &mut Report| {

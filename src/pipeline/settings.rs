@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 
-use super::{Asking, Comparing, RunnerKind, Scope};
+use super::{Asking, Comparing, Generators, Recording, RunnerKind, Scope};
 use crate::gate::{Selector, Writing};
 use crate::generators::amplify::Amplifying;
+use crate::generators::search::Generating;
 use crate::jvm::Allowances;
 use crate::mutants::{OperatorSet, SilenceRule};
 use crate::project::ProjectSettings;
@@ -43,8 +44,11 @@ pub struct Settings {
     /// Whether the project's own build runs the proposals at the end.
     pub build_check: bool,
     pub selector: Selector,
+    pub generators: Generators,
     pub amplifying: Amplifying,
+    pub generating: Generating,
     pub writing: Writing,
+    pub recording: Recording,
     pub comparing: Comparing,
     pub asking: Asking,
     /// They are read once the project is found.
@@ -94,6 +98,8 @@ impl Settings {
             max_sketches: self.amplifying.max_sketches,
             keep_assertions: self.amplifying.keep_assertions,
             max_assertions: self.amplifying.max_assertions,
+            time_per_class_seconds: self.generating.time_per_class.map(|it| it.as_secs_f64()),
+            hint: self.generating.hints.iter().map(|it| it.text()).collect(),
             placement: name_of(&self.writing.placement),
             comments: name_of(&self.writing.comments),
         }

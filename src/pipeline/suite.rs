@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 
-use super::{Context, filters};
+use super::{Context, Generators, filters};
 use crate::baseline::{Baseline, SuiteFilter, TestPredicate};
 use crate::failure::Failure;
+use crate::generators::search::obstacle_in;
 use crate::lab::{Lab, LabSettings};
 use crate::mutants::Catalog;
 use crate::patterns::Patterns;
@@ -29,10 +30,20 @@ impl<'a> Suites<'a> {
     }
 
     pub fn lab(&self, module: &Module, catalog: Arc<Catalog>) -> Result<Lab> {
-        if module.tests.classes.is_empty() {
+        let generators = self.context.settings.generators;
+        let is_untested = module.tests.classes.is_empty();
+        let needs_a_new_class =
+            generators == Generators::Generate || (generators.generates() && is_untested);
+        if let Some((cause, next_step)) = needs_a_new_class.then(|| obstacle_in(module)).flatten() {
+            // Its tests may be of a kind that can be added to, though not made anew.
+            if is_untested || !module.has_java_tests() {
+                return Err(Failure::project(cause, next_step));
+            }
+        }
+        if is_untested && !generators.generates() {
             return Err(Failure::project(
                 format!("{} has no tests to start from", module.name),
-                "Write a first JUnit test, in a class whose name ends in Test.",
+                "`caseharden generate` writes the first ones.",
             ));
         }
         self.lab_even_without_tests(module, catalog)
@@ -141,7 +152,8 @@ impl<'a> Suites<'a> {
                 by_user(class, method) || by_build.contains(&(class.to_owned(), method.to_owned()))
             }),
             excluded_tags: scope.excluded_tags.clone(),
-            may_be_empty: false,
+            may_be_empty: self.context.settings.generators.generates()
+                && module.tests.classes.is_empty(),
         }
     }
 }

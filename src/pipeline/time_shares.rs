@@ -19,8 +19,10 @@ impl Share {
     pub const WHOLE: Self = Self { fraction: 1.0 };
 
     /// One for each turn, by the size of its classes among those of the turns that are left.
-    pub fn of_turns(turns: &[Turn]) -> Vec<Self> {
-        Self::of_weights(&Vec::from_iter(turns.iter().map(weight)))
+    pub fn of_turns(turns: &[Turn], generates: bool) -> Vec<Self> {
+        Self::of_weights(&Vec::from_iter(
+            turns.iter().map(|it| weight(it, generates)),
+        ))
     }
 
     fn of_weights(weights: &[u64]) -> Vec<Self> {
@@ -44,9 +46,9 @@ impl Share {
     }
 }
 
-fn weight(turn: &Turn) -> u64 {
+fn weight(turn: &Turn, generates: bool) -> u64 {
     let module = turn.module;
-    if module.tests.classes.is_empty() {
+    if module.tests.classes.is_empty() && !(generates && turn.borrowers.is_empty()) {
         return 0;
     }
     let code = module.classes.iter().filter(|_| turn.is_aimed_at);

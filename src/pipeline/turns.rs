@@ -52,7 +52,9 @@ impl Turn<'_> {
 pub fn turns(context: Context<'_>) -> Result<Vec<Turn<'_>>> {
     let (scope, project) = (&context.settings.scope, context.project);
     // Under the other selectors no mutant is judged, so there is nothing to borrow.
-    let borrows = context.settings.selector == Selector::Kills;
+    // A test from nothing belongs in the module of its class.
+    let borrows =
+        context.settings.selector == Selector::Kills && context.settings.generators.amplifies();
     let aimed = filters::aimed_modules(scope, project, borrows, context.events)?;
     let is_aimed_at = |module: &Module| aimed.iter().any(|it| it.name == module.name);
     let mut modules = Vec::from_iter(&project.modules);

@@ -99,6 +99,7 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, outcome: &str) -> (Vec<Str
     };
     let fallbacks = [
         character.clone(),
+        stubbed(sketch),
         leaves().find_map(|at| test_double(sketch, at)),
         phrases(&mut arguments().filter(is_telling)).pop(),
         arguments()
@@ -115,7 +116,13 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, outcome: &str) -> (Vec<Str
         all.extend(fallbacks.into_iter().flatten().next());
     }
     let needed = all.len();
-    all.extend(character.into_iter().chain(case).chain(prepared));
+    all.extend(
+        character
+            .into_iter()
+            .chain(case)
+            .chain(stubbed(sketch))
+            .chain(prepared),
+    );
     let untouched = (sketch.last_step().receiver()).filter(|at| is_untouched(sketch, *at));
     all.extend(
         untouched
@@ -144,6 +151,42 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, outcome: &str) -> (Vec<Str
     all.extend(phrases(&mut arguments().chain(leaves())));
     dedupe(&mut all);
     (all, needed)
+}
+
+/// `when charge throws` or `with existing customer`, for the last stub that a search from nothing has made.
+fn stubbed(sketch: &Sketch) -> Option<String> {
+    let is_an_answer = |it: &&Step| {
+        it.is_mocking()
+            && it
+                .member()
+                .is_some_and(|it| matches!(&*it.name, "thenReturn" | "thenThrow"))
+    };
+    let then = sketch
+        .steps
+        .iter()
+        .rfind(is_an_answer)
+        .filter(|_| sketch.is_from_nothing())?;
+    let call = &sketch.steps[*sketch.steps[then.receiver()?].inputs.first()?];
+    let answer = &sketch.steps[*then.arguments().first()?];
+    let value = match answer.literal() {
+        Some(Literal::Class(_)) => return Some(format!("when {} throws", action(call))),
+        Some(Literal::String(_)) => None,
+        Some(literal) => words::of_literal(literal),
+        None => answer
+            .member()
+            .filter(|_| answer.is_constant())
+            .map(|it| words::of_identifier(&it.name)),
+    };
+    let found = call.ty.arguments().pop().unwrap_or_else(|| call.ty.clone());
+    match value {
+        Some(value) => Some(format!("when {} returns {value}", action(call))),
+        None => (!found.is_from_jdk()).then(|| {
+            format!(
+                "with existing {}",
+                words::of_identifier(found.simple_name())
+            )
+        }),
+    }
 }
 
 fn is_untouched(sketch: &Sketch, at: usize) -> bool {

@@ -14,9 +14,22 @@ const WEIGHT_PER_FLAW: usize = 7;
 const EASY_MADE_UP_VALUES: usize = 3;
 /// Of those that take several arguments.
 const EASY_MADE_UP_CALLS: usize = 1;
+/// A test from nothing makes up all its values and calls, and may have this many times as many.
+const ROOM_FROM_NOTHING: usize = 3;
+/// The same for its weight, since its class has no set-up for it to start from.
+const WEIGHT_FROM_NOTHING: usize = 2;
 
 pub fn of(finding: &Finding) -> usize {
-    let (sketch, throws) = (&finding.sketch, finding.thrown().is_some());
+    of_steps(&finding.sketch, finding.thrown().is_some()) + of_checks(finding)
+}
+
+/// Those that a sketch has whatever it asserts.
+pub fn of_steps(sketch: &Sketch, throws: bool) -> usize {
+    let room = if sketch.is_from_nothing() {
+        ROOM_FROM_NOTHING
+    } else {
+        1
+    };
     let made_up = || {
         sketch
             .steps
@@ -44,16 +57,28 @@ pub fn of(finding: &Finding) -> usize {
     let adds_deprecated =
         |it: &Step| it.amplified && it.member().is_some_and(|it| it.is_deprecated);
     of_inputs
-        + of_checks(finding) + of_calls(sketch, throws)
-        + made_up().count().saturating_sub(EASY_MADE_UP_VALUES)
+        + of_calls(sketch, throws)
+        + (made_up().count() / room).saturating_sub(EASY_MADE_UP_VALUES)
         + of_length(sketch)
-        + made_up_calls.count().saturating_sub(EASY_MADE_UP_CALLS).pow(2)
+        + (made_up_calls.count() / room).saturating_sub(EASY_MADE_UP_CALLS).pow(2)
         + TOO_FLAWED * usize::from(holds_noise(sketch) || sketch.misuses_a_mock())
         + 2 * sketch.effects().iter().filter(is_idle).count()
         // With two things wrong, nobody can tell which of them the exception is for.
         + TOO_FLAWED * usize::from(throws && sketch.passes_null() && (has_other_than_null || has_two_nulls))
+        + usize::from(sketch.is_from_nothing() && sketch.steps[..sketch.last()].iter().any(is_nothing))
         + usize::from(sketch.steps.iter().any(adds_deprecated))
         + TOO_FLAWED * usize::from(throws && is_idle_null_test(sketch))
+}
+
+/// Most calls do too little with a zero or an empty value to show what they are for.
+fn is_nothing(step: &Step) -> bool {
+    let name = step
+        .member()
+        .filter(|it| it.is_static)
+        .map_or("", |it| &it.name);
+    ["zero", "empty"]
+        .iter()
+        .any(|it| name.eq_ignore_ascii_case(it))
 }
 
 /// Tests that came from a fuzzer's report hold texts that mean nothing anywhere else.
@@ -121,7 +146,15 @@ fn is_idle_null_test(sketch: &Sketch) -> bool {
 
 /// Length bars no test that one edit made from the user's, since some classes take that much to set up.
 fn of_length(sketch: &Sketch) -> usize {
-    let excess = sketch.weight().saturating_sub(EASY_WEIGHT);
+    let weight = match sketch.is_from_nothing() {
+        // The words of a stub are the same in every test, and hardly need reading.
+        true => {
+            (sketch.weight() - 3 * sketch.steps.iter().filter(|it| it.is_mocking()).count())
+                / WEIGHT_FROM_NOTHING
+        }
+        false => sketch.weight(),
+    };
+    let excess = weight.saturating_sub(EASY_WEIGHT);
     let is_as_the_user_wrote_it = sketch.steps.iter().filter(|it| it.amplified).count() <= 1;
     let most = TOO_FLAWED - usize::from(is_as_the_user_wrote_it);
     excess.div_ceil(WEIGHT_PER_FLAW).min(most)
@@ -178,9 +211,16 @@ fn of_calls(sketch: &Sketch, throws: bool) -> usize {
             && step.inputs.iter().all(is_plain)
             && owner(step) != owner(last)
     };
-    TOO_FLAWED * usize::from(hides_its_point || sketch.effects().iter().any(is_unrelated))
+    // Beside a test of the user's these look out of place. From nothing they may be the only way.
+    let out_of_place = if sketch.is_from_nothing() {
+        TOO_FLAWED / 2
+    } else {
+        TOO_FLAWED
+    };
+    TOO_FLAWED * usize::from(sketch.effects().iter().any(is_unrelated))
+        + out_of_place * usize::from(hides_its_point)
         + 3 * usize::from(sketch.steps.iter().any(repeats_a_text))
-        + TOO_FLAWED * usize::from(sketch.steps.iter().any(widens))
+        + out_of_place * usize::from(sketch.steps.iter().any(widens))
         + TOO_FLAWED * usize::from(!is_comparison && sketch.steps.iter().any(takes_itself))
         + TOO_FLAWED
             * usize::from(
@@ -193,6 +233,8 @@ fn of_calls(sketch: &Sketch, throws: bool) -> usize {
 
 fn of_input(step: &Step, sketch: &Sketch, throws: bool) -> usize {
     match step.literal() {
+        // Where only the set-up takes it, it has just been left out.
+        Some(Literal::Null) if sketch.is_from_nothing() && !is_for_the_last_call(step, sketch) => 2,
         Some(Literal::Null) => usize::from(!throws),
         Some(Literal::Char(0)) => TOO_FLAWED,
         // Bytes that are no text in any charset.
@@ -217,7 +259,14 @@ fn of_input(step: &Step, sketch: &Sketch, throws: bool) -> usize {
     }
 }
 
+fn is_for_the_last_call(value: &Step, sketch: &Sketch) -> bool {
+    (sketch.last_step().inputs.iter()).any(|at| std::ptr::eq(&sketch.steps[*at], value))
+}
+
 fn is_for_set_up(value: &Step, sketch: &Sketch) -> bool {
+    if sketch.is_from_nothing() {
+        return false;
+    }
     let takes_it = |call: &Step| {
         call.arguments()
             .iter()
@@ -267,7 +316,7 @@ fn of_text(text: &str, own: &str, sketch: &Sketch, throws: bool) -> usize {
         + of_length
         + TOO_FLAWED * usize::from(has_a_mangled_word(text, own, &known))
         + TOO_FLAWED * usize::from(!throws && bare_words(text) > bare_words(own))
-        + strange_symbols(text, &known).min(4)
+        + usize::from(!sketch.is_from_nothing()) * strange_symbols(text, &known).min(4)
 }
 
 /// One of the user's words, cut or padded into none.
@@ -350,7 +399,14 @@ fn of_checks(finding: &Finding) -> usize {
     });
     let rests_on_wording =
         finding.thrown().is_some() && checks.len() > 1 && sketch.steps.iter().any(is_made_up);
+    // Most likely it is what a mock gives that has not been told anything.
+    let passes_on_a_null = sketch.is_from_nothing()
+        && sketch.has_mocks()
+        && checks
+            .iter()
+            .any(|it| it.expected.literal() == Some(&Literal::Null));
     of_length
+        + 3 * usize::from(passes_on_a_null)
         + TOO_FLAWED * usize::from(is_garbled)
         + 3 * usize::from(pins_a_class)
         + usize::from(is_bare) * if is_fluent { 2 } else { 3 }

@@ -239,7 +239,7 @@ fn can_stand_for(sketch: &Sketch, other: usize, at: usize, index: &Index) -> boo
     };
     let is_value = !matches!(
         sketch.steps[other].op,
-        Op::Host | Op::Array { spread: true } | Op::Verbatim(_)
+        Op::Host | Op::Array { spread: true } | Op::Verbatim(_) | Op::Lambda { .. }
     );
     let mut uses = (at + 1..sketch.steps.len()).filter_map(takes_it).peekable();
     *ty == step.ty || (is_value && uses.peek().is_some() && uses.all(|it| it))

@@ -6,6 +6,7 @@ use super::Finding;
 use super::words::adjective;
 use crate::oracle::Oracle;
 use crate::sketch::{Literal, Op, Sketch};
+use crate::types::Index;
 
 const MOST_TRIALS: usize = 6;
 /// Of so many arguments, a null or an empty array most likely only fills a place.
@@ -30,6 +31,38 @@ pub fn mark_incidental(oracle: &mut Oracle, finding: &mut Finding) -> Result<()>
         for at in (0..sketch.last()).filter(|at| fills_a_place(&sketch, *at)) {
             finding.sketch.steps[at].is_incidental = true;
         }
+    }
+    Ok(())
+}
+
+/// Marks each constant of a test from nothing for which another of its type would catch the same.
+pub fn mark_incidental_constants(
+    oracle: &mut Oracle,
+    finding: &mut Finding,
+    index: &Index,
+) -> Result<()> {
+    let sketch = finding.sketch.clone();
+    let other_constant = |at: usize| {
+        let step =
+            Some(&sketch.steps[at]).filter(|it| it.is_constant() && sketch.is_from_nothing())?;
+        let mut constants = index
+            .get(&step.ty)?
+            .makers
+            .iter()
+            .filter(|it| it.member().parameters.is_none());
+        let other = constants.find(|it| {
+            step.member()
+                .is_some_and(|own| own.name != it.member().name)
+        })?;
+        Some((at, sketch.replacing(at, other.step(Vec::new()))))
+    };
+    for (at, other) in (0..sketch.last())
+        .filter_map(other_constant)
+        .take(MOST_TRIALS)
+    {
+        let proof = oracle.prove(&other, &finding.proof.kills)?;
+        finding.sketch.steps[at].is_incidental =
+            proof.is_some_and(|it| it.kills.len() == finding.proof.kills.len());
     }
     Ok(())
 }

@@ -51,13 +51,18 @@ pub fn minimise_crash(oracle: &mut Oracle, sketch: &Sketch, crash: &Crash) -> Re
     };
     smallest(finding, &mut |it| {
         let probe = oracle.probe(it, &[])?;
-        Ok((oracle.crash(it, &probe).as_ref() == Some(crash)).then(Proof::default))
+        Ok((oracle.crash(it, &probe.ending).as_ref() == Some(crash)).then(Proof::default))
     })
 }
 
 /// The smallest form found for which `prove` has a proof with the same kills.
 pub fn smallest(finding: Finding, prove: &mut Prover) -> Result<Finding> {
     Minimiser::run(finding, prove, &Index::default())
+}
+
+/// The same, with the plainer calls that `index` knows of.
+pub fn plainest(finding: Finding, prove: &mut Prover, index: &Index) -> Result<Finding> {
+    Minimiser::run(finding, prove, index)
 }
 
 struct Minimiser<'a, 'r> {
@@ -182,6 +187,12 @@ impl<'a, 'r> Minimiser<'a, 'r> {
         };
         let others = sketch.steps.iter().filter(|it| !std::ptr::eq(*it, step));
         let taken: Vec<&Literal> = others.filter_map(|it| it.literal()).collect();
+        // It would look as if the emptiness mattered.
+        if sketch.is_from_nothing() && step.text().is_some_and(|it| it.trim().is_empty()) {
+            let words = ["a", "b", "c"].map(|it| Literal::String(it.to_owned()));
+            let word = words.iter().find(|it| !taken.contains(it));
+            self.offer_each(word.map(|it| with_literal(&sketch, &[at], it)), SLACK)?;
+        }
         let mut start = 0;
         while let Some(literal) = self.best.sketch.steps[at].literal() {
             let simpler = match is_ours {

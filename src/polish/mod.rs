@@ -18,8 +18,8 @@ mod texts;
 mod words;
 
 pub use finding::Finding;
-pub use flaws::TOO_FLAWED;
-pub use incidental::mark_incidental;
-pub use minimise::{minimise, minimise_crash, smallest};
+pub use flaws::{TOO_FLAWED, of_steps as flaws_of_steps};
+pub use incidental::{mark_incidental, mark_incidental_constants};
+pub use minimise::{minimise, minimise_crash, plainest, smallest};
 pub use name::{name, name_for_a_copy, name_for_siblings};
 pub use purpose::Purpose;

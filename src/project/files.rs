@@ -43,6 +43,20 @@ pub fn existing(folders: &[PathBuf]) -> Vec<PathBuf> {
     folders.cloned().collect()
 }
 
+pub fn missing(folders: &[PathBuf]) -> Vec<PathBuf> {
+    folders.iter().filter(|it| !it.exists()).cloned().collect()
+}
+
+/// A folder's path through no link, as it is or as it will be once it is made.
+pub fn real_folder(folder: &Path) -> std::io::Result<PathBuf> {
+    match folder.parent().zip(folder.file_name()) {
+        Some((parent, name)) if folder.symlink_metadata().is_err() => {
+            Ok(real_folder(parent)?.join(name))
+        }
+        _ => dunce::canonicalize(folder),
+    }
+}
+
 pub fn has_classes(folder: &Path) -> bool {
     files_below(folder).any(|file| has_extension(&file, "class"))
 }

@@ -41,7 +41,9 @@ pub use building::reports::{TestFailure, as_reported};
 pub use building::scratch::Scratch;
 pub use classes::{Body, ClassSet, Libraries};
 pub use example::unpack_example;
-pub use files::{decode_leniently, existing_folder, files_below, has_extension, slashed};
+pub use files::{
+    decode_leniently, existing_folder, files_below, has_extension, real_folder, slashed,
+};
 pub use git::git_in;
 pub use gradle::is_build_folder as is_gradle_output;
 pub use kotlin::Kotlin;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Kotlin;
+use super::{files_below, has_extension};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Project {
@@ -51,6 +52,9 @@ pub struct Module {
     pub generated_sources: Vec<PathBuf>,
     /// Without the folders that the build writes, where a new test would be lost.
     pub test_sources: Vec<PathBuf>,
+    /// Those that the build would compile tests from, if they were there.
+    #[serde(default)]
+    pub missing_test_sources: Vec<PathBuf>,
     pub classes: Vec<PathBuf>,
     pub test_classes: Vec<PathBuf>,
     /// The rest of the test classpath in order, with the JUnit launcher that fits the project.
@@ -71,6 +75,11 @@ impl Module {
     /// Whether the other's code is on its tests' classpath.
     pub fn depends_on(&self, other: &Module) -> bool {
         other.classes.iter().any(|it| self.libraries.contains(it))
+    }
+
+    pub fn has_java_tests(&self) -> bool {
+        let mut files = self.test_sources.iter().flat_map(|it| files_below(it));
+        files.any(|it| has_extension(&it, "java"))
     }
 
     /// Whether the build writes the source of a main class, given by its binary name.

@@ -17,9 +17,16 @@ const MAJOR_VERSION_OFFSET: u32 = 44;
 
 pub fn module(settings: &ProjectSettings, root: &Path, jdk: &Jdk) -> Result<Module> {
     let classes = class_folders("--classes", &settings.classes)?;
-    let test_classes = class_folders("--test-classes", &settings.test_classes)?;
     let sources = folders("--sources", &settings.sources)?;
     let test_sources = folders("--test-sources", &settings.test_sources)?;
+    let has_no_tests = !test_sources.is_empty()
+        && test_sources
+            .iter()
+            .all(|it| files_below(it).next().is_none());
+    let test_classes = match has_no_tests && !settings.test_classes.is_empty() {
+        true => folders("--test-classes", &settings.test_classes)?,
+        false => class_folders("--test-classes", &settings.test_classes)?,
+    };
     refuse_stale(&sources, &classes)?;
     refuse_stale(&test_sources, &test_classes)?;
     release_of(&classes, jdk)?;
@@ -34,10 +41,18 @@ pub fn module(settings: &ProjectSettings, root: &Path, jdk: &Jdk) -> Result<Modu
         dir: root.to_path_buf(),
         jdk: None,
         generated_sources: Vec::new(),
-        release: release_of(&test_classes, jdk)?,
+        release: release_of(
+            if has_no_tests {
+                &classes
+            } else {
+                &test_classes
+            },
+            jdk,
+        )?,
         encoding: likely_encoding(sources.iter().chain(&test_sources)).to_string(),
         sources,
         test_sources,
+        missing_test_sources: Vec::new(),
         classes,
         test_classes,
         libraries,

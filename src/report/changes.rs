@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::Proposal;
-use crate::project::slashed;
+use crate::project::{real_folder, slashed};
 use crate::store::{Edit, Editor};
 use crate::syntax::{Addition, Language, Presence, Source};
 
@@ -117,7 +117,7 @@ fn real_name(root: &Path, name: &str, may_be_made: bool) -> Result<String> {
     let named = root.join(name);
     let is_new = may_be_made && named.symlink_metadata().is_err();
     let path = match named.parent().zip(named.file_name()).filter(|_| is_new) {
-        Some((folder, file)) => dunce::canonicalize(folder).map(|it| it.join(file)),
+        Some((folder, file)) => real_folder(folder).map(|it| it.join(file)),
         None => dunce::canonicalize(&named),
     };
     let path = path.map_err(|error| anyhow::anyhow!("cannot open {name}: {error}"))?;

@@ -9,6 +9,7 @@ use super::{
     Check, Comparison, Coverage, CoveredLine, Difference, MethodEntry, ModelUse, MutantEntry,
     Reach, SuspectEntry,
 };
+use crate::coverage::Execution;
 use crate::stop::StopReason;
 use crate::syntax::Addition;
 
@@ -79,6 +80,8 @@ pub struct Report {
     /// It has a file of its own.
     #[serde(skip)]
     pub reach: Reach,
+    #[serde(skip)]
+    pub recorded: Option<Recorded>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -140,6 +143,10 @@ pub struct RunSettings {
     pub max_sketches: Option<usize>,
     pub keep_assertions: bool,
     pub max_assertions: Option<usize>,
+    #[serde(default)]
+    pub time_per_class_seconds: Option<f64>,
+    #[serde(default)]
+    pub hint: Vec<String>,
     pub placement: String,
     pub comments: String,
 }
@@ -334,4 +341,11 @@ pub struct Timings {
     pub total_seconds: f64,
     /// Seconds by phase. The phases' names are not stable.
     pub phases: BTreeMap<String, f64>,
+}
+
+/// The coverage that a run has measured for the map.
+#[derive(Clone, Debug)]
+pub struct Recorded {
+    pub proposals: Execution,
+    pub suite: Option<Execution>,
 }

@@ -58,6 +58,9 @@ pub struct Attempt {
     pub built: usize,
     pub passed: usize,
     pub kept: usize,
+    /// Those that built and did not pass. Each is wrong, or has found a bug.
+    #[serde(default)]
+    pub failing: Vec<FailingTest>,
     pub calls: usize,
     pub input_tokens: u64,
     pub output_tokens: u64,
@@ -67,6 +70,13 @@ pub struct Attempt {
     pub cost: Option<f64>,
     /// Spent waiting for the model.
     pub seconds: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct FailingTest {
+    pub name: String,
+    pub reason: String,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

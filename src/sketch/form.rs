@@ -13,6 +13,13 @@ const MOST_FIXTURE_SUBJECTS: usize = 4;
 const MORE_SUBJECTS_WITH_MOCKS: usize = 8;
 /// What a call that the seed did not make is taken to burn.
 const FUEL_OF_A_NEW_CALL: u64 = 1_000;
+const FUEL_FROM_NOTHING: u64 = 5_000;
+/// What is written to one of these, through whatever wraps it, is worth a look.
+const SINKS: [&str; 3] = [
+    "java.io.StringWriter",
+    "java.io.ByteArrayOutputStream",
+    "java.lang.StringBuilder",
+];
 
 /// A test as data. Its last step is the call that it is about; the others lead up to that.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,7 +27,7 @@ pub struct Sketch {
     /// Whoever stores a sketch has to restore this.
     #[serde(skip)]
     pub host: Arc<Host>,
-    /// The test of the suite that it came from.
+    /// The test of the suite that it came from. Empty if there is none.
     pub parent: Arc<str>,
     pub steps: Vec<Step>,
     /// An exception that the suite itself expects of this call.
@@ -36,6 +43,24 @@ pub struct Sketch {
 }
 
 impl Sketch {
+    /// One that no test of the suite has a part in.
+    pub fn from_nothing(host: Arc<Host>, steps: Vec<Step>) -> Self {
+        Self {
+            host,
+            parent: Arc::default(),
+            steps,
+            expected_exception: None,
+            seed_fuel: Some(FUEL_FROM_NOTHING),
+            edits: 0,
+            has_platform_line_ends: false,
+            left_out: Vec::new(),
+        }
+    }
+
+    pub fn is_from_nothing(&self) -> bool {
+        self.parent.is_empty()
+    }
+
     pub fn last(&self) -> usize {
         self.steps.len() - 1
     }
@@ -89,7 +114,7 @@ impl Sketch {
             }
             _ => false,
         };
-        self.host.uses_mocks || self.steps.iter().any(is_own)
+        (self.host.uses_mocks && !self.is_from_nothing()) || self.steps.iter().any(is_own)
     }
 
     pub fn passes_null(&self) -> bool {
@@ -169,7 +194,9 @@ impl Sketch {
         let others = (0..self.last()).rev().filter(|at| {
             !last.inputs.contains(at)
                 && uses[*at] > 0
-                && (self.steps[*at].name.is_some() || uses[*at] > 1)
+                && (self.steps[*at].name.is_some()
+                    || uses[*at] > 1
+                    || SINKS.contains(&self.steps[*at].ty.text()))
         });
         let more = MORE_SUBJECTS_WITH_MOCKS * usize::from(self.host.uses_mocks);
         let steps: Vec<usize> = (last.inputs.iter().copied().chain(others))

@@ -26,6 +26,8 @@ pub struct HostClass {
     /// The name of its `ExpectedException` rule.
     pub exception_rule: Option<String>,
     pub fixtures: Vec<Fixture>,
+    /// The field with a folder that its framework makes for each test.
+    pub temp_folder: Option<Fixture>,
     /// Reads of the constants that its tests could use in place of one another.
     pub constants: Vec<Step>,
     /// The verbatims that compiled.
@@ -50,6 +52,9 @@ pub struct Fixture {
     pub member: Arc<Member>,
     #[serde(rename = "type")]
     pub ty: Type,
+    /// As far as its annotations and its class's source tell.
+    #[serde(default)]
+    pub is_mock: bool,
 }
 
 /// All the steps of one test of the suite, or of one of its parameter rows.

@@ -41,6 +41,9 @@ impl Member {
         let Some(parameter) = self.parameters.as_ref().and_then(|it| it.get(position)) else {
             return false;
         };
+        if self.owner.is("java.nio.file.Files") && self.name.starts_with("write") && position > 0 {
+            return false;
+        }
         let is_a_place = |class: &str| CLASSES.iter().any(|it| class.starts_with(it));
         let is_text = parameter.ty.class() == "java.lang.String";
         let is_named_so = match parameter.telling_name() {

@@ -5,6 +5,24 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Literal, Type};
+use crate::bytecode::descriptor;
+use crate::mutants::MethodRef;
+
+/// The first words of static methods that change static state: always, and if they give nothing.
+const REGISTERING: [&str; 4] = ["register", "unregister", "install", "uninstall"];
+const SETTING: [&str; 11] = [
+    "set",
+    "reset",
+    "clear",
+    "init",
+    "initialize",
+    "configure",
+    "enable",
+    "disable",
+    "add",
+    "put",
+    "remove",
+];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
@@ -70,6 +88,11 @@ pub enum Op {
     Cast {
         /// It is the assignment to a variable of a wider type.
         implicit: bool,
+    },
+    /// Of the step's type. It gives its input or, with none, its first argument or nothing.
+    Lambda {
+        arity: u8,
+        is_void: bool,
     },
     /// The user's own text, with a step between each two of its parts.
     Verbatim(Arc<Verbatim>),
@@ -139,6 +162,8 @@ impl Parameter {
 }
 
 impl Op {
+    pub const MOST_LAMBDA_PARAMETERS: u8 = 3;
+
     pub fn member(&self) -> Option<&Arc<Member>> {
         match self {
             Self::New { member, .. }
@@ -162,6 +187,38 @@ impl Member {
         );
         self.name == other.name && ours.map(|it| &it.ty).eq(theirs.map(|it| &it.ty))
     }
+
+    /// Whether a call of it runs this method, or one that it overrides.
+    pub fn runs(&self, method: &MethodRef) -> bool {
+        let Some(parameters) = (self.parameters.as_ref()).filter(|_| self.name == method.method)
+        else {
+            return false;
+        };
+        let taken = parameters.iter().map(|it| it.ty.descriptor());
+        descriptor::parameters(&method.descriptor).is_ok_and(|it| taken.eq(it))
+    }
+
+    /// A library's method that a generator knows by heart. `parameters` are erased.
+    pub fn known(owner: &str, name: &str, is_static: bool, parameters: &[&str]) -> Self {
+        let parameter = |ty: &&str| Parameter {
+            name: String::new(),
+            ty: Type::new(ty),
+            is_contested: false,
+            rivals: Vec::new(),
+        };
+        Self {
+            owner: Type::new(owner),
+            name: name.to_owned(),
+            is_static,
+            is_private: false,
+            is_final: false,
+            is_deprecated: false,
+            parameters: Some(parameters.iter().map(parameter).collect()),
+            throws: Vec::new(),
+            is_overloaded: false,
+        }
+    }
+
     /// The name by which a runner finds it.
     pub fn key(&self) -> String {
         let mut key = format!("{}#{}", self.owner.text(), self.name);
@@ -189,6 +246,11 @@ impl Step {
             is_incidental: false,
             replaced: None,
         }
+    }
+
+    pub fn call(member: Member, qualifier: Qualifier, ty: Type, inputs: Vec<usize>) -> Self {
+        let member = Arc::new(member);
+        Self::new(Op::Call { member, qualifier }, ty, inputs)
     }
 
     pub fn value(literal: Literal, ty: Type) -> Self {
@@ -239,6 +301,10 @@ impl Step {
         own.and_then(Self::text).unwrap_or_default()
     }
 
+    pub fn is_lambda(&self) -> bool {
+        matches!(self.op, Op::Lambda { .. })
+    }
+
     pub fn is_call(&self) -> bool {
         matches!(self.op, Op::New { .. } | Op::Call { .. })
     }
@@ -246,6 +312,22 @@ impl Step {
     pub fn is_mocking(&self) -> bool {
         self.member()
             .is_some_and(|it| it.owner.text().starts_with("org.mockito."))
+    }
+
+    /// Whether it is named like a call that changes what all tests share.
+    pub fn may_change_statics(&self) -> bool {
+        let Some(member) = self
+            .member()
+            .filter(|it| it.is_static && self.calls_the_project())
+        else {
+            return false;
+        };
+        let verb = member
+            .name
+            .split(char::is_uppercase)
+            .next()
+            .unwrap_or_default();
+        REGISTERING.contains(&verb) || (self.ty.is_void() && SETTING.contains(&verb))
     }
 
     /// Whether it reads a `static final` field.

@@ -16,6 +16,7 @@ use super::{STATE_FOLDER, lock, state_folder, unwritable};
 use crate::events::Events;
 use crate::failure::Failure;
 use crate::platform;
+use crate::project::real_folder;
 
 const LOCK: &str = "edits.lock";
 const PLANNED: &str = "edits-planned.json";
@@ -147,7 +148,7 @@ impl Editor {
     fn sites<'a>(&self, edits: &'a [Edit]) -> Vec<Site<'a>> {
         let sites = edits.iter().enumerate().filter_map(|(index, edit)| {
             let named = self.root.join(&edit.name);
-            let folder = dunce::canonicalize(named.parent()?).ok()?;
+            let folder = real_folder(named.parent()?).ok()?;
             let target = folder.join(named.file_name()?);
             let is_ours = folder.starts_with(&self.root)
                 && ["java", "kt"].contains(&target.extension()?.to_str()?)
@@ -209,8 +210,9 @@ impl Site<'_> {
         }
         // It may be left from a killed process whose journal has been deleted since.
         let _ = fs::remove_file(&self.staged);
-        let staged = File::create_new(&self.staged)?;
         let folder = self.target.parent().unwrap_or(&self.target);
+        fs::create_dir_all(folder)?;
+        let staged = File::create_new(&self.staged)?;
         let model = original.clone().map_or_else(|| fs::metadata(folder), Ok)?;
         platform::copy_owner(&model, &staged);
         if let Some(original) = original {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Import, Language, Place, Source, imports, margins, outline};
+use super::{Import, Language, Place, Source, import_layout, imports, margins, outline};
 use crate::failure::Failure;
 
 /// A test's text, and where it goes.
@@ -78,17 +78,20 @@ impl Source {
             let known = layout.iter().flatten();
             known.filter(|it| wanted.contains(it)).count()
         });
-        let mut new_lines: Vec<NewLine> =
-            imports::place(self, &wanted, layout.unwrap_or_default())?
-                .into_iter()
-                .map(|(row, import)| NewLine {
-                    row,
-                    text: import
-                        .as_ref()
-                        .map_or_else(String::new, |it| it.in_language(self.language())),
-                    role: import.map_or(Role::Other, Role::Import),
-                })
-                .collect();
+        let mut new_lines: Vec<NewLine> = imports::place(
+            self,
+            &wanted,
+            &import_layout::completed(layout.unwrap_or_default(), &wanted)?,
+        )?
+        .into_iter()
+        .map(|(row, import)| NewLine {
+            row,
+            text: import
+                .as_ref()
+                .map_or_else(String::new, |it| it.in_language(self.language())),
+            role: import.map_or(Role::Other, Role::Import),
+        })
+        .collect();
         for (index, (addition, (row, indentation))) in additions.iter().zip(places).enumerate() {
             new_lines.extend((!addition.place.is_in_test()).then(|| NewLine {
                 row,
@@ -193,7 +196,7 @@ impl Source {
     }
 
     /// The one that most of its lines have.
-    pub(super) fn line_end(&self) -> &'static str {
+    pub fn line_end(&self) -> &'static str {
         let count = |end| self.text().matches(end).count();
         match count("\r\n") * 2 > count("\n") {
             true => "\r\n",

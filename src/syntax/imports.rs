@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
 
 use super::code::Code;
+use super::import_layout::{by_layout, position_in};
 use super::tokens::is_in_a_word;
 use super::{Addition, Language, Source, outline};
 use crate::failure::Failure;
@@ -105,7 +106,7 @@ pub(super) fn declared_by(node: Node, text: &str) -> Option<Import> {
 
 /// How new imports relate to the lines around them, in the order that they take on one row.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Joint {
+pub(super) enum Joint {
     EndsGroup,
     NewStaticGroupBelow,
     NewGroupBelow,
@@ -115,14 +116,14 @@ enum Joint {
 }
 
 /// The row that imports go before, and which of several new groups on that row they form.
-type Slot = (usize, Joint, usize);
+pub(super) type Slot = (usize, Joint, usize);
 
 /// An import of the file, with the rows next to it that can take new lines.
-struct Existing {
-    import: Import,
+pub(super) struct Existing {
+    pub import: Import,
     group: usize,
-    row_before: Option<usize>,
-    row_after: Option<usize>,
+    pub row_before: Option<usize>,
+    pub row_after: Option<usize>,
 }
 
 /// The lines to insert for those of `wanted` that the file lacks, each with the row that it goes
@@ -209,7 +210,7 @@ fn existing(source: &Source, top_level: &[Node]) -> Vec<Existing> {
     found
 }
 
-fn free_row_before(source: &Source, top_level: &[Node], index: usize) -> Option<usize> {
+pub(super) fn free_row_before(source: &Source, top_level: &[Node], index: usize) -> Option<usize> {
     let row = top_level.get(index)?.start_position().row;
     let is_free = match index {
         // A byte order mark belongs to the first line and has to stay first.
@@ -307,54 +308,4 @@ pub(super) fn names_used<'text>(node: Node, text: &'text str) -> BTreeSet<&'text
         previous = word;
     }
     names
-}
-
-/// Next to the nearest import that the file has of those around it in `layout`.
-fn by_layout(
-    import: &Import,
-    layout: &[Vec<Import>],
-    existing: &[Existing],
-    source: &Source,
-) -> Option<Slot> {
-    let (group, index) = position_in(layout, import)?;
-    let find = |import: &Import| existing.iter().find(|known| known.import == *import);
-    let (above, below) = layout[group].split_at(index);
-    if let Some(known) = above.iter().rev().find_map(find) {
-        return Some((known.row_after?, Joint::EndsGroup, 0));
-    }
-    if let Some(known) = below.iter().find_map(find) {
-        return Some((known.row_before?, Joint::BeginsGroup, 0));
-    }
-    if let Some(known) = layout[..group].iter().flatten().rev().find_map(find) {
-        return Some((known.row_after?, Joint::NewGroupBelow, group));
-    }
-    let (row, joint) = match existing.first() {
-        Some(first) => (first.row_before?, Joint::NewGroupAbove),
-        None => start_of_imports(source)?,
-    };
-    Some((row, joint, group))
-}
-
-fn position_in(layout: &[Vec<Import>], import: &Import) -> Option<(usize, usize)> {
-    let mut groups = layout.iter().enumerate();
-    groups.find_map(|(group, it)| Some((group, it.iter().position(|it| it == import)?)))
-}
-
-/// In a file with no import: below the package, or else below the licence.
-fn start_of_imports(source: &Source) -> Option<(usize, Joint)> {
-    let top_level = outline::children(source.root());
-    let package = (top_level.iter()).position(|node| node.kind() == "package_declaration");
-    if let Some(index) = package {
-        return Some((
-            outline::free_row_after(&top_level, index)?,
-            Joint::NewGroupBelow,
-        ));
-    }
-    let is_licence =
-        |it: &Node| it.is_extra() && !outline::text_of(*it, source.text()).starts_with("/**");
-    let first = top_level.iter().position(|it| !is_licence(it))?;
-    Some((
-        free_row_before(source, &top_level, first)?,
-        Joint::NewGroupAbove,
-    ))
 }

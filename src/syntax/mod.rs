@@ -10,6 +10,7 @@ mod find;
 mod formatted;
 mod furnish;
 mod helpers;
+mod import_layout;
 mod imports;
 mod in_test;
 mod inputs;

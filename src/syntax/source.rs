@@ -132,6 +132,49 @@ impl Source {
         &self.package
     }
 
+    /// The comments above its package, such as a licence, with LF line ends.
+    pub fn header(&self) -> String {
+        let text = self
+            .text()
+            .trim_start_matches('\u{feff}')
+            .replace("\r\n", "\n");
+        let mut rest = text.trim_start();
+        while let Some(end) = match rest.get(..2) {
+            Some("/*") => rest.find("*/").map(|it| it + 2),
+            Some("//") => rest.find('\n'),
+            _ => None,
+        } {
+            rest = rest[end..].trim_start();
+        }
+        let header = &text[..text.len() - rest.len()];
+        // Above anything else, a comment is about that.
+        match rest.starts_with("package ") {
+            true => header.trim_start().to_owned(),
+            false => String::new(),
+        }
+    }
+
+    /// The least that a fair share of its lines of code are indented by.
+    pub fn indent(&self) -> Option<&'static str> {
+        let code = &self.text[self.text.find('{')?..];
+        let counts = ["\t", "  ", "   ", "    "].map(|indent| {
+            let rests = code.lines().filter_map(|line| line.strip_prefix(indent));
+            (
+                indent,
+                rests
+                    .filter(|it| it.starts_with(char::is_alphabetic))
+                    .count(),
+            )
+        });
+        let most = counts.iter().map(|it| it.1).max().filter(|it| *it > 0)?;
+        counts.into_iter().find(|it| it.1 * 4 > most).map(|it| it.0)
+    }
+
+    /// Its imports as blank lines divide them.
+    pub fn import_groups(&self) -> Vec<Vec<Import>> {
+        imports::groups(self)
+    }
+
     pub fn imports(&self) -> &[Import] {
         &self.imports
     }

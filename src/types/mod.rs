@@ -19,6 +19,27 @@ pub struct Outline {
     pub makers: Vec<Offer>,
     pub statics: Vec<Offer>,
     pub methods: Vec<Offer>,
+    /// A test would rather mock it than make it.
+    pub is_collaborator: bool,
+    /// The fields that a container fills.
+    pub injected: Vec<Field>,
+    /// If a lambda can be one.
+    pub function: Option<Function>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Field {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub ty: Type,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Function {
+    pub arity: u8,
+    pub gives: Type,
+    /// It gives the type that it takes first.
+    pub echoes: bool,
 }
 
 /// A step that a test could take, with the type arguments of its outline filled in.
@@ -56,6 +77,10 @@ impl Offer {
 }
 
 impl Outline {
+    pub fn is_an_enum(&self) -> bool {
+        self.supertypes.iter().any(|it| it.is("java.lang.Enum"))
+    }
+
     pub fn offers(&self) -> impl Iterator<Item = &Offer> {
         self.methods.iter().chain(&self.statics).chain(&self.makers)
     }
@@ -70,6 +95,14 @@ impl Index {
     pub fn extend(&mut self, outlines: Vec<Outline>) {
         let by_type = outlines.into_iter().map(|it| (it.ty.clone(), it));
         self.outlines.extend(by_type);
+    }
+
+    pub fn size(&self) -> usize {
+        self.outlines.len()
+    }
+
+    pub fn is_collaborator(&self, ty: &Type) -> bool {
+        self.get(ty).is_some_and(|it| it.is_collaborator)
     }
 
     pub fn get(&self, ty: &Type) -> Option<&Outline> {
@@ -170,6 +203,9 @@ mod tests {
             makers: Vec::new(),
             statics: Vec::new(),
             methods: Vec::new(),
+            is_collaborator: false,
+            injected: Vec::new(),
+            function: None,
         };
         let mut index = Index::default();
         index.extend(vec![

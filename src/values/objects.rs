@@ -4,8 +4,8 @@
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use super::{Donors, Variation};
-use crate::sketch::{Host, Literal, Member, Op, Step, Type};
+use super::{Donors, Hint, Variation};
+use crate::sketch::{Host, Literal, Member, Op, Step, Type, opens_a_stub};
 use crate::types::{Index, Offer};
 
 /// How deeply one built object may lie inside another.
@@ -19,18 +19,21 @@ const STAND_INS: [&str; 4] = ["java.lang.String", "java.lang.String", "int", "bo
 pub struct Supplies {
     pub index: Index,
     pub donors: Donors,
+    pub hints: Vec<Hint>,
 }
 
 /// The first steps of a sketch, to which more are being added. A method that fails adds none.
 pub struct Draft<'a, 'v> {
     pub steps: Vec<Step>,
     pub variation: &'a mut Variation<'v>,
-    host: &'a Host,
-    supplies: &'a Supplies,
-    depth: usize,
+    /// Whether it may also make mocks, lambdas, files and the like, for which the suite has no model.
+    pub invents: bool,
+    pub(super) host: &'a Host,
+    pub(super) supplies: &'a Supplies,
+    pub(super) depth: usize,
 }
 
-type Source<'a, 'v> = fn(&mut Draft<'a, 'v>, &Type) -> Option<usize>;
+pub(super) type Source<'a, 'v> = fn(&mut Draft<'a, 'v>, &Type) -> Option<usize>;
 
 impl<'a, 'v> Draft<'a, 'v> {
     pub fn new(
@@ -42,6 +45,7 @@ impl<'a, 'v> Draft<'a, 'v> {
         Self {
             steps: steps.to_vec(),
             variation,
+            invents: false,
             host,
             supplies,
             depth: 0,
@@ -53,7 +57,7 @@ impl<'a, 'v> Draft<'a, 'v> {
         self.steps.len() - 1
     }
 
-    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Option<usize>) -> Option<usize> {
+    pub fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Option<usize>) -> Option<usize> {
         let length = self.steps.len();
         self.depth += 1;
         let made = work(self);
@@ -71,7 +75,7 @@ impl<'a, 'v> Draft<'a, 'v> {
     }
 
     /// Any value that can be passed as `ty`.
-    fn value(&mut self, ty: &Type) -> Option<usize> {
+    pub fn value(&mut self, ty: &Type) -> Option<usize> {
         let shared: [(Source, u32); 3] = [(Self::held, 4), (Self::constant, 2), (Self::fixture, 1)];
         self.first_of(ty, &shared)
             .or_else(|| self.built(ty))
@@ -91,12 +95,18 @@ impl<'a, 'v> Draft<'a, 'v> {
             (Self::donated, 10),
             (Self::of_subtype, 10),
         ];
-        self.first_of(ty, &sources)
+        (self.invented_first(ty))
+            .or_else(|| self.first_of(ty, &sources))
             .or_else(|| self.through_builder(ty))
+            .or_else(|| self.invented_last(ty))
     }
 
     /// Tries each source in turn, with its chance in ten.
-    fn first_of(&mut self, ty: &Type, sources: &[(Source<'a, 'v>, u32)]) -> Option<usize> {
+    pub(super) fn first_of(
+        &mut self,
+        ty: &Type,
+        sources: &[(Source<'a, 'v>, u32)],
+    ) -> Option<usize> {
         sources.iter().find_map(|(source, chance)| {
             let is_tried = self.variation.chance.random_ratio(*chance, 10);
             is_tried.then(|| source(self, ty))?
@@ -129,17 +139,28 @@ impl<'a, 'v> Draft<'a, 'v> {
     ) -> Option<usize> {
         let parameter = member.parameters.as_ref()?.get(position)?;
         if let Some(literal) = self.sensible_literal(member, position) {
-            return Some(self.push(Step::value(literal, ty.clone())));
+            let ty = match literal {
+                Literal::String(_) => Type::new("java.lang.String"),
+                _ => ty.clone(),
+            };
+            let is_incidental =
+                !member.owner.is("java.math.BigDecimal") && !member.owner.is("java.time.LocalDate");
+            return Some(self.push(Step {
+                is_incidental,
+                ..Step::value(literal, ty)
+            }));
         }
         let value = match member.takes_a_place_at(position) {
-            true => self.place(ty)?,
+            true => self
+                .place(ty)
+                .or_else(|| self.invented_place(parameter, ty))?,
             false if is_spread => {
                 let array = self.array(ty)?;
                 let spread = !parameter.is_contested;
                 self.steps[array].op = Op::Array { spread };
                 array
             }
-            false => self.value(ty)?,
+            false => self.hinted(parameter, ty).or_else(|| self.value(ty))?,
         };
         Some(
             self.declared_as(
@@ -166,9 +187,17 @@ impl<'a, 'v> Draft<'a, 'v> {
 
     /// Where almost any other value would make the JDK throw.
     fn sensible_literal(&mut self, member: &Member, position: usize) -> Option<Literal> {
+        let text = |it: &str| Some(Literal::String(it.to_owned()));
         match member.owner.text() {
             "java.math.BigDecimal" => Some(Literal::String(self.variation.numeral())),
-            "java.time.LocalDate" => Some(Literal::Int(*[2020, 1, 15].get(position)?)),
+            "java.time.LocalDate" | "java.time.LocalDateTime" => {
+                Some(Literal::Int(*[2020, 1, 15, 10, 30].get(position)?))
+            }
+            "java.time.LocalTime" => Some(Literal::Int(*[10, 30].get(position)?)),
+            "java.time.Instant" => text("2020-01-15T10:30:00Z"),
+            "java.time.ZoneId" => text("UTC"),
+            "java.util.Currency" => text("USD"),
+            "java.util.UUID" => text("00000000-0000-0000-0000-000000000001"),
             _ => None,
         }
     }
@@ -192,14 +221,16 @@ impl<'a, 'v> Draft<'a, 'v> {
                     literal: Literal::Class(_),
                 } => !ty.is("java.lang.Object"),
                 Op::Value { literal } => *literal != Literal::Null,
-                Op::Host | Op::Verbatim(_) | Op::Array { spread: true } => false,
+                Op::Host | Op::Verbatim(_) | Op::Array { spread: true } | Op::Lambda { .. } => {
+                    false
+                }
                 // A number or a text that a call returned would need a variable, for no gain.
                 Op::Call { .. } if step.ty.has_literals() => false,
                 // Such as the old value that `Map.put` returns.
                 Op::Call { member, .. } if member.owner.is_from_jdk() && !member.is_static => false,
                 _ => !ty.is("java.lang.CharSequence") || step.ty.has_literals(),
             };
-            is_value && self.supplies.index.fits(&step.ty, ty)
+            is_value && self.supplies.index.fits(&step.ty, ty) && !opens_a_stub(&self.steps, *at)
         };
         let usable: Vec<usize> = (0..self.steps.len()).filter(is_usable).collect();
         // The latest of a chain of calls holds what all of them did.
@@ -219,7 +250,7 @@ impl<'a, 'v> Draft<'a, 'v> {
         }
     }
 
-    fn fixture(&mut self, ty: &Type) -> Option<usize> {
+    pub(super) fn fixture(&mut self, ty: &Type) -> Option<usize> {
         let fixtures = self.host.declaring.fixtures.iter();
         let fitting: Vec<_> = fixtures.filter(|it| self.is_apt(&it.ty, ty)).collect();
         let fixture = fitting.choose(self.variation.chance)?;
@@ -292,7 +323,11 @@ impl<'a, 'v> Draft<'a, 'v> {
         let makers = &self.supplies.index.get(ty)?.makers;
         (0..3).find_map(|_| {
             let maker = self.simple_one(makers.iter())?;
-            self.call(maker, None)
+            let object = self.call(maker, None)?;
+            if self.invents && maker.takes.is_empty() {
+                self.fill(object);
+            }
+            Some(object)
         })
     }
 

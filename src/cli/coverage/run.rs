@@ -9,6 +9,7 @@ use super::program_if_known;
 use super::receipt::{Receipt, Tests};
 use crate::cli::exit::{self, Status};
 use crate::cli::flags::Place;
+use crate::cli::map_of_a_run::SUITES_ORIGIN;
 use crate::cli::screen::Screen;
 use crate::cli::suite_flags::SuiteFlags;
 use crate::cli::terminal::Terminal;
@@ -18,8 +19,6 @@ use crate::pipeline::{self, SuiteCoverage};
 use crate::project::{self, ProgramSettings};
 use crate::stop::Stop;
 use crate::store::Store;
-
-const SUITES_ORIGIN: &str = "manual";
 
 #[derive(Args)]
 pub struct RunFlags {

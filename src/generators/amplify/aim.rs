@@ -63,14 +63,6 @@ pub struct Callers {
     mutants: BTreeMap<MethodRef, Range<u32>>,
 }
 
-fn method_of(mutant: &Mutant) -> MethodRef {
-    MethodRef {
-        class: mutant.class.clone(),
-        method: mutant.method.clone(),
-        descriptor: mutant.descriptor.clone(),
-    }
-}
-
 fn signature(method: &MethodRef) -> (String, String) {
     let name = if method.method == "<init>" {
         &method.class
@@ -89,7 +81,7 @@ impl Callers {
         let mut mutants: BTreeMap<MethodRef, Range<u32>> = BTreeMap::new();
         for mutant in catalog.mutants() {
             mutants
-                .entry(method_of(mutant))
+                .entry(mutant.method_ref())
                 .or_insert(mutant.no.0..0)
                 .end = mutant.no.0 + 1;
         }
@@ -115,7 +107,7 @@ impl Callers {
 
     pub fn aim_at(&self, gap: MutantNo, catalog: &Catalog) -> Aim {
         let mutant = catalog.get(gap);
-        let method = method_of(mutant);
+        let method = mutant.method_ref();
         let is_kin = |other: &&Mutant| outermost(&other.class) == outermost(&mutant.class);
         let (before, after) = catalog.mutants().split_at(gap.0 as usize);
         let first = gap.0 - before.iter().rev().take_while(is_kin).count() as u32;

@@ -2,11 +2,12 @@
 
 use rand::seq::IndexedRandom;
 
+use super::Amplifying;
 use super::aim::{Aim, PER_CALL};
-use super::amplifiers::Door;
 use super::doors::doors_to;
 use super::unit::Context;
-use super::{Amplifying, Kind};
+use crate::edits::Door;
+use crate::edits::Kind;
 use crate::mutants::{Catalog, MutantNo};
 use crate::polish::{Finding, TOO_FLAWED};
 use crate::sketch::Sketch;

@@ -124,7 +124,7 @@ impl<'a> Harvest<'a> {
         sketch: &Sketch,
         probe: &Probe,
     ) -> Result<()> {
-        let Some(crash) = oracle.crash(sketch, probe) else {
+        let Some(crash) = oracle.crash(sketch, &probe.ending) else {
             return Ok(());
         };
         let is_new = match self.crashes.get(&crash.site) {

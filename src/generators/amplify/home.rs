@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::seeds::Seeds;
 use crate::baseline::is_namesake;
 use crate::bytecode::package_of;
+use crate::hosting::Seeds;
 use crate::polish::Finding;
 use crate::sketch::{Host, Member, Sketch, Subject};
 

@@ -4,21 +4,21 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use rand::SeedableRng;
 
 use super::AmplifySettings;
 use super::aim::{Aim, outermost};
-use super::hosts::Hosts;
 use super::pursuit::Pursuit;
-use super::search::{Search, Searched};
-use super::seeds::{Seed, Seeds};
+use super::search::Search;
 use crate::baseline::is_namesake;
+use crate::hosting::Hosts;
+use crate::hosting::Searched;
+use crate::hosting::{Seed, Seeds};
 use crate::lab::Runner;
 use crate::mutants::{Catalog, MutantNo};
 use crate::oracle::{Oracle, OracleSettings};
 use crate::sketch::Sketch;
 use crate::stop::Stop;
-use crate::values::{Chance, Supplies};
+use crate::values::{Supplies, chance_for};
 
 const GAPS_PER_UNIT: usize = 12;
 const SEEDS_PER_GAP: usize = 48;
@@ -104,13 +104,6 @@ impl Unit {
         let pursuer = pursuer.map(|it| it as Box<_>);
         Search::new(oracle, context, &self.aims, &sketches, chance, pursuer).run()
     }
-}
-
-/// The random choices of a piece of work follow from the run's seed and the work's own id alone.
-pub fn chance_for(seed: u64, id: &str) -> Chance {
-    let mut hasher = blake3::Hasher::new();
-    hasher.update(&seed.to_le_bytes()).update(id.as_bytes());
-    Chance::from_seed(hasher.finalize().into())
 }
 
 /// Lower is better: a short sketch, of a call on the class itself, in that class's own test class.

@@ -135,6 +135,7 @@ impl TestPrompt<'_> {
              - A test checks one behaviour, with the simplest input that shows it, and asserts the exact result.\n\
              - Follow {host} in framework, assertions, naming and layout. Name a test after the behaviour, never after a fault or a line.\n\
              - Use the fields and helpers that {host} has, and add none. Use no reflection, file, network, clock or randomness.\n\
+             - Leave static state as you found it. Never assert the value of a hash code.\n\
              - Reply with one block of {language}{level} code: any new imports, and then only the new test methods.\n",
             fenced(language, &tests),
             self.kind.task(),

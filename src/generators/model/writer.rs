@@ -60,6 +60,8 @@ pub struct Record {
     pub tests: usize,
     pub built: usize,
     pub passed: usize,
+    /// Each with the reason for which it did not pass.
+    pub failing: Vec<(Addition, String)>,
 }
 
 #[derive(Default)]
@@ -114,6 +116,7 @@ impl Record {
             tests: 0,
             built: 0,
             passed: 0,
+            failing: Vec::new(),
         }
     }
 }
@@ -219,7 +222,7 @@ impl<'a> Writer<'a> {
                         repair_prompt(&log.attempts[attempt].call, language, &broken),
                     ));
                 }
-                authors.extend(additions.iter().map(|_| attempt));
+                authors.extend(additions.iter().map(|it| (attempt, it.clone())));
                 candidates.extend(additions.into_iter().map(|addition| Candidate {
                     file: errand.file.clone(),
                     addition,
@@ -235,10 +238,13 @@ impl<'a> Writer<'a> {
                 gateway.compiler,
                 gateway.stops.1,
             )?;
-            for (author, refusal) in authors.into_iter().zip(refusals) {
+            for ((author, addition), refusal) in authors.into_iter().zip(refusals) {
                 let got_past = |stage| usize::from(refusal.as_ref().is_none_or(|it| it.0 > stage));
                 log.attempts[author].built += got_past(Stage::Builds);
                 log.attempts[author].passed += got_past(Stage::Safe);
+                if let Some((Stage::Passes, reason)) = refusal {
+                    log.attempts[author].failing.push((addition, reason));
+                }
             }
             let (asked, calls): (Vec<_>, Vec<_>) = repairs.into_iter().unzip();
             open = Vec::new();

@@ -3,6 +3,7 @@
 
 mod runtime;
 mod sites;
+mod traces;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,6 +18,7 @@ use crate::events::Events;
 use runtime::{FUEL, INITIALISERS, REACH, call};
 
 pub use runtime::MAX_MUTANTS;
+pub use traces::{Target, Tracer};
 
 /// What most sites push at most: a zero to compare with, and two mutant numbers.
 const EXTRA_STACK: u16 = 3;
@@ -42,6 +44,7 @@ pub fn rewrite(
     class_no: u32,
     mutants: &[(MutantNo, &Site)],
     entered: &[(MutantNo, usize)],
+    mut tracer: Option<&mut Tracer>,
     events: &Events,
 ) -> Result<Option<Rewritten>> {
     let by_method: BTreeMap<_, _> = (mutants.chunk_by(|a, b| a.1.method == b.1.method))
@@ -58,12 +61,17 @@ pub fn rewrite(
         let mutants = by_method.get(&index).copied().unwrap_or_default();
         let name = || format!("{}.{}", class.binary_name(), method.name);
         let entered = Vec::from_iter(entered.iter().filter(|it| it.1 == index).map(|it| it.0));
-        let mut at = |level| rewrite_method(&body, class_no, mutants, &entered, level, &mut pool);
-        let code = at(Level::Switches).or_else(|reason| {
-            events.detail(format!("{} gets no switches: {reason:#}", name()));
-            unswitched.extend(mutants.iter().map(|(no, _)| *no));
-            at(Level::FuelOnly).or_else(|_| at(Level::EntryOnly))
-        });
+        let mut at = |level, tracer| {
+            rewrite_method(&body, class_no, mutants, &entered, level, tracer, &mut pool)
+        };
+        let traced = (tracer.as_deref_mut()).and_then(|it| at(Level::Switches, Some(it)).ok());
+        let code = traced
+            .map_or_else(|| at(Level::Switches, None), Ok)
+            .or_else(|reason| {
+                events.detail(format!("{} gets no switches: {reason:#}", name()));
+                unswitched.extend(mutants.iter().map(|(no, _)| *no));
+                at(Level::FuelOnly, None).or_else(|_| at(Level::EntryOnly, None))
+            });
         match code {
             Ok(code) => drop(codes.insert(index, code)),
             Err(reason) if !mutants.is_empty() => {
@@ -90,6 +98,7 @@ fn rewrite_method(
     mutants: &[(MutantNo, &Site)],
     entered: &[MutantNo],
     level: Level,
+    tracer: Option<&mut Tracer>,
     pool: &mut PoolWriter,
 ) -> Result<Vec<u8>> {
     let mut edit = Edit {
@@ -100,6 +109,9 @@ fn rewrite_method(
     match level {
         Level::Switches => sites::add(body, mutants, &mut edit, pool)?,
         _ => unswitched.extend(mutants.first().map(|(first, _)| (*first, mutants.len()))),
+    }
+    if let Some(tracer) = tracer {
+        tracer.add(body, &mut edit, pool)?;
     }
     for (first, count) in unswitched.into_iter().rev() {
         let report = [

@@ -11,6 +11,7 @@ pub const FUEL: &str = "caseharden/runtime/Fuel";
 pub const INITIALISERS: &str = "caseharden/runtime/Initialisers";
 pub const JUMPS: &str = "caseharden/runtime/Jumps";
 pub const REACH: &str = "caseharden/runtime/Reach";
+pub const TRACE: &str = "caseharden/runtime/Trace";
 
 /// One less than `Switch.CAPACITY`.
 pub const MAX_MUTANTS: usize = (1 << 20) - 1;

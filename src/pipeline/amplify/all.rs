@@ -2,10 +2,12 @@
 
 use anyhow::Result;
 
+use super::quarries;
 use super::waves::{class_names, waves};
-use super::{Errand, Generation, Workshop};
+use super::{Generation, Workshop};
 use crate::gate::{Distinct, Tally};
-use crate::generators::amplify::AnyPursuit;
+use crate::generators::amplify::{AnyPursuit, Errand};
+use crate::generators::search::Chase;
 use crate::pipeline::Context;
 use crate::pipeline::progress::Progress;
 use crate::pipeline::session::Session;
@@ -32,19 +34,32 @@ pub fn amplify(
     let progress = Progress::of_search(waypoints.len(), context.events);
     for wave in waves(&waypoints, catalog, baseline) {
         let names = class_names(&wave, catalog);
-        (context.events).phase(format!("Amplifying the tests of {names}"));
-        let errand = Errand {
-            gaps: &wave,
-            pursuit: Some(&AnyPursuit),
-            on_gaps: &|count| progress.searched(count),
-        };
-        workshop.amplify(&errand, &mut rule, baseline, &mut report.timings)?;
+        let on_gaps = &|count| progress.searched(count);
+        // Together the two would offer each method twice over.
+        if context.settings.generators.amplifies() {
+            (context.events).phase(format!("Amplifying the tests of {names}"));
+            let errand = Errand {
+                gaps: &wave,
+                pursuit: Some(&AnyPursuit),
+                on_gaps,
+            };
+            workshop.amplify(&errand, &mut rule, baseline, &mut report.timings)?;
+        } else {
+            (context.events).phase(format!("Generating tests for {names}"));
+            let quarries = &quarries::for_methods(&wave, catalog);
+            let chase = Chase {
+                quarries,
+                zeal: 100,
+                on_gaps,
+            };
+            workshop.generate(&chase, &mut rule, baseline, &mut report.timings)?;
+        }
         if let Some(reason) = workshop.search_stop.reason() {
             report.stop_reason = reason.into();
             break;
         }
     }
     // A waypoint is nothing that could be hit or missed.
-    workshop.amplifier.tally = Tally::default();
+    workshop.stock.aims = Tally::default();
     generation.close(workshop, &mut rule, baseline, report)
 }

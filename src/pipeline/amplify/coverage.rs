@@ -5,12 +5,14 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+use super::quarries;
 use super::waves::{class_names, waves};
 use super::workshop::timed;
-use super::{Errand, Generation, Workshop};
+use super::{Generation, Workshop};
 use crate::coverage::{Class, Jacoco, Ledger, Line, Measure, Missed, probes_of_suite};
 use crate::gate::{NewCoverage, Tally};
-use crate::generators::amplify::CoveragePursuit;
+use crate::generators::amplify::{CoveragePursuit, Errand};
+use crate::generators::search::Chase;
 use crate::lab::SpareRunners;
 use crate::pipeline::Context;
 use crate::pipeline::progress::Progress;
@@ -58,7 +60,8 @@ pub fn amplify(
         let (planned, left) = (wave.len(), pursuit.waypoints());
         wave.retain(|no| left.binary_search(no).is_ok());
         progress.searched(planned - wave.len());
-        if !wave.is_empty() {
+        let generators = context.settings.generators;
+        if !wave.is_empty() && generators.amplifies() {
             let names = class_names(&wave, catalog);
             events.phase(format!("Amplifying the tests of {names}"));
             let errand = Errand {
@@ -68,14 +71,31 @@ pub fn amplify(
             };
             workshop.amplify(&errand, &mut rule, baseline, &mut report.timings)?;
         }
+        if !wave.is_empty() && generators.generates() && stop.reason().is_none() {
+            events.phase(format!(
+                "Generating tests for {}",
+                class_names(&wave, catalog)
+            ));
+            let chase = Chase {
+                quarries: &quarries::for_coverage(&wave, rule.ledger(), catalog),
+                zeal: 100,
+                on_gaps: &|_| (),
+            };
+            workshop.generate(&chase, &mut rule, baseline, &mut report.timings)?;
+            progress.searched(if generators.amplifies() {
+                0
+            } else {
+                wave.len()
+            });
+        }
         if let Some(reason) = stop.reason() {
             report.stop_reason = reason.into();
             break;
         }
     }
     drop(spares);
-    workshop.amplifier.tally = aims(&suite, rule.ledger());
-    generation.close(workshop, &mut rule, baseline, report)
+    workshop.stock.aims = aims(&suite, rule.ledger());
+    generation.close_with(Some(&jacoco), workshop, &mut rule, baseline, report)
 }
 
 /// `--since` and `--test` choose mutants, and with them the methods that those stand in.

@@ -6,8 +6,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::recording::{Recorder, Recording};
 use super::workshop::{Workshop, closing_time, timed};
 use crate::baseline::Baseline;
+use crate::coverage::Jacoco;
 use crate::failure::Failure;
 use crate::gate::{Entrant, Funnel, ProjectBuild, Rule, Suspect, Tally};
 use crate::lab::Lab;
@@ -28,6 +30,7 @@ pub struct Generation<'a> {
     funnel: Funnel,
     /// The longest that the closing stages have taken for a module.
     longest_closing: Duration,
+    recorder: Recorder,
 }
 
 impl<'a> Generation<'a> {
@@ -50,9 +53,13 @@ impl<'a> Generation<'a> {
                 "Run caseharden in that module's own folder, or name a folder above it with --project.",
             ));
         }
-        if sources.count() == 0 {
+        let mut to_be_made = project
+            .modules
+            .iter()
+            .flat_map(|it| &it.missing_test_sources);
+        if sources.count() == 0 && to_be_made.next().is_none() {
             return Err(Failure::usage(
-                "new tests are made from the sources of the old ones, and none are named",
+                "new tests go among the sources of the old ones, and none are named",
                 "Name their folder with --test-sources.",
             ));
         }
@@ -61,6 +68,7 @@ impl<'a> Generation<'a> {
             aims: Tally::default(),
             funnel: Funnel::default(),
             longest_closing: Duration::ZERO,
+            recorder: Recorder::default(),
         })
     }
 
@@ -78,6 +86,18 @@ impl<'a> Generation<'a> {
     /// Takes what the workshop admitted through the closing stages, and adds it to the report.
     pub fn close(
         &mut self,
+        workshop: Workshop,
+        rule: &mut dyn Rule,
+        baseline: &Baseline,
+        report: &mut Report,
+    ) -> Result<()> {
+        self.close_with(None, workshop, rule, baseline, report)
+    }
+
+    /// The same, where JaCoCo has been started for the module.
+    pub fn close_with(
+        &mut self,
+        jacoco: Option<&Jacoco>,
         mut workshop: Workshop,
         rule: &mut dyn Rule,
         baseline: &Baseline,
@@ -90,7 +110,7 @@ impl<'a> Generation<'a> {
             state_dir: self.context.state_dir,
             stop: self.context.stop,
         };
-        let suspects = std::mem::take(&mut workshop.amplifier.suspects);
+        let suspects = std::mem::take(&mut workshop.stock.suspects);
         let suspects = timed(&mut report.timings, "finishing", || {
             let (compiler, stop) = (&mut workshop.compiler, &workshop.gate_stop);
             (workshop.gate).finish(suspects, &settings.writing, &build, compiler, stop)
@@ -107,11 +127,17 @@ impl<'a> Generation<'a> {
             let (compiler, stop) = (&mut workshop.compiler, &workshop.gate_stop);
             workshop.gate.close(rule, baseline, compiler, build, stop)
         })?;
+        if settings.recording != Recording::Nothing {
+            timed(&mut report.timings, "coverage", || {
+                let module = (workshop.lab, baseline);
+                (self.recorder).add(self.context, module, jacoco, &entrants, self.context.stop)
+            })?;
+        }
         let proposals = entrants
             .into_iter()
             .map(|entrant| self.proposal(entrant, workshop.lab));
         report.proposals.extend(proposals);
-        self.aims.add(&workshop.amplifier.tally);
+        self.aims.add(&workshop.stock.aims);
         self.funnel.add(workshop.gate.funnel);
         self.longest_closing = self.longest_closing.max(started.elapsed());
         Ok(())
@@ -135,6 +161,7 @@ impl<'a> Generation<'a> {
             .proposals
             .truncate(settings.max_proposals.unwrap_or(found));
         report.proposals_waiting = found - report.proposals.len();
+        report.recorded = self.recorder.finish(self.context, report);
         let stages = self
             .funnel
             .stages

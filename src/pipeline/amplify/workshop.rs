@@ -1,4 +1,4 @@
-//! One module's amplifier and gate, and the time that each may take.
+//! One module's generators and gate, and the time that each may take.
 
 use std::time::{Duration, Instant};
 
@@ -6,31 +6,28 @@ use anyhow::Result;
 
 use crate::baseline::Baseline;
 use crate::gate::{Gate, Rule};
-use crate::generators::amplify::{Amplifier, AmplifySettings, Pursuit};
+use crate::generators::amplify::{Amplifier, AmplifySettings, Errand};
+use crate::generators::search::{Chase, Searcher};
+use crate::hosting::{Haul, Stock};
 use crate::jvm::Compiler;
 use crate::lab::Lab;
-use crate::mutants::MutantNo;
+use crate::oracle::OracleSettings;
 use crate::pipeline::Context;
+use crate::project::TestClassFilter;
 use crate::report::Timings;
 use crate::stop::Stop;
 
 pub struct Workshop<'a> {
     pub lab: &'a Lab,
+    pub stock: Stock<'a>,
     pub amplifier: Amplifier<'a>,
+    /// If the run generates tests from nothing.
+    pub searcher: Option<Searcher<'a>>,
     pub gate: Gate<'a>,
     pub compiler: Compiler,
     /// Comes early, since what is found must still get through the gate before the time is up.
     pub search_stop: Stop,
     pub gate_stop: Stop,
-}
-
-/// What one search is to find.
-pub struct Errand<'a> {
-    /// Sorted. With a pursuit they are only waypoints.
-    pub gaps: &'a [MutantNo],
-    pub pursuit: Option<&'a dyn Pursuit>,
-    /// Hears of each few gaps that are done.
-    pub on_gaps: &'a (dyn Fn(usize) + Sync),
 }
 
 impl<'a> Workshop<'a> {
@@ -52,11 +49,42 @@ impl<'a> Workshop<'a> {
             release: module.release.unwrap_or(jdk.release),
             amplifying: settings.amplifying.clone(),
         };
+        let classes = lab.catalog().schemata().iter();
+        let oracle = OracleSettings {
+            delta: settings.delta,
+            assert_paths: settings.assert_paths,
+            max_assertions: settings.amplifying.max_assertions,
+            project_classes: classes.map(|it| it.name.clone()).collect(),
+        };
+        let searcher = settings.generators.generates().then(|| {
+            let filter = TestClassFilter::of(
+                context.project,
+                &settings.project,
+                context.state_dir,
+                module,
+            )?;
+            let budget = (settings.effort, settings.seed);
+            anyhow::Ok(Searcher::new(
+                lab,
+                settings.generating.clone(),
+                budget,
+                filter,
+                events,
+            ))
+        });
         let narrowed = settings.scope.narrows_the_suite();
         let reserve = closing_time(context, suite_time, context.stop.remaining());
         Ok(Self {
             lab,
-            amplifier: Amplifier::new(lab, starting_tests, amplify_settings, events),
+            stock: Stock::new(
+                lab,
+                starting_tests,
+                oracle,
+                amplify_settings.release,
+                events,
+            ),
+            amplifier: Amplifier::new(lab, amplify_settings, events),
+            searcher: searcher.transpose()?,
             gate: Gate::new(lab, baseline, narrowed, settings.assert_paths, events),
             compiler: Compiler::start(jdk, module, context.state_dir)?,
             search_stop: context.stop.reserving(reserve),
@@ -64,28 +92,50 @@ impl<'a> Workshop<'a> {
         })
     }
 
-    /// Searches, and puts what it finds before the gate.
+    pub fn amplified(&mut self, errand: &Errand, baseline: &Baseline) -> Result<Haul> {
+        let (compiler, stop) = (&mut self.compiler, &self.search_stop);
+        (self.amplifier).amplify(errand, &mut self.stock, baseline, compiler, stop)
+    }
+
+    /// Searches from the suite's tests, and puts what it finds before the gate. Returns its trials.
     pub fn amplify(
         &mut self,
         errand: &Errand,
         rule: &mut dyn Rule,
         baseline: &Baseline,
         timings: &mut Timings,
-    ) -> Result<()> {
-        let candidates = timed(timings, "amplifying", || {
-            self.amplifier.amplify(
-                errand.gaps,
-                errand.pursuit,
-                baseline,
-                &mut self.compiler,
-                &self.search_stop,
-                errand.on_gaps,
-            )
+    ) -> Result<usize> {
+        let haul = timed(timings, "amplifying", || self.amplified(errand, baseline))?;
+        self.admit(haul, rule, timings)
+    }
+
+    /// The same from nothing, if the run does that.
+    pub fn generate(
+        &mut self,
+        chase: &Chase,
+        rule: &mut dyn Rule,
+        baseline: &Baseline,
+        timings: &mut Timings,
+    ) -> Result<usize> {
+        let Some(searcher) = self
+            .searcher
+            .as_mut()
+            .filter(|_| !chase.quarries.is_empty())
+        else {
+            return Ok(0);
+        };
+        let (compiler, stop) = (&mut self.compiler, &self.search_stop);
+        let haul = timed(timings, "generating", || {
+            searcher.generate(chase, &mut self.stock, baseline, compiler, stop)
         })?;
+        self.admit(haul, rule, timings)
+    }
+
+    fn admit(&mut self, haul: Haul, rule: &mut dyn Rule, timings: &mut Timings) -> Result<usize> {
         timed(timings, "gate", || {
-            self.gate
-                .admit(candidates, rule, &mut self.compiler, &self.gate_stop)
-        })
+            (self.gate).admit(haul.candidates, rule, &mut self.compiler, &self.gate_stop)
+        })?;
+        Ok(haul.trials)
     }
 }
 

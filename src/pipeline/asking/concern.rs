@@ -13,7 +13,7 @@ use super::inquiry::{Inquiry, stage};
 use super::subjects::{Pair, by_class, gaps_among, target_of};
 use super::{Asking, Concerning};
 use crate::gate::{Candidate, NewKills, Tally};
-use crate::generators::amplify::{ChangePursuit, Place};
+use crate::generators::amplify::{ChangePursuit, Errand, Place};
 use crate::generators::model::{PromptKind, Record, Writer, flaw_of, judge_prompt, judgement_in};
 use crate::lab::SpareRunners;
 use crate::mutants::{Differ, MutantNo};
@@ -130,7 +130,7 @@ impl Hunt<'_> {
             }
         }
         workshop.search_stop = stop.clone();
-        workshop.amplifier.suspects.clear();
+        workshop.stock.suspects.clear();
 
         let mut differ = Differ::new(&lab.module().sources, &lab.module().encoding);
         timed(&mut report.timings, "asking", || {
@@ -300,16 +300,12 @@ fn search(fault: MutantNo, workshop: &mut Workshop, session: &Session) -> Result
         broken_tests: &[],
         telling_tests: BTreeSet::new(),
     };
-    let (compiler, stop) = (&mut workshop.compiler, &workshop.search_stop);
-    let waypoints = Vec::from_iter(waypoints);
-    let mut candidates = (workshop.amplifier).amplify(
-        &waypoints,
-        Some(&pursuit),
-        &session.baseline,
-        compiler,
-        stop,
-        &|_| (),
-    )?;
+    let errand = Errand {
+        gaps: &Vec::from_iter(waypoints),
+        pursuit: Some(&pursuit),
+        on_gaps: &|_| (),
+    };
+    let mut candidates = workshop.amplified(&errand, &session.baseline)?.candidates;
     candidates.retain_mut(|it| it.contrast.take().is_some_and(|it| it.passes_here));
     candidates.sort_by_key(|it| it.addition.text.len());
     candidates.truncate(CANDIDATES_PER_FAULT);

@@ -18,47 +18,87 @@ use crate::pipeline::progress::Progress;
 use crate::pipeline::session::{Session, Timing, each_session};
 use crate::report::Report;
 
-struct Extension<'a> {
+pub struct Extension<'a> {
     context: Context<'a>,
     inquiry: Inquiry<'a>,
-    generation: Generation<'a>,
     /// How many more classes may be asked about, and how many were not.
     classes_left: usize,
     passed_over: usize,
 }
 
 pub fn extend(context: Context) -> Result<Report> {
-    let mut extension = Extension {
-        generation: Generation::begin(context)?,
-        inquiry: Inquiry::open(context)?,
-        classes_left: context.settings.asking.max_classes,
-        passed_over: 0,
-        context,
-    };
-    let mut report = Report::default();
-    each_session(
-        context,
-        Timing::Shared,
-        &mut report,
-        |session, report| match context.settings.selector {
-            Selector::Coverage => extension.for_coverage(Measure::Instructions, session, report),
-            Selector::Lines => extension.for_coverage(Measure::Lines, session, report),
-            _ => extension.for_kills(session, report),
-        },
-    )?;
-    if extension.passed_over > 0 {
-        let count = extension.passed_over;
-        context.events.warn(format!(
-            "{count} more classes have gaps; --max-classes or --class takes them in"
-        ));
-    }
-    extension.generation.finish(&mut report);
-    extension.inquiry.finish(&mut report);
+    let mut generation = Generation::begin(context)?;
+    let (mut extension, mut report) = (Extension::begin(context)?, Report::default());
+    each_session(context, Timing::Shared, &mut report, |session, report| {
+        let generation = &mut generation;
+        match context.settings.selector {
+            Selector::Coverage => {
+                extension.for_coverage(Measure::Instructions, generation, session, report)
+            }
+            Selector::Lines => extension.for_coverage(Measure::Lines, generation, session, report),
+            _ => extension.for_kills(generation, session, report),
+        }
+    })?;
+    generation.finish(&mut report);
+    extension.finish(&mut report);
     Ok(report)
 }
 
-impl Extension<'_> {
-    fn for_kills(&mut self, session: &mut Session, report: &mut Report) -> Result<()> {
+impl<'a> Extension<'a> {
+    pub fn begin(context: Context<'a>) -> Result<Self> {
+        Ok(Self {
+            inquiry: Inquiry::open(context)?,
+            classes_left: context.settings.asking.max_classes,
+            passed_over: 0,
+            context,
+        })
+    }
+
+    /// Comes after the generation has written the gate's funnel.
+    pub fn finish(self, report: &mut Report) {
+        if let count @ 1.. = self.passed_over {
+            self.context.events.warn(format!(
+                "{count} more classes have gaps that no model was asked about; --max-classes or --class takes them in"
+            ));
+        }
+        self.inquiry.finish(report);
+    }
+
+    /// Asks about those of the judged mutants that are gaps, and that `rule` still holds open.
+    pub fn at_open_gaps(
+        &mut self,
+        (workshop, rule): (&mut Workshop, &mut NewKills),
+        session: &Session,
+        report: &mut Report,
+    ) -> Result<()> {
+        let (catalog, module) = (session.lab.catalog(), session.lab.module());
+        let mut gaps = gaps_among(&session.targets.open, session, self.context);
+        gaps.retain(|it| rule.is_open(*it));
+        let mut differ = Differ::new(&module.sources, &module.encoding);
+        let classes = by_class(&gaps, session)
+            .into_iter()
+            .map(|it| (it[0], it.len()));
+        let targets = |rule: &NewKills, pair: &Pair| {
+            let own = gaps.iter().filter(|it| {
+                rule.is_open(**it) && catalog.get(**it).outermost_class() == pair.subject.class
+            });
+            own.map(|it| target_of(*it, session, &mut differ)).collect()
+        };
+        self.rounds(
+            classes.collect(),
+            targets,
+            (workshop, rule),
+            session,
+            report,
+        )
+    }
+
+    fn for_kills(
+        &mut self,
+        generation: &mut Generation,
+        session: &mut Session,
+        report: &mut Report,
+    ) -> Result<()> {
         let (context, lab) = (self.context, &session.lab);
         let mut workshop = Workshop::open(
             context,
@@ -67,8 +107,7 @@ impl Extension<'_> {
             Vec::new(),
             session.suite_time,
         )?;
-        self.generation
-            .keep_to(session.share, session.suite_time, &mut workshop);
+        generation.keep_to(session.share, session.suite_time, &mut workshop);
         let (stop, open) = (workshop.search_stop.clone(), &session.targets.open);
         context.events.phase("Judging the mutants");
         let (progress, judging) = (
@@ -84,24 +123,7 @@ impl Extension<'_> {
         let gaps = gaps_among(open, session, context);
         let mut rule = NewKills::default();
         rule.open(&mut workshop.gate, &gaps, &stop)?;
-        let mut differ = Differ::new(&lab.module().sources, &lab.module().encoding);
-        let classes = by_class(&gaps, session)
-            .into_iter()
-            .map(|it| (it[0], it.len()));
-        let targets = |rule: &NewKills, pair: &Pair| {
-            let own = gaps.iter().filter(|it| {
-                rule.is_open(**it)
-                    && lab.catalog().get(**it).outermost_class() == pair.subject.class
-            });
-            own.map(|it| target_of(*it, session, &mut differ)).collect()
-        };
-        self.rounds(
-            classes.collect(),
-            targets,
-            (&mut workshop, &mut rule),
-            session,
-            report,
-        )?;
+        self.at_open_gaps((&mut workshop, &mut rule), session, report)?;
         if let Some(reason) = judging.reason().filter(|_| {
             open.iter()
                 .any(|it| session.baseline.verdict(*it).is_none())
@@ -109,12 +131,13 @@ impl Extension<'_> {
             report.stop_reason = reason.into();
         }
         self.inquiry
-            .close(&mut self.generation, (workshop, &mut rule), session, report)
+            .close(generation, (workshop, &mut rule), session, report)
     }
 
     fn for_coverage(
         &mut self,
         measure: Measure,
+        generation: &mut Generation,
         session: &Session,
         report: &mut Report,
     ) -> Result<()> {
@@ -126,8 +149,7 @@ impl Extension<'_> {
             Vec::new(),
             session.suite_time,
         )?;
-        self.generation
-            .keep_to(session.share, session.suite_time, &mut workshop);
+        generation.keep_to(session.share, session.suite_time, &mut workshop);
         let Some((jacoco, probes)) =
             self.inquiry
                 .suite_coverage(session, &workshop.search_stop, report)?
@@ -195,8 +217,7 @@ impl Extension<'_> {
             session,
             report,
         )?;
-        self.generation
-            .close(workshop, &mut rule, &session.baseline, report)
+        generation.close(workshop, &mut rule, &session.baseline, report)
     }
 
     /// Each of the `classes` is given by one of its mutants, with the number of its gaps.
@@ -233,10 +254,15 @@ impl Extension<'_> {
             self.context
                 .events
                 .phase(format!("Asking for tests, with the prompt {}", kind.name()));
+            let admitted = workshop.gate.admitted_count();
             timed(&mut report.timings, "asking", || {
                 self.inquiry
                     .write_tests(&mut writer, (&errands, *kind), workshop, rule)
             })?;
+            // Beside the generators that cost nothing, a model is asked only while it pays.
+            if asking.is_last_resort && workshop.gate.admitted_count() == admitted {
+                break;
+            }
         }
         report.stop_reason = workshop
             .search_stop

@@ -5,12 +5,14 @@ use anyhow::Result;
 use crate::coverage::{Jacoco, Ledger, Measure, Probes, probes_of_suite};
 use crate::gate::{NotingCoverage, Rule, Tally};
 use crate::generators::model::{Errand, Gateway, Log, PromptKind, Record, Writer};
-use crate::models::{self, Halt, Models};
+use crate::models::{self, Halt, ModelSettings, Models};
 use crate::pipeline::Context;
 use crate::pipeline::amplify::{Generation, Workshop, timed};
 use crate::pipeline::session::Session;
 use crate::pipeline::suite_coverage::test_classes;
-use crate::report::{Attempt, Ending, Halting, ModelUse, Prompt, Report, Stage, relative_path};
+use crate::report::{
+    Attempt, Ending, FailingTest, Halting, ModelUse, Prompt, Report, Stage, relative_path,
+};
 use crate::stop::Stop;
 
 pub struct Inquiry<'a> {
@@ -23,8 +25,14 @@ pub struct Inquiry<'a> {
 
 impl<'a> Inquiry<'a> {
     pub fn open(context: Context<'a>) -> Result<Self> {
+        let asking = &context.settings.asking;
+        // A dry run needs no provider, and no key for the one that is named.
+        let provider = ModelSettings {
+            provider: asking.provider.provider.clone().filter(|_| !asking.is_dry),
+            ..asking.provider.clone()
+        };
         Ok(Self {
-            models: Models::open(&context.settings.asking.provider, context.events)?,
+            models: Models::open(&provider, context.events)?,
             log: Log::default(),
             unasked: Vec::new(),
             context,
@@ -95,7 +103,7 @@ impl<'a> Inquiry<'a> {
         report: &mut Report,
     ) -> Result<()> {
         let is_worth_measuring =
-            workshop.gate.has_admitted_any() && workshop.search_stop.reason().is_none();
+            workshop.gate.admitted_count() > 0 && workshop.search_stop.reason().is_none();
         let measured =
             is_worth_measuring.then(|| self.suite_coverage(session, &workshop.search_stop, report));
         let Some((jacoco, probes)) = measured.transpose()?.flatten() else {
@@ -129,12 +137,19 @@ impl<'a> Inquiry<'a> {
                 .adds_coverage
                 .or((!proposal.covers.is_empty()).then_some(true));
         }
-        report.funnel.retain(|it| it.stage != "aims");
+        report
+            .funnel
+            .retain(|it| it.stage != "aims" || self.context.settings.asking.is_last_resort);
         let stages = [
             stage("replies", &self.log.replies),
             stage("new-tests", &self.log.tests),
         ];
-        report.funnel.splice(..0, stages);
+        let first = report
+            .funnel
+            .iter()
+            .take_while(|it| it.stage == "aims")
+            .count();
+        report.funnel.splice(first..first, stages);
 
         let halt = self.models.halt().map(|halt| match halt {
             Halt::Cap(cause) => (Ending::Cap, cause, "Raise the cap to ask more.".to_owned()),
@@ -177,6 +192,11 @@ impl<'a> Inquiry<'a> {
             built: record.built,
             passed: record.passed,
             kept: 0,
+            failing: Vec::from_iter(record.failing.iter().map(|(test, reason)| FailingTest {
+                name: test.name.clone(),
+                reason: reason.clone(),
+                text: test.text.clone(),
+            })),
             calls: record.replies.len(),
             input_tokens: replies().map(|it| it.input_tokens).sum(),
             output_tokens: replies().map(|it| it.output_tokens).sum(),

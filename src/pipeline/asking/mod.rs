@@ -9,7 +9,7 @@ mod subjects;
 use std::sync::Arc;
 
 pub use concern::concern;
-pub use extend::extend;
+pub use extend::{Extension, extend};
 
 use crate::generators::model::{Concern, Ensemble, PromptKind};
 use crate::models::ModelSettings;
@@ -26,6 +26,8 @@ pub struct Asking {
     pub max_classes: usize,
     /// Whether the prompts are only to be shown.
     pub is_dry: bool,
+    /// Whether the run has other generators, and a model is asked only about what those leave.
+    pub is_last_resort: bool,
     pub concern: Option<Concerning>,
     /// If there are any, no other mutant is judged.
     pub faults: Arc<[WrittenFault]>,

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use crate::baseline::{Verdict, is_namesake};
 use crate::bytecode::{package_of, signature_label};
 use crate::generators::model::{Errand, Subject, Target};
-use crate::mutants::{Differ, MutantNo, Sources};
+use crate::mutants::{Differ, Mutant, MutantNo, Sources};
 use crate::pipeline::Context;
 use crate::pipeline::session::Session;
 use crate::syntax::find_source;
@@ -103,11 +103,12 @@ pub fn target_of(gap: MutantNo, session: &Session, differ: &mut Differ) -> Targe
     let (catalog, baseline) = (session.lab.catalog(), &session.baseline);
     let mutant = catalog.get(gap);
     let method = signature_label(&mutant.class, &mutant.method, &mutant.descriptor);
-    // The test that is most about this code: one of its own class, that runs little else.
+    // The test that is most about this code: one of its own class, and named after its method.
     let covering = baseline.covering(gap).iter();
     let nearest = covering.map(|it| &baseline.tests()[*it]).min_by_key(|it| {
         let is_own = is_namesake(&it.declared_in, mutant.outermost_class());
-        (!is_own, it.reached.len())
+        let is_about_it = (it.method.to_lowercase()).contains(&mutant.method.to_lowercase());
+        (!is_own, !is_about_it, it.method.len())
     });
     let fate = match (baseline.verdict(gap), nearest) {
         (Some(Verdict::Survived), Some(test)) => {
@@ -128,7 +129,7 @@ pub fn target_of(gap: MutantNo, session: &Session, differ: &mut Differ) -> Targe
     }
 }
 
-/// The judged ones of `mutants` that the suite misses and the team has not turned down, survivors first.
+/// The judged ones of `mutants` that the suite misses and the team has not turned down, the most telling first.
 pub fn gaps_among(mutants: &[MutantNo], session: &Session, context: Context) -> Vec<MutantNo> {
     let (catalog, baseline) = (session.lab.catalog(), &session.baseline);
     let is_missed = |no: &MutantNo| {
@@ -146,8 +147,17 @@ pub fn gaps_among(mutants: &[MutantNo], session: &Session, context: Context) -> 
                 .rejects_mutant(&catalog.get(*no).id)
     };
     let mut gaps = Vec::from_iter(mutants.iter().copied().filter(is_missed).filter(is_wanted));
-    gaps.sort_by_key(|no| baseline.covering(*no).is_empty());
+    gaps.sort_by_key(|no| (is_dull(catalog.get(*no)), baseline.covering(*no).is_empty()));
     gaps
+}
+
+/// A test for it would pin a hash code, or the wording of a refused null.
+fn is_dull(mutant: &Mutant) -> bool {
+    let description = mutant.description.to_lowercase();
+    mutant.method == "hashCode"
+        || ["notnull", "nonnull"]
+            .iter()
+            .any(|it| description.contains(it))
 }
 
 pub fn by_class(gaps: &[MutantNo], session: &Session) -> Vec<Vec<MutantNo>> {

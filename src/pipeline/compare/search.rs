@@ -7,7 +7,7 @@ use super::other_version::hushed;
 use super::suites::BothSuites;
 use crate::baseline::{Baseline, Test};
 use crate::gate::{Candidate, FailsOnOpposite, Shown};
-use crate::generators::amplify::ChangePursuit;
+use crate::generators::amplify::{ChangePursuit, Errand};
 use crate::jvm::Compiler;
 use crate::lab::SpareRunners;
 use crate::mutants::{Constant, MutantNo};
@@ -57,8 +57,8 @@ impl Search<'_> {
             report.stop_reason = reason.into();
         }
         // The waypoints were no aims, and a crash is reported as the difference that it is.
-        workshop.amplifier.tally = Default::default();
-        workshop.amplifier.suspects.clear();
+        workshop.stock.aims = Default::default();
+        workshop.stock.suspects.clear();
 
         let passes_here = |it: &Candidate| it.contrast.as_ref().is_some_and(|it| it.passes_here);
         let (ours, theirs): (Vec<_>, Vec<_>) = shown
@@ -104,16 +104,12 @@ impl Search<'_> {
             telling_tests: telling.map(|it| (&*it.class, &*it.method)).collect(),
         };
         let progress = Progress::of_search(waypoints.len(), self.context.events);
-        let on_waypoints = |count| progress.searched(count);
-        let (compiler, stop) = (&mut workshop.compiler, &workshop.search_stop);
-        workshop.amplifier.amplify(
-            &waypoints,
-            Some(&pursuit),
-            self.baseline,
-            compiler,
-            stop,
-            &on_waypoints,
-        )
+        let errand = Errand {
+            gaps: &waypoints,
+            pursuit: Some(&pursuit),
+            on_gaps: &|count| progress.searched(count),
+        };
+        Ok(workshop.amplified(&errand, self.baseline)?.candidates)
     }
 
     /// The same gate with the versions swapped, and without the project's build, which they fail.

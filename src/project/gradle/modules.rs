@@ -13,7 +13,7 @@ use super::launch::TOOL_OPTIONS;
 use super::{test_classes, test_jvm};
 use crate::events::Events;
 use crate::project::arg_line::javac_options;
-use crate::project::files::{existing, files_below, has_classes};
+use crate::project::files::{existing, files_below, has_classes, missing};
 use crate::project::jdk::{feature_release, jdk_at};
 use crate::project::suite_files::Suites;
 use crate::project::{ClassRunElsewhere, Jdk, Kotlin, LeftOutModule, Module, TestSettings};
@@ -97,6 +97,7 @@ impl Reading<'_> {
             .collect();
         let is_made = |root: &PathBuf| root.starts_with(&project.build_dir);
         let test_roots = test_sets.iter().flat_map(|set| set.roots());
+        let test_roots = Vec::from_iter(test_roots.filter(|it| !is_made(it)).cloned());
         let generated = main
             .generated
             .iter()
@@ -113,12 +114,8 @@ impl Reading<'_> {
             .cloned()
             .collect(),
             sources,
-            test_sources: existing(
-                &test_roots
-                    .filter(|it| !is_made(it))
-                    .cloned()
-                    .collect::<Vec<_>>(),
-            ),
+            test_sources: existing(&test_roots),
+            missing_test_sources: missing(&test_roots),
             classes: existing(&main.outputs),
             libraries: classpath.into_iter().filter(is_library).collect(),
             compile_only: task.compiler.compile_only.clone(),

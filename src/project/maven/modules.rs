@@ -12,7 +12,7 @@ use super::surefire::{TestRun, test_run};
 use crate::events::Events;
 use crate::project::arg_line::{javac_options, split_words};
 use crate::project::building::loader::Loader;
-use crate::project::files::{existing, has_classes};
+use crate::project::files::{existing, has_classes, missing};
 use crate::project::jdk::{feature_release, jdk_at};
 use crate::project::services::add_declared_services;
 use crate::project::{Jdk, LeftOutModule, Module};
@@ -69,6 +69,9 @@ fn module_of(build: &Description, described: &MavenModule, loader: &Loader) -> R
             .collect(),
         sources,
         test_sources,
+        missing_test_sources: (missing(&described.test.roots).into_iter())
+            .filter(|it| !is_generated(it))
+            .collect(),
         classes: run.classpath.classes,
         test_classes: run.classpath.test_classes,
         libraries: run.classpath.libraries,

@@ -11,6 +11,8 @@ use crate::syntax::HouseStyle;
 pub const OPENS_RESOURCE: &str = "try (";
 
 const LONGEST_NAME_FROM_A_TYPE: usize = 16;
+/// No variable gets so short a name.
+const LAMBDA_PARAMETERS: [&str; Op::MOST_LAMBDA_PARAMETERS as usize] = ["x", "y", "z"];
 
 pub struct Expressions<'a, 'n> {
     pub sketch: &'a Sketch,
@@ -173,6 +175,18 @@ impl<'a, 'n> Expressions<'a, 'n> {
                 self.names.of(&step.ty),
                 self.operand(step.inputs[0], 1)
             ),
+            Op::Lambda { arity, is_void } => {
+                let parameters = match &LAMBDA_PARAMETERS[..usize::from(*arity)] {
+                    [only] => (*only).to_owned(),
+                    all => format!("({})", all.join(", ")),
+                };
+                let body = match step.inputs.first() {
+                    _ if *is_void => "{ }".to_owned(),
+                    Some(value) => self.value(*value),
+                    None => LAMBDA_PARAMETERS[0].to_owned(),
+                };
+                format!("{parameters} -> {body}")
+            }
             Op::Verbatim(verbatim) => {
                 let mut text = verbatim.parts[0].clone();
                 for (input, part) in step.inputs.iter().zip(&verbatim.parts[1..]) {

@@ -14,6 +14,7 @@ use self::assertions::Assertions;
 use self::dialect::Dialect;
 use self::expressions::{Expressions, OPENS_RESOURCE};
 use self::names::{FileNames, Names};
+pub use self::variables::decapitalised;
 use super::{Check, Framework, HostClass, Sketch};
 use crate::syntax::{HouseStyle, Import, Source};
 

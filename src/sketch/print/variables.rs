@@ -107,7 +107,7 @@ pub fn is_trivial(sketch: &Sketch, at: usize) -> bool {
 fn is_inert(sketch: &Sketch, at: usize) -> bool {
     let step = &sketch.steps[at];
     let wraps = match &step.op {
-        Op::Array { .. } | Op::Cast { .. } => true,
+        Op::Array { .. } | Op::Cast { .. } | Op::Lambda { .. } => true,
         Op::New { member, .. } | Op::Call { member, .. } => {
             member.owner.is_from_jdk() && step.receiver().is_none()
         }
@@ -122,7 +122,10 @@ fn needed(sketch: &Sketch, checks: &[Check], uses: &[usize]) -> Vec<bool> {
         .any(|it| matches!(it.expected, Expected::Thrown(_)));
     let is_checked = |at: usize| checks.iter().any(|it| it.mentions(at));
     let is_captured = |at: usize| {
-        let captures = |step: &Step| matches!(&step.op, Op::Verbatim(it) if it.captures);
+        let captures = |step: &Step| match &step.op {
+            Op::Verbatim(it) => it.captures,
+            op => matches!(op, Op::Lambda { .. }),
+        };
         sketch
             .steps
             .iter()
@@ -147,6 +150,8 @@ fn needed(sketch: &Sketch, checks: &[Check], uses: &[usize]) -> Vec<bool> {
         } => text.len() > LONGEST_INLINE_TEXT,
         Op::Array { spread: true } => false,
         Op::Cast { implicit: true } => true,
+        // Only a declaration or a parameter gives it a type.
+        Op::Lambda { .. } if sketch.steps.iter().any(|it| it.receiver() == Some(at)) => true,
         _ if is_trivial(sketch, at) => false,
         _ => {
             let hoisted = throws
@@ -298,7 +303,7 @@ pub fn capitalised(word: &str) -> String {
 }
 
 /// `JSONObject` becomes `jsonObject`, and `URL` becomes `url`.
-fn decapitalised(name: &str) -> String {
+pub fn decapitalised(name: &str) -> String {
     let capitals = name.chars().take_while(|it| it.is_uppercase()).count();
     let lowered = match capitals {
         0 | 1 => 1,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use crate::generators::amplify::Kind;
+use crate::edits::Kind;
 use crate::sketch::{Literal, Type};
 use crate::syntax::{Input, MethodText};
 use crate::values::Variation;

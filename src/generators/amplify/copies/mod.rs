@@ -10,17 +10,21 @@ use anyhow::Result;
 use rand::seq::IndexedRandom;
 
 pub use self::edits::Copy;
+use super::GENERATOR;
 use super::aim::Aim;
 use super::distributors::{DRAWS_PER_PLACE, distribute};
 use super::gap::add_constants;
-use super::hosts::HostFile;
-use super::unit::{Context, chance_for};
-use crate::baseline::Test;
+use super::unit::Context;
+use crate::baseline::{Baseline, Test};
+use crate::gate::Candidate;
+use crate::hosting::HostFile;
+use crate::hosting::{Namer, Stock, Suite};
 use crate::jvm::{Compiler, SourceText};
 use crate::lab::{Base, Lab, Outcome, Runner, Variant};
 use crate::mutants::MutantNo;
+use crate::polish;
 use crate::syntax::Addition;
-use crate::values::{Chance, Dictionary, Variation};
+use crate::values::{Chance, Dictionary, Variation, chance_for};
 
 const TESTS_PER_GAP: usize = 3;
 const COPIES_PER_UNIT: usize = 25;
@@ -223,4 +227,47 @@ fn try_out(
         .zip(outcomes)
         .filter(|(_, it)| matches!(it, Outcome::Failed { .. }));
     Ok(Some(failed.map(|(mutant, _)| mutant).collect()))
+}
+
+/// The copies as candidates. They were sought for so many `gaps`.
+pub fn write(
+    copies: &Copies,
+    gaps: usize,
+    stock: &mut Stock,
+    baseline: &Baseline,
+) -> Vec<Candidate> {
+    let caught: usize = copies.iter().map(|(.., kills)| kills.len()).sum();
+    stock.aims.pass(caught);
+    for _ in caught..gaps {
+        (stock.aims).fail("no input that was tried catches it with the old assertions");
+    }
+    let suite = Suite {
+        hosts: &stock.hosts,
+        baseline,
+        generator: GENERATOR,
+    };
+    let written = copies.iter().filter_map(|(test, copy, _)| {
+        let class = &test.declared_in;
+        let namer: Namer = &|naming, is_free| {
+            polish::name_for_a_copy(&test.method, copy.value.as_ref(), naming, is_free)
+        };
+        let name = stock.writer.name_in(class, class, namer, suite)?;
+        let (file, text) = (&suite.hosts.get(class)?.1, copy.named(&name)?);
+        Some(Candidate {
+            file: file.path.clone(),
+            addition: Addition {
+                host: class.clone(),
+                needs: file.source.members_used_by(&text),
+                text,
+                name,
+                after: Some(test.method.clone()),
+                ..Addition::default()
+            },
+            from: Some(test.method.clone()),
+            generator: GENERATOR,
+            changes: copy.changes.clone(),
+            contrast: None,
+        })
+    });
+    written.collect()
 }

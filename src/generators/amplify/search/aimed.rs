@@ -4,7 +4,7 @@ use anyhow::Result;
 use rand::Rng;
 
 use super::Search;
-use crate::generators::amplify::amplifiers::Editor;
+use crate::edits::Editor;
 use crate::sketch::Sketch;
 use crate::values::Variation;
 
@@ -63,6 +63,7 @@ impl Search<'_, '_> {
             },
             supplies: self.context.supplies,
             doors: &gap.doors,
+            invents: false,
         };
         let edited = |editor: &mut Editor, sketch: &Sketch| {
             let kind = gap.pick_amplifier(settings, editor.variation.chance)?;

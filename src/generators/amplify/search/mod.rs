@@ -11,7 +11,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::Distributor;
 use super::aim::{Aim, within};
@@ -20,9 +19,10 @@ use super::harvest::Harvest;
 use super::hazards::Hazards;
 use super::pursuit::{Interest, Pursuer};
 use super::unit::Context;
+use crate::hosting::Searched;
 use crate::jvm::Stopped;
 use crate::mutants::MutantNo;
-use crate::oracle::{Crash, Ending, Oracle, Probe};
+use crate::oracle::{Ending, Oracle, Probe};
 use crate::polish::Finding;
 use crate::sketch::Sketch;
 use crate::values::{Chance, Dictionary};
@@ -33,18 +33,6 @@ const FUEL_PER_TRIAL: u64 = 10_000;
 const FATAL_COST: u32 = 200;
 const EXHAUSTED_COST: u32 = 20;
 const REFUSED_COST: u32 = 5;
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct Searched {
-    pub findings: Vec<Finding>,
-    pub crashes: Vec<(Crash, Finding)>,
-    pub caught: usize,
-    /// A reason for each gap that is left.
-    pub missed: Vec<String>,
-    pub trials: usize,
-    /// Those that hung or ended the JVM.
-    pub fatal: usize,
-}
 
 struct Entry {
     sketch: Sketch,

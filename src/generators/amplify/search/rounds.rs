@@ -6,8 +6,8 @@ use anyhow::Result;
 use rand::seq::IndexedRandom;
 
 use super::Search;
-use crate::generators::amplify::Kind;
-use crate::generators::amplify::amplifiers::Editor;
+use crate::edits::Editor;
+use crate::edits::Kind;
 use crate::generators::amplify::distributors::{DRAWS_PER_PLACE, distribute};
 use crate::generators::amplify::gap::Gap;
 use crate::sketch::Sketch;
@@ -77,6 +77,7 @@ impl Search<'_, '_> {
                 },
                 supplies: self.context.supplies,
                 doors: &gap.doors,
+                invents: false,
             };
             let edited = editor.edit(kind, sketch)?;
             (!self.tried.contains(&edited.digest()) && seen.insert(edited.digest()))

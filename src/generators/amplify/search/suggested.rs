@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::Search;
-use crate::generators::amplify::Kind;
+use crate::edits::Kind;
 use crate::mutants::Constant;
 use crate::sketch::{Literal, Step};
 

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ExecutableElement;
 import javax.lang.model.element.Modifier;
@@ -157,10 +158,26 @@ final class Host {
                     && symbols.isTestCode(field.getEnclosingElement())
                     && field.asType().getKind() == TypeKind.DECLARED) {
                 String fieldType = symbols.text(symbols.types.asMemberOf((DeclaredType) holder.asType(), field));
-                fixtures.add(object("member", symbols.member(field), "type", fieldType));
+                fixtures.add(object("member", symbols.member(field), "type", fieldType, "is_mock", isMock(field)));
             }
         });
         return fixtures;
+    }
+
+    private boolean isMock(VariableElement field) {
+        String assignment = "\\b" + Pattern.quote(field.getSimpleName().toString()) + "\\s*=\\s*(Mockito\\.)?mock\\(";
+        return Symbols.annotation(field, "org.mockito.Mock") != null
+                || Pattern.compile(assignment).matcher(symbols.source).find();
+    }
+
+    /** The field that holds a folder which the framework makes for each test, or null. */
+    private Object tempFolder() {
+        return instanceFields().keySet().stream()
+                .filter(field -> Symbols.annotation(field, "org.junit.jupiter.api.io.TempDir") != null
+                        || field.asType().toString().equals("org.junit.rules.TemporaryFolder"))
+                .map(field -> object("member", symbols.member(field), "type", symbols.text(field.asType())))
+                .findFirst()
+                .orElse(null);
     }
 
     /** The name of its {@code ExpectedException}, or null. */
@@ -193,6 +210,7 @@ final class Host {
                 "driver", drivers.plain(first),
                 "has_assert_throws", hasAssertThrows(),
                 "exception_rule", exceptionRule(),
+                "temp_folder", tempFolder(),
                 "habits", Habits.of(symbols, tree),
                 "fixtures", fixtures(),
                 "constants", constants,

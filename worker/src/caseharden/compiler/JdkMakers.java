@@ -10,6 +10,7 @@ import javax.lang.model.type.DeclaredType;
 import javax.lang.model.type.TypeKind;
 import javax.lang.model.type.TypeMirror;
 import javax.lang.model.type.WildcardType;
+import javax.lang.model.util.ElementFilter;
 
 /** The few ways in which a test makes the JDK's types. None of them reaches a file, a socket or the clock. */
 final class JdkMakers {
@@ -30,6 +31,17 @@ final class JdkMakers {
         {"java.util.Properties", "java.util.Properties", "<init>", ""},
         {"java.time.Duration", "java.time.Duration", "ofSeconds", "long"},
         {"java.time.LocalDate", "java.time.LocalDate", "of", "int,int,int"},
+        {"java.time.LocalTime", "java.time.LocalTime", "of", "int,int"},
+        {"java.time.LocalDateTime", "java.time.LocalDateTime", "of", "int,int,int,int,int"},
+        {"java.time.Instant", "java.time.Instant", "parse", "java.lang.CharSequence"},
+        {"java.time.ZoneId", "java.time.ZoneId", "of", STRING},
+        {"java.time.Clock", "java.time.Clock", "fixed", "java.time.Instant,java.time.ZoneId"},
+        {"java.util.Date", "java.util.Date", "<init>", "long"},
+        {"java.util.UUID", "java.util.UUID", "fromString", STRING},
+        {"java.util.Currency", "java.util.Currency", "getInstance", STRING},
+        {"java.util.regex.Pattern", "java.util.regex.Pattern", "compile", STRING},
+        {"java.io.PrintStream", "java.io.PrintStream", "<init>", "java.io.OutputStream"},
+        {"java.io.BufferedReader", "java.io.BufferedReader", "<init>", "java.io.Reader"},
         {"java.lang.Throwable", "java.lang.RuntimeException", "<init>", STRING},
         {"java.lang.Exception", "java.lang.RuntimeException", "<init>", STRING},
     };
@@ -57,7 +69,7 @@ final class JdkMakers {
                 offers.call((DeclaredType) maker.getEnclosingElement().asType(), maker);
             }
         }
-        TypeMirror first = argument(type, 0);
+        TypeMirror first = argument(symbols, type, 0);
         switch (name) {
             case "java.lang.Iterable":
             case "java.util.Collection":
@@ -70,11 +82,24 @@ final class JdkMakers {
                 empty("java.util.HashSet", first);
                 break;
             case "java.util.Map":
-                generic("java.util.Collections", "singletonMap", "java.util.Map", first, argument(type, 1));
-                empty("java.util.HashMap", first, argument(type, 1));
+                generic("java.util.Collections", "singletonMap", "java.util.Map", first, argument(symbols, type, 1));
+                empty("java.util.HashMap", first, argument(symbols, type, 1));
                 break;
             case "java.util.Optional":
                 generic(name, "of", name, first);
+                break;
+            case "java.util.Queue":
+            case "java.util.Deque":
+                empty("java.util.ArrayDeque", first);
+                break;
+            case "java.util.stream.Stream":
+                generic(name, "of", name, first);
+                break;
+            case "java.nio.charset.Charset":
+                Element charsets = symbols.typeNamed("java.nio.charset.StandardCharsets");
+                ElementFilter.fieldsIn(charsets.getEnclosedElements()).stream()
+                        .filter(it -> it.getSimpleName().contentEquals("UTF_8"))
+                        .forEach(it -> offers.read((DeclaredType) charsets.asType(), it));
                 break;
             default:
                 break;
@@ -82,7 +107,7 @@ final class JdkMakers {
     }
 
     /** What to put in for a type argument: itself, a wildcard's bound, or else text. */
-    private TypeMirror argument(DeclaredType type, int position) {
+    static TypeMirror argument(Symbols symbols, DeclaredType type, int position) {
         List<? extends TypeMirror> arguments = type.getTypeArguments();
         TypeMirror argument = position < arguments.size() ? arguments.get(position) : null;
         if (argument != null && argument.getKind() == TypeKind.WILDCARD) {

@@ -17,7 +17,9 @@ public final class Main {
                 request ->
                         javac.compile(SourceText.listOf(request.get("sources"))).toJson());
         ops.put("read", request -> new HostReader(javac).read(SourceText.listOf(request.get("sources"))));
-        ops.put("outline", new TypeIndex(javac)::outline);
+        TypeIndex index = new TypeIndex(javac);
+        ops.put("outline", index::outline);
+        ops.put("stubs", index::stubs);
         Server.serve(ops);
     }
 }

@@ -86,7 +86,7 @@ final class Offers {
         return object("kind", kind, "member", symbols.member(member), "qualifier", qualifier, "constant", null);
     }
 
-    private void mention(TypeMirror type) {
+    void mention(TypeMirror type) {
         if (type.getKind() == TypeKind.ARRAY) {
             mention(((ArrayType) type).getComponentType());
         } else if (type.getKind() == TypeKind.DECLARED) {

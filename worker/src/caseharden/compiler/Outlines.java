@@ -3,6 +3,8 @@ package caseharden.compiler;
 import static caseharden.protocol.JsonObjects.object;
 
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +20,7 @@ import javax.lang.model.element.NestingKind;
 import javax.lang.model.element.TypeElement;
 import javax.lang.model.element.VariableElement;
 import javax.lang.model.type.DeclaredType;
+import javax.lang.model.type.ExecutableType;
 import javax.lang.model.type.TypeMirror;
 import javax.lang.model.util.ElementFilter;
 
@@ -27,16 +30,24 @@ final class Outlines {
     private static final Pattern JDK_INTERFACES = Pattern.compile(
             "java\\.(lang\\.(Iterable|Comparable)|util\\.((List)?Iterator|Collection|List|Set|Map(\\$Entry)?|Queue|Comparator))");
 
+    private static final Pattern JDK_FUNCTIONS =
+            Pattern.compile("java\\.(lang\\.Runnable|util\\.(Comparator|concurrent\\.Callable|function\\..*))");
+    /** How a test fills the JDK's classes that it makes empty. */
+    private static final Pattern JDK_FILLERS =
+            Pattern.compile("java\\.util\\.(Properties#setProperty|HashMap#put|HashSet#add|ArrayDeque#add)");
+
     private static final Pattern NEVER_CALLED = Pattern.compile("main|hashCode|finalize|clone");
     private static final int MOST_CONSTANTS = 24;
     private static final int MOST_SUBTYPES = 8;
 
     private final Symbols symbols;
+    private final Collaborators collaborators;
     private final Set<String> project = new TreeSet<>();
     private List<TypeElement> projectTypes;
 
     Outlines(Symbols symbols, List<?> projectClasses) {
         this.symbols = symbols;
+        this.collaborators = new Collaborators(symbols);
         projectClasses.forEach(name -> project.add((String) name));
     }
 
@@ -77,7 +88,33 @@ final class Outlines {
                 "builders", builders,
                 "makers", makers.all,
                 "statics", statics.all,
-                "methods", methods.all);
+                "methods", methods.all,
+                "is_collaborator", collaborators.include(element),
+                "injected", own ? collaborators.injectedInto(type, methods) : Collections.emptyList(),
+                "function", function(type, methods));
+    }
+
+    /** What a lambda of this type takes and gives. Null if there can be none. */
+    private Object function(DeclaredType type, Offers mentions) {
+        TypeElement element = (TypeElement) type.asElement();
+        boolean isUsual = isOwn(element) || JDK_FUNCTIONS.matcher(symbols.binaryName(element)).matches();
+        if (!isUsual || !Symbols.has(element, Modifier.PUBLIC) || !symbols.elements.isFunctionalInterface(element)) {
+            return null;
+        }
+        TypeMirror[] arguments = new TypeMirror[type.getTypeArguments().size()];
+        Arrays.setAll(arguments, at -> JdkMakers.argument(symbols, type, at));
+        DeclaredType exact = symbols.types.getDeclaredType(element, arguments);
+        for (ExecutableElement method : ElementFilter.methodsIn(symbols.elements.getAllMembers(element))) {
+            if (Symbols.has(method, Modifier.ABSTRACT) && !method.getSimpleName().contentEquals("equals")) {
+                ExecutableType signature = (ExecutableType) symbols.types.asMemberOf(exact, method);
+                List<? extends TypeMirror> takes = signature.getParameterTypes();
+                TypeMirror gives = signature.getReturnType();
+                mentions.mention(gives);
+                boolean echoes = !takes.isEmpty() && symbols.types.isSameType(takes.get(0), gives);
+                return object("arity", takes.size(), "gives", symbols.text(gives), "echoes", echoes);
+            }
+        }
+        return null;
     }
 
     private boolean isOwn(Element type) {
@@ -88,6 +125,9 @@ final class Outlines {
         Element owner = method.getEnclosingElement();
         return !NEVER_CALLED.matcher(method.getSimpleName()).matches()
                 && (isOwn(owner)
+                        || JDK_FILLERS
+                                .matcher(symbols.binaryName(owner) + "#" + method.getSimpleName())
+                                .matches()
                         || Symbols.has(method, Modifier.ABSTRACT)
                                 && JDK_INTERFACES
                                         .matcher(symbols.binaryName(owner))

@@ -96,10 +96,9 @@ final class Symbols {
         }
     }
 
-    
-
+    /** A class that is yet to be made is in no folder of test classes, and is known by its source. */
     boolean isTestCode(Element type) {
-        return testClasses.test(binaryName(type));
+        return testClasses.test(binaryName(type)) || trees.getTree(type) != null;
     }
 
     /**

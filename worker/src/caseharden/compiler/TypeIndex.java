@@ -7,11 +7,10 @@ import com.sun.source.util.JavacTask;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import javax.lang.model.element.TypeElement;
 import javax.lang.model.element.TypeParameterElement;
 import javax.lang.model.type.DeclaredType;
@@ -26,7 +25,9 @@ final class TypeIndex {
     private static final int MOST_PER_REQUEST = 1500;
 
     private final Javac javac;
-    private final Set<String> done = new HashSet<>();
+    /** With the types that each mentions, which a later request may be near enough to. */
+    private final Map<String, Map<String, TypeMirror>> done = new HashMap<>();
+
     private Symbols symbols;
     private Outlines outlines;
 
@@ -59,13 +60,28 @@ final class TypeIndex {
         return answer;
     }
 
+    /** For each of {@code types}, which have been outlined, the calls on a mock of it that can be stubbed. */
+    List<Object> stubs(Map<String, Object> request) {
+        List<Object> answer = new ArrayList<>();
+        for (Object text : (List<?>) request.get("types")) {
+            TypeMirror type = parse((String) text);
+            answer.add(type == null ? Collections.emptyList() : new Collaborators(symbols).stubsOf((DeclaredType) type));
+        }
+        return answer;
+    }
+
     private void add(TypeMirror type, List<Object> answer, Map<String, TypeMirror> mentioned) {
         try {
-            if (type != null && type.getKind() == TypeKind.DECLARED && done.add(symbols.text(type))) {
-                Map<String, Object> outline = object("type", symbols.text(type));
-                outline.putAll(outlines.of((DeclaredType) type, mentioned));
+            if (type == null || type.getKind() != TypeKind.DECLARED) {
+                return;
+            }
+            String text = symbols.text(type);
+            if (done.putIfAbsent(text, new LinkedHashMap<>()) == null) {
+                Map<String, Object> outline = object("type", text);
+                outline.putAll(outlines.of((DeclaredType) type, done.get(text)));
                 answer.add(outline);
             }
+            mentioned.putAll(done.get(text));
         } catch (RuntimeException unreadable) {
             // It mentions a class that is not on the classpath, so no test could use it either.
         }

@@ -7,6 +7,7 @@ import caseharden.runtime.Chance;
 import caseharden.runtime.Probes;
 import caseharden.runtime.Switch;
 import caseharden.sketch.SketchHandler;
+import caseharden.sketch.TraceHandler;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -43,6 +44,7 @@ public final class Main {
         ops.put("draws", request -> Chance.take());
         ops.put("rest", request -> realms.rest());
         ops.put("sketch", new SketchHandler(bench));
+        ops.put("trace", new TraceHandler(bench));
         ops.put("expect", request -> expect(new Fields(request)));
         ops.replaceAll((op, handler) -> request -> withOwnNotes(handler, request));
         Server.serve(ops);

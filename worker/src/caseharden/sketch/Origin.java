@@ -1,6 +1,5 @@
 package caseharden.sketch;
 
-import java.util.Arrays;
 import java.util.regex.Pattern;
 
 /** Where an exception came from, which tells a {@code throw} in the user's code from a crash. */
@@ -23,14 +22,7 @@ final class Origin {
                 && frames[0].getMethodName().equals("requireNonNull");
         thrower = frames.length == 0 ? "" : frames[required ? 1 : 0].getClassName();
         inJdk = Observers.isJdk(thrower);
-        site = Arrays.stream(frames)
-                .filter(it -> !Observers.isJdk(it.getClassName()))
-                // The schemata leave each division to the runtime.
-                .filter(it -> !it.getClassName().startsWith("caseharden.runtime."))
-                .map(it -> it.getClassName() + "." + it.getMethodName() + "(" + it.getFileName() + ":"
-                        + it.getLineNumber() + ")")
-                .findFirst()
-                .orElse("");
+        site = siteIn(frames);
         String message = thrown.getMessage();
         Class<?> type = thrown.getClass();
         byJvm = type == NullPointerException.class
@@ -41,5 +33,16 @@ final class Origin {
                 || type == ClassCastException.class
                 || type == ArrayStoreException.class
                 || type == NegativeArraySizeException.class;
+    }
+
+    private static String siteIn(StackTraceElement[] frames) {
+        for (StackTraceElement it : frames) {
+            // The schemata leave each division to the runtime.
+            if (!Observers.isJdk(it.getClassName()) && !it.getClassName().startsWith("caseharden.runtime.")) {
+                return it.getClassName() + "." + it.getMethodName() + "(" + it.getFileName() + ":" + it.getLineNumber()
+                        + ")";
+            }
+        }
+        return "";
     }
 }

@@ -70,7 +70,7 @@ final class Probe {
         try {
             hostFailure = drive(host -> {
                 original = sketch.run(host, steps);
-                if (original.thrown == null || endsInException(original)) {
+                if (original.thrown == null || sketch.endsInException(original)) {
                     subjects.survey(original, steps == sketch.size(), survey);
                 }
                 close(original);
@@ -85,7 +85,7 @@ final class Probe {
         if (Fuel.ranOut() || isExhaustion(hostFailure) || original != null && isExhaustion(original.thrown)) {
             return object("ending", "exhausted");
         }
-        if (original != null && original.thrown != null && !endsInException(original)) {
+        if (original != null && original.thrown != null && !sketch.endsInException(original)) {
             return object("ending", object("broke_at", original.thrownAt));
         }
         if (hostFailure != null || original == null) {
@@ -93,7 +93,7 @@ final class Probe {
         }
         Map<String, Object> answer = object(
                 "ending",
-                ending(),
+                original.ending(),
                 "reached",
                 reach.reached,
                 "infected",
@@ -140,32 +140,9 @@ final class Probe {
         }
     }
 
-    private boolean endsInException(Sketch.Run run) {
-        return run.thrownAt == sketch.size() - 1
-                && !(run.thrown instanceof Sketch.Misstep || run.thrown instanceof AssertionError);
-    }
-
-    private static boolean isExhaustion(Throwable thrown) {
+    static boolean isExhaustion(Throwable thrown) {
         Throwable cause = thrown instanceof Sketch.Misstep ? thrown.getCause() : thrown;
         return cause instanceof VirtualMachineError || cause instanceof Fuel.Exhausted;
-    }
-
-    private Object ending() {
-        if (original.thrown == null) {
-            return "returned";
-        }
-        Origin origin = new Origin(original.thrown);
-        return object(
-                "threw",
-                object(
-                        "class",
-                        original.thrown.getClass().getName(),
-                        "thrower",
-                        origin.thrower,
-                        "site",
-                        origin.site,
-                        "by_jvm",
-                        origin.byJvm));
     }
 
     private List<Object> closest(Reach.Snapshot reach) {

@@ -1,6 +1,11 @@
 package caseharden.sketch;
 
+import static caseharden.protocol.JsonObjects.object;
+
 import caseharden.protocol.Literals;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -8,6 +13,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,6 +37,17 @@ final class Sketch {
         private Run(Object host, int steps) {
             this.host = host;
             this.values = new Object[steps];
+        }
+
+        /** Of a run in which no step but the last threw. */
+        Object ending() {
+            if (thrown == null) {
+                return "returned";
+            }
+            Origin origin = new Origin(thrown);
+            Map<String, Object> how = object("class", thrown.getClass().getName(), "thrower", origin.thrower);
+            how.putAll(object("site", origin.site, "by_jvm", origin.byJvm));
+            return object("threw", how);
         }
     }
 
@@ -63,11 +80,18 @@ final class Sketch {
 
     /** Runs the first {@code count} steps, or until one throws. */
     Run run(Object host, int count) {
+        return run(host, count, () -> {});
+    }
+
+    Run run(Object host, int count, Runnable beforeTheLast) {
         Run run = new Run(host, steps.length);
         for (int i = 0; i < count && run.thrown == null; i++) {
             Object[] values = new Object[inputs[i].length];
             for (int k = 0; k < values.length; k++) {
                 values[k] = run.values[inputs[i][k]];
+            }
+            if (i == count - 1) {
+                beforeTheLast.run();
             }
             try {
                 run.values[i] = steps[i].run(host, values);
@@ -81,6 +105,10 @@ final class Sketch {
             }
         }
         return run;
+    }
+
+    boolean endsInException(Run run) {
+        return run.thrownAt == size() - 1 && !(run.thrown instanceof Misstep || run.thrown instanceof AssertionError);
     }
 
     /** A step that failed before the code under test was entered. */
@@ -137,9 +165,23 @@ final class Sketch {
                     return (host, in) -> Literals.convert(Objects.requireNonNull(in[0]), target.getName());
                 }
                 return (host, in) -> target.cast(in[0]);
+            case "lambda":
+                Class<?> shape = members.shape((String) ((List<?>) detail).get(0)).raw;
+                int arity = ((Number) ((List<?>) detail).get(1)).intValue();
+                return (host, in) -> lambda(shape, arity, in);
             default:
                 throw new IllegalArgumentException("unknown step " + kind);
         }
+    }
+
+    /** It gives its input or, with none, its first argument. */
+    private static Object lambda(Class<?> type, int arity, Object[] inputs) {
+        MethodHandle body = inputs.length == 0 && arity > 0
+                ? MethodHandles.identity(Object.class)
+                : MethodHandles.constant(Object.class, inputs.length == 0 ? null : inputs[0]);
+        int taken = body.type().parameterCount();
+        List<Class<?>> ignored = Collections.nCopies(arity - taken, Object.class);
+        return MethodHandleProxies.asInterfaceInstance(type, MethodHandles.dropArguments(body, taken, ignored));
     }
 
     private static Object call(Method method, Object receiver, Object[] arguments) throws ReflectiveOperationException {

@@ -6,58 +6,27 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::aim::Aim;
-use crate::baseline::{Framework, Test, is_namesake};
+use super::NewHost;
+use crate::baseline::{Framework, Test};
 use crate::bytecode::ClassFile;
 use crate::events::Events;
 use crate::gate::test_class_file;
 use crate::jvm::{Compiler, SourceText};
 use crate::lab::{Base, Variant};
-use crate::mutants::{Catalog, ClassBytes};
+use crate::mutants::ClassBytes;
 use crate::project::Module;
 use crate::sketch::{Host, HostClass};
 use crate::syntax::{Source, find_source};
 
-const MOST_CLASSES_PER_GAP: usize = 4;
 const MOST_CLASSES_NAMED: usize = 10;
-
-/// The tests that reach each gap's class, in the few test classes that come nearest to the gap.
-pub fn nearest_tests<'t>(tests: &[&'t Test], aims: &[Aim], catalog: &Catalog) -> Vec<&'t Test> {
-    let mut chosen = BTreeSet::new();
-    for aim in aims {
-        let mut classes: BTreeMap<&str, (u32, Vec<usize>)> = BTreeMap::new();
-        for (index, test) in tests.iter().enumerate() {
-            if let Some(remoteness) = aim.remoteness(&test.reached, &[]) {
-                let (nearest, members) = classes
-                    .entry(&test.class)
-                    .or_insert((remoteness, Vec::new()));
-                *nearest = remoteness.min(*nearest);
-                members.push(index);
-            }
-        }
-        let subject = &catalog.get(aim.gap).class;
-        let mut ranked: Vec<_> = classes.into_iter().collect();
-        ranked.sort_by_key(|(class, (nearest, members))| {
-            (
-                *nearest,
-                !is_namesake(class, subject),
-                usize::MAX - members.len(),
-            )
-        });
-        for (position, (class, (_, members))) in ranked.into_iter().enumerate() {
-            if position < MOST_CLASSES_PER_GAP || is_namesake(class, subject) {
-                chosen.extend(members);
-            }
-        }
-    }
-    chosen.into_iter().map(|index| tests[index]).collect()
-}
 
 pub struct HostFile {
     pub path: PathBuf,
     pub source: Source,
     /// The classes of its copy, which has the drivers.
     copy: Vec<Arc<ClassBytes>>,
+    /// If the file is yet to be made. `source` is then a model of it.
+    pub new: Option<NewHost>,
 }
 
 type ClassInFile = (Arc<HostClass>, Arc<HostFile>);
@@ -170,7 +139,12 @@ impl<'a> Hosts<'a> {
                 ));
             }
             let copy = reading.compiled.classes_of(index)?;
-            read.push(Arc::new(HostFile { path, source, copy }));
+            read.push(Arc::new(HostFile {
+                path,
+                source,
+                copy,
+                new: None,
+            }));
         }
         for class in reading.hosts {
             let file = Arc::clone(&read[class.source]);
@@ -178,6 +152,39 @@ impl<'a> Hosts<'a> {
                 .insert(class.class.clone(), Some((Arc::new(class), file)));
         }
         Ok(())
+    }
+
+    /// Takes in classes that are yet to be made. One that does not compile is left out.
+    pub fn add_new(&mut self, new: Vec<NewHost>, compiler: &mut Compiler) -> Result<()> {
+        if new.is_empty() {
+            return Ok(());
+        }
+        let texts = Vec::from_iter(new.iter().map(|it| SourceText::new(&it.path, &it.text)));
+        let reading = compiler.read(&texts)?;
+        for error in &reading.compiled.errors {
+            let class = error.source.map_or("", |it| &new[it].class);
+            let message = error.message.lines().next().unwrap_or_default();
+            (self.events).warn(format!("the test class {class} cannot be made: {message}"));
+        }
+        for mut class in reading.hosts {
+            let new = new[class.source].clone();
+            class.habits.clone_from(&new.habits);
+            let file = HostFile {
+                path: new.path.clone(),
+                source: Source::parse(new.text.clone().into_bytes(), "UTF-8")?,
+                copy: reading.compiled.classes_of(class.source)?,
+                new: Some(new),
+            };
+            let name = class.class.clone();
+            self.classes
+                .insert(name, Some((Arc::new(class), Arc::new(file))));
+        }
+        Ok(())
+    }
+
+    /// The host for new tests in a class that declares tests, or is yet to be made.
+    pub fn host_in(&self, class: &str, one_at_a_time: bool) -> Option<Host> {
+        self.host(class, class, one_at_a_time)
     }
 
     fn open(&mut self, class: &str) -> Option<(PathBuf, Source)> {
@@ -209,10 +216,14 @@ impl<'a> Hosts<'a> {
 
     /// The host in which a test's sketches run, if its source could be read.
     pub fn host_of(&self, test: &Test) -> Option<Host> {
-        let (declaring, file) = self.get(&test.declared_in)?;
-        let own_file = self.get(&test.class).map_or(file, |(_, own)| own);
+        self.host(&test.class, &test.declared_in, test.one_at_a_time)
+    }
+
+    fn host(&self, runs_in: &str, declared_in: &str, one_at_a_time: bool) -> Option<Host> {
+        let (declaring, file) = self.get(declared_in)?;
+        let own_file = self.get(runs_in).map_or(file, |(_, own)| own);
         Some(Host {
-            runs_in: test.class.clone(),
+            runs_in: runs_in.to_owned(),
             declaring: Arc::clone(declaring),
             uses_mocks: [file, own_file]
                 .iter()
@@ -220,7 +231,7 @@ impl<'a> Hosts<'a> {
             has_rows: ["Parameterized.class", "@Factory"]
                 .iter()
                 .any(|it| own_file.source.text().contains(it)),
-            one_at_a_time: test.one_at_a_time,
+            one_at_a_time,
         })
     }
 

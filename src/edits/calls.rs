@@ -4,10 +4,11 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 
 use super::Editor;
-use crate::sketch::{Op, Sketch, Step, Type, is_query};
+use crate::sketch::{Op, Sketch, Step, Type, is_query, opens_a_stub};
 use crate::types::Offer;
 
 /// A call that a test can make, and that leads to a gap.
+#[derive(Clone, Copy)]
 pub struct Door<'a> {
     /// The type that offers it.
     pub owner: &'a Type,
@@ -99,7 +100,7 @@ impl Editor<'_, '_> {
     }
 
     /// Ends the sketch with a call that leads to the gap, on its own objects where it has any.
-    fn through_a_door(&mut self, sketch: &Sketch) -> Option<Sketch> {
+    pub fn through_a_door(&mut self, sketch: &Sketch) -> Option<Sketch> {
         let doors = self.doors;
         let nearness = |door: &Door| {
             let nearness = 64 >> (2 * (door.calls - doors[0].calls)).min(6);
@@ -181,6 +182,7 @@ impl Editor<'_, '_> {
             is_fit(*at)
                 && step.literal().is_none()
                 && !step.is_mocking()
+                && !opens_a_stub(&sketch.steps, *at)
                 && !self.supplies.index.methods_of(&step.ty).is_empty()
         };
         let objects: Vec<usize> = (0..=sketch.last()).filter(is_object).collect();

@@ -2,21 +2,24 @@
 
 mod arguments;
 mod calls;
+mod kind;
 mod literals;
 
 pub use self::calls::Door;
-use super::Kind;
+pub use self::kind::Kind;
 use crate::sketch::Sketch;
 use crate::values::{Draft, Supplies, Variation};
 
 /// A longer sketch would not make a test that anyone wants to read.
-const MOST_STEPS: usize = 140;
+pub const MOST_STEPS: usize = 140;
 
 pub struct Editor<'a, 'v> {
     pub variation: Variation<'v>,
     pub supplies: &'a Supplies,
     /// The calls that lead to the gap aimed at, the nearest first.
     pub doors: &'a [Door<'a>],
+    /// As for a [`Draft`].
+    pub invents: bool,
 }
 
 impl<'v> Editor<'_, 'v> {
@@ -36,12 +39,10 @@ impl<'v> Editor<'_, 'v> {
     }
 
     /// The steps of a sketch before `end`, to add to.
-    fn draft<'d>(&'d mut self, sketch: &'d Sketch, end: usize) -> Draft<'d, 'v> {
-        Draft::new(
-            &sketch.steps[..end],
-            &sketch.host,
-            self.supplies,
-            &mut self.variation,
-        )
+    pub fn draft<'d>(&'d mut self, sketch: &'d Sketch, end: usize) -> Draft<'d, 'v> {
+        let (steps, host) = (&sketch.steps[..end], &sketch.host);
+        let mut draft = Draft::new(steps, host, self.supplies, &mut self.variation);
+        draft.invents = self.invents;
+        draft
     }
 }

@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use super::copies::Copy;
 use super::hosts::Hosts;
 use super::siblings;
-use crate::baseline::{Baseline, Test};
+use crate::baseline::Baseline;
 use crate::gate::Candidate;
 use crate::polish::{self, Finding, Purpose};
 use crate::sketch::{Op, Page, Step, Subject};
@@ -22,7 +21,6 @@ const OBJECT_METHODS: [&str; 8] = [
     "toString",
     "wait",
 ];
-pub const GENERATOR: &str = "amplify";
 
 pub struct Writer {
     release: u32,
@@ -38,9 +36,11 @@ pub struct Writer {
 pub struct Suite<'a> {
     pub hosts: &'a Hosts<'a>,
     pub baseline: &'a Baseline,
+    /// Who has found the tests.
+    pub generator: &'static str,
 }
 
-type Namer<'a> = &'a dyn Fn(&Naming, &dyn Fn(&str) -> bool) -> String;
+pub type Namer<'a> = &'a dyn Fn(&Naming, &dyn Fn(&str) -> bool) -> String;
 
 impl Writer {
     pub fn new(release: u32, delta: f64) -> Self {
@@ -103,50 +103,31 @@ impl Writer {
         let imports: BTreeSet<_> = imports.into_iter().flatten().collect();
         let parent = first.sketch.parent.to_string();
         let text = siblings::joined(texts)?;
+        let addition = Addition {
+            host: target.class.clone(),
+            name,
+            after: neighbour(first, &file.source.method_names(&target.class), style),
+            needs: file.source.members_used_by(&text),
+            text,
+            imports: imports.into_iter().collect(),
+            ..Addition::default()
+        };
+        let varied = findings.iter().filter(|it| !it.sketch.is_from_nothing());
         Some(Candidate {
             file: file.path.clone(),
-            addition: Addition {
-                host: target.class.clone(),
-                name,
-                after: neighbour(first, &file.source.method_names(&target.class), style),
-                needs: file.source.members_used_by(&text),
-                text,
-                imports: imports.into_iter().collect(),
-                ..Addition::default()
+            addition: match &file.new {
+                Some(new) => new.placed(&addition, &file.source).ok()?,
+                None => addition,
             },
-            from: Some(parent),
-            generator: GENERATOR,
-            changes: findings.iter().flat_map(|it| it.changes()).collect(),
+            from: Some(parent).filter(|it| !it.is_empty()),
+            generator: suite.generator,
+            changes: varied.flat_map(|it| it.changes()).collect(),
             contrast: first.proof.contrast.clone(),
         })
     }
 
-    pub fn write_copy(&mut self, test: &Test, copy: &Copy, suite: Suite) -> Option<Candidate> {
-        let class = &test.declared_in;
-        let namer: Namer = &|naming, is_free| {
-            polish::name_for_a_copy(&test.method, copy.value.as_ref(), naming, is_free)
-        };
-        let name = self.name_in(class, class, namer, suite)?;
-        let (file, text) = (&suite.hosts.get(class)?.1, copy.named(&name)?);
-        Some(Candidate {
-            file: file.path.clone(),
-            addition: Addition {
-                host: class.clone(),
-                needs: file.source.members_used_by(&text),
-                text,
-                name,
-                after: Some(test.method.clone()),
-                ..Addition::default()
-            },
-            from: Some(test.method.clone()),
-            generator: GENERATOR,
-            changes: copy.changes.clone(),
-            contrast: None,
-        })
-    }
-
     /// Gives out a name for a test of `class`, in the habit of the class `model`.
-    fn name_in(
+    pub fn name_in(
         &mut self,
         class: &String,
         model: &str,
@@ -155,7 +136,10 @@ impl Writer {
     ) -> Option<String> {
         let ((_, file), (_, model_file)) = (suite.hosts.get(class)?, suite.hosts.get(model)?);
         let style = self.styles.entry(model.to_owned());
-        let style = style.or_insert_with(|| model_file.source.style(model));
+        let style = style.or_insert_with(|| match &model_file.new {
+            Some(new) => new.style.clone(),
+            None => model_file.source.style(model),
+        });
         let page = self.pages.entry(file.path.clone());
         let page = page.or_insert_with(|| Page::new(&file.source, self.release, self.delta));
         // The classes that will run the new test. Any test of theirs could override it, or it them.

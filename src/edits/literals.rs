@@ -3,7 +3,7 @@
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use crate::generators::amplify::Kind;
+use super::Kind;
 use crate::sketch::{Literal, Sketch, Step, Type};
 use crate::values::Variation;
 
