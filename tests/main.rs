@@ -4,6 +4,7 @@
 mod amplifiers;
 mod amplify;
 mod asking;
+mod blocked;
 mod cache;
 mod check;
 mod command_line;

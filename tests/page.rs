@@ -99,3 +99,12 @@ fn bare_classes_with_markup_for_a_name_are_shown_as_text() {
 
     browse(&project, "bare");
 }
+
+#[test]
+#[ignore = "slow: scripts/test-full runs it"]
+fn blocked_code_is_marked() {
+    browse(
+        &Fixture::new("behind-barriers", &[Library::Junit4]),
+        "blocked",
+    );
+}

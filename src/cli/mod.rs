@@ -4,6 +4,7 @@ mod amplify_flags;
 mod apply;
 mod arguments;
 mod asking_flags;
+mod blocked_views;
 mod check;
 mod check_summary;
 mod compare;

@@ -20,8 +20,8 @@ use crate::events::Events;
 use crate::failure::Failure;
 use crate::pipeline::{self, Change, Context, OtherVersion, PitBaseline, Settings};
 use crate::report::{
-    Changes, Decisions, Dropped, Ending, Offer, PATCH_FILE, PIT_XML_FILE, REACH_FILE, REPORT_FILE,
-    Report, Run, SCHEMA_VERSION, TESTS_OF_CHANGE_FILE,
+    Changes, Decisions, Dropped, Ending, Offer, PATCH_FILE, PIT_XML_FILE, REACH_FILE,
+    REFACTORING_FILE, REPORT_FILE, Report, Run, SCHEMA_VERSION, TESTS_OF_CHANGE_FILE,
 };
 use crate::stop::Stop;
 use crate::store::{self, Editor, NewRun, RunFile, Store};
@@ -242,6 +242,7 @@ fn investigate(
         _ if flags.dry_run => pipeline::dry_run(is_generator, context)?,
         (Job::Mutate(flags), _) if flags.list => pipeline::list_mutants(context)?,
         (Job::Mutate(_), _) => pipeline::mutate(context)?,
+        (Job::Generate(_), _) => pipeline::generate_and_unblock(context, store)?,
         _ => pipeline::generate(context)?,
     };
     report.merge_base = merge_base.or_else(|| other?.merge_base());
@@ -288,6 +289,9 @@ fn files(report: &Report, changes: Option<&Changes>) -> Result<Vec<RunFile>> {
     let mut files = vec![result, file(REACH_FILE, report.reach.to_json()?)];
     let comparison = report.comparison.as_ref();
     files.extend(comparison.map(|it| file(TESTS_OF_CHANGE_FILE, it.tests_as_csv())));
+    // An empty one too, or that of an earlier run would stay in `--out`.
+    let may_refactor = report.run.command == "generate";
+    files.extend(may_refactor.then(|| file(REFACTORING_FILE, report.refactoring.clone())));
     files.push(file(REPORT_FILE, report.to_json()?));
     Ok(files)
 }

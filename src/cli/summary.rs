@@ -6,7 +6,8 @@ use super::empty_result::why_no_proposals;
 use super::screen::{BOLD, CAUTION, DIM, PLAIN, Screen};
 use super::views::{self, NextCommand, count, duration};
 use super::{
-    compare_summary, confinement_views, coverage_views, model_views, mutate_summary, suspect_views,
+    blocked_views, compare_summary, confinement_views, coverage_views, model_views, mutate_summary,
+    suspect_views,
 };
 use crate::bytecode::simple_name;
 use crate::report::{
@@ -92,6 +93,7 @@ fn generator(screen: &mut Screen, report: &Report, delivery: &Delivery) {
     }
     figures(screen, report);
     gate(screen, report, delivery);
+    blocked_views::rows(screen, report, delivery.folder.as_deref());
     files(screen, report, PATCH_FILE, delivery);
     cut_short(screen, report);
 

@@ -15,7 +15,7 @@ use super::{Reply, Worker, runtime_jar};
 use crate::mutants::ClassBytes;
 use crate::project::{Jdk, Module};
 use crate::sketch::{HostClass, Type};
-use crate::syntax::Language;
+use crate::syntax::{Extraction, Language};
 use crate::types::{Offer, Outline};
 
 pub(super) const PATIENCE: Duration = Duration::from_secs(600);
@@ -140,6 +140,18 @@ impl Compiler {
     /// Reads the tests in these sources as steps, and compiles a copy of each with a driver.
     pub fn read(&mut self, sources: &[SourceText]) -> Result<Reading> {
         self.ask("read", &json!({ "sources": sources }))
+    }
+
+    /// For each barrier of a main source, how to make a method of the code behind it, or why not.
+    pub fn extract(
+        &mut self,
+        source: SourceText,
+        barriers: Vec<serde_json::Value>,
+    ) -> Result<Vec<Result<Extraction, String>>> {
+        self.ask(
+            "extract",
+            &json!({ "sources": [source], "barriers": barriers }),
+        )
     }
 
     /// Outlines of `types`, of the `aimed` classes and of what their members mention, but for those

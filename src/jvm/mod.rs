@@ -30,4 +30,5 @@ pub use jars::{JACOCO_AGENT, coverage_digest, runtime_jar};
 pub use launch::{Confined, Launch};
 pub use note::{Note, NoteFile, Trip};
 pub use options::heap_bytes;
+pub use scratch::Scratch;
 pub use worker::{KilledFromOutside, OUT_OF_MEMORY, Reply, Stopped, Worker};

@@ -25,7 +25,7 @@ pub use analysis::{Algorithm, AnalysisSettings, EntryPoints};
 pub use blocked::{Blocked, BlockedList};
 pub use blockers::{Blocker, BlockerKind};
 pub use gaps::{Gap, GapQuery, Gaps};
-pub use graph::{CallGraph, EdgeKind};
+pub use graph::{Barrier, BarrierKind, CallGraph, EdgeKind};
 pub use nodes::{CoverageState, GraphNode, NodeCoverage, NodeKind};
 pub use query::{Direction, Graph, GraphEdge, Level, Query};
 pub use ranking::Basis;

@@ -3,6 +3,7 @@
 mod adopt;
 mod amplify;
 mod asking;
+mod blocked;
 mod build_runner;
 mod census;
 mod check;
@@ -30,6 +31,7 @@ mod turns;
 pub use adopt::PitBaseline;
 pub use amplify::{Generators, Recording, generate};
 pub use asking::{Asking, Concerning, concern, extend};
+pub use blocked::generate_and_unblock;
 pub use build_runner::RunnerKind;
 pub use census::{Agreement, BuildCensus, census};
 pub use check::{Request, check};

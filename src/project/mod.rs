@@ -46,6 +46,8 @@ pub use files::{
 };
 pub use git::git_in;
 pub use gradle::is_build_folder as is_gradle_output;
+#[cfg(test)]
+pub use jdk::find_jdk;
 pub use kotlin::Kotlin;
 pub use libraries::{TestLibrary, test_libraries};
 pub use model::{ClassRunElsewhere, Jdk, LeftOutModule, Module, Project, TestSettings};

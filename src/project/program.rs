@@ -138,7 +138,7 @@ impl Program {
         fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))
     }
 
-    fn of_project(project: Project, settings: &ProgramSettings) -> Result<Self> {
+    pub fn of_project(project: Project, settings: &ProgramSettings) -> Result<Self> {
         let modules = || project.modules.iter();
         let classes = existing(&Vec::from_iter(modules().flat_map(|it| it.classes.clone())));
         let mut classpath = Vec::new();

@@ -1,6 +1,7 @@
 //! What a run leaves behind, one file per format.
 
 mod bars;
+mod blocked;
 mod changes;
 mod check;
 mod comparison;
@@ -24,6 +25,7 @@ mod stats;
 mod stryker;
 mod suspects;
 
+pub use blocked::*;
 pub use changes::Changes;
 pub use check::*;
 pub use comparison::*;

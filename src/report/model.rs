@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Check, Comparison, Coverage, CoveredLine, Difference, MethodEntry, ModelUse, MutantEntry,
-    Reach, SuspectEntry,
+    BlockedEntry, Check, Comparison, Coverage, CoveredLine, Difference, MethodEntry, ModelUse,
+    MutantEntry, Reach, SuspectEntry,
 };
 use crate::coverage::Execution;
 use crate::stop::StopReason;
@@ -56,6 +56,9 @@ pub struct Report {
     pub proposals: Vec<Proposal>,
     /// How many more were found than `--max-proposals` allows.
     pub proposals_waiting: usize,
+    /// The ids of the mutants that those kill.
+    #[serde(skip)]
+    pub kills_waiting: Vec<String>,
     /// Tests that were not safe, or that proved a kill and then failed a closing stage of the gate.
     pub dropped: Vec<Dropped>,
     /// Inputs that crash the code in a way that it does not declare, one for each place.
@@ -74,6 +77,12 @@ pub struct Report {
     /// Only a run that asked a language model has it.
     #[serde(default)]
     pub model_use: Option<ModelUse>,
+    /// Only `generate` has any: the blocked code in scope, and what became of it.
+    #[serde(default)]
+    pub blocked: Vec<BlockedEntry>,
+    /// The content of `refactoring.patch`.
+    #[serde(skip)]
+    pub refactoring: Vec<u8>,
     pub timings: Timings,
     /// The peak resident memory of caseharden's own process, where the system tells it.
     pub peak_memory_bytes: Option<u64>,

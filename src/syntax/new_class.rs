@@ -55,6 +55,31 @@ impl Addition {
         self.host.replace(MARK, "")
     }
 
+    /// The same test in a new class whose name has `mark`. None unless it has a new class already.
+    pub fn in_class_marked(&self, mark: &str) -> Option<Self> {
+        let (package, old_name, nested) = self.host_parts();
+        let name = new_class_names(old_name).first()?.replace(MARK, mark);
+        let renamed = |text: &str| {
+            let words = text.split_inclusive(|it: char| !it.is_alphanumeric() && it != '_');
+            String::from_iter(words.map(|word| match word.strip_prefix(old_name) {
+                Some(rest) if !rest.starts_with(|it: char| it.is_alphanumeric() || it == '_') => {
+                    format!("{name}{rest}")
+                }
+                _ => word.to_owned(),
+            }))
+        };
+        let mut moved = Self {
+            host: format!("{package}{name}{nested}"),
+            text: renamed(&self.text),
+            ..self.clone()
+        };
+        let Place::NewClass { template, .. } = &mut moved.place else {
+            return None;
+        };
+        *template = renamed(template);
+        Some(moved)
+    }
+
     /// The package with its last dot, the top-level class, and what is nested, from its `$`.
     pub fn host_parts(&self) -> (&str, &str, &str) {
         let (package, class) = (self.host).split_at(self.host.rfind('.').map_or(0, |dot| dot + 1));

@@ -157,9 +157,10 @@ impl<'a> Generation<'a> {
         report.rejected.tests = proposals.count() + suspects.count();
         report.rank_proposals();
         let found = report.proposals.len();
-        report
+        let waiting = report
             .proposals
-            .truncate(settings.max_proposals.unwrap_or(found));
+            .drain(settings.max_proposals.unwrap_or(found).min(found)..);
+        report.kills_waiting = waiting.flat_map(|it| it.kills).collect();
         report.proposals_waiting = found - report.proposals.len();
         report.recorded = self.recorder.finish(self.context, report);
         let stages = self

@@ -1,6 +1,6 @@
 //! Whether a test could put a mock in the place of the object that a call is made on.
 
-use super::taint::Holder;
+use super::slots::Holder;
 use crate::bytecode::ClassFile;
 use crate::bytecode::opcode::*;
 

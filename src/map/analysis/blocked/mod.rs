@@ -5,6 +5,7 @@
 
 mod collaborators;
 mod regions;
+mod slots;
 mod sources;
 mod taint;
 
@@ -13,7 +14,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::regions::{Region, Regions};
-use self::taint::{Flow, Holder, Seed};
+use self::slots::Holder;
+use self::taint::{Flow, Seed};
 use super::Analysis;
 use super::hierarchy::{MethodId, TypeId};
 use super::symbols::Signature;

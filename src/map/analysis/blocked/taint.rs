@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::slots::{Holder, State, Value, slots_of};
 use super::sources::usual_answer;
 use crate::bytecode::opcode::*;
 use crate::bytecode::{
@@ -13,31 +14,6 @@ use crate::map::graph::BarrierKind;
 const MAX_STEPS: usize = 200_000;
 /// How the methods start that put their arguments into their receiver.
 const STORING: [&str; 5] = ["<init>", "add", "append", "put", "write"];
-
-/// Which object a slot holds.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Holder {
-    #[default]
-    Unknown,
-    This,
-    /// By its first slot.
-    Parameter(u16),
-    /// A field of `this`, by its constant.
-    Field(u16),
-    /// By the position that made or fetched it.
-    Made(usize),
-    /// The address of a resource on the classpath.
-    Resource,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Value {
-    /// The position of the call that it derives from.
-    pub origin: Option<usize>,
-    /// Whether it is true, or other than zero, when a search tries its luck.
-    pub usually: Option<bool>,
-    holder: Holder,
-}
 
 /// What is known of a call whose result is followed.
 #[derive(Clone, Copy)]
@@ -55,12 +31,6 @@ pub struct Flow {
     pub returned: Value,
 }
 
-#[derive(Clone, Default, PartialEq)]
-struct State {
-    locals: Vec<Value>,
-    stack: Vec<Value>,
-}
-
 struct Follower<'a> {
     class: &'a ClassFile,
     code: &'a Code,
@@ -70,76 +40,6 @@ struct Follower<'a> {
     /// The constants that stand for the outcome of a jump, as those of `return !matches` do.
     outcomes: BTreeMap<usize, Value>,
     flow: Flow,
-}
-
-impl Value {
-    fn held_by(holder: Holder) -> Self {
-        Self {
-            holder,
-            ..Self::default()
-        }
-    }
-
-    fn join(self, other: Self) -> Self {
-        let mut joined = if self.origin.is_some() { self } else { other };
-        if self.origin.and(other.origin).is_some() && self.usually != other.usually {
-            joined.usually = None;
-        }
-        if self.holder != other.holder {
-            joined.holder = Holder::Unknown;
-        }
-        joined
-    }
-
-    /// The first that derives from a seed.
-    fn among(values: &[Self]) -> Self {
-        let found = values.iter().find(|it| it.origin.is_some());
-        Self {
-            holder: Holder::Unknown,
-            ..found.copied().unwrap_or_default()
-        }
-    }
-
-    fn with(self, usually: Option<bool>) -> Self {
-        let usually = usually.filter(|_| self.origin.is_some());
-        Self { usually, ..self }
-    }
-}
-
-impl State {
-    fn pop(&mut self, slots: usize) -> Option<Vec<Value>> {
-        Some(self.stack.split_off(self.stack.len().checked_sub(slots)?))
-    }
-
-    fn push(&mut self, value: Value, of_type: &str) {
-        (self.stack).extend(std::iter::repeat_n(value, slots_of(of_type)));
-    }
-
-    /// An object that the method made takes on what is put into it.
-    fn fill(&mut self, object: Value, content: Value) {
-        if matches!(object.holder, Holder::Made(_)) && content.origin.is_some() {
-            let slots = self.locals.iter_mut().chain(&mut self.stack);
-            for copy in slots.filter(|it| it.holder == object.holder) {
-                copy.origin = copy.origin.or(content.origin);
-            }
-        }
-    }
-
-    /// Whether that changed it.
-    fn take_in(&mut self, other: &Self) -> bool {
-        let before = self.clone();
-        let length = self.locals.len().max(other.locals.len());
-        self.locals.resize(length, Value::default());
-        let pairs = self.locals.iter_mut().zip(&other.locals);
-        for (own, theirs) in pairs.chain(self.stack.iter_mut().zip(&other.stack)) {
-            *own = own.join(*theirs);
-        }
-        *self != before
-    }
-}
-
-fn slots_of(of_type: &str) -> usize {
-    usize::from(of_type != "V") + usize::from(descriptor::is_wide(of_type))
 }
 
 pub fn falls_through(instruction: &Instruction) -> bool {

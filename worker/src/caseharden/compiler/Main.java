@@ -12,6 +12,7 @@ public final class Main {
         Javac javac = new Javac();
         Map<String, Server.Handler> ops = new HashMap<>();
         ops.put("configure", javac::configure);
+        ops.put("extract", request -> Extractor.extract(javac, request));
         ops.put(
                 "compile",
                 request ->
