@@ -1,6 +1,7 @@
 //! The two things that can end a run early: `--time` and an interrupt.
 //!
-//! This is the only clock that may change what a run does, and the report says when it did.
+//! But for `--time-per-class`, this is the only clock that may change what a run does. The report
+//! says when it did.
 
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};

@@ -30,7 +30,7 @@ const COMPARISONS: [&str; 9] = [
     "indexOf",
 ];
 
-/// Something that a run can hit: a method's entry, a handler, or one way of a decision.
+/// Something that a run can hit: a method's entry, a return, a handler, or one way of a decision.
 #[derive(Clone, Debug)]
 pub struct Target {
     /// A position among the traced methods.
@@ -81,6 +81,22 @@ impl Tracer {
             let entry = self.number(body, 0, &[0]);
             self.entries.push(entry);
             edit.prologue.extend(report("hit", "", &[entry], pool)?);
+            // A call that throws hides the code after it as a decision would.
+            let returns = Vec::from_iter(
+                body.positions()
+                    .filter(|at| body.instruction(*at).is_return()),
+            );
+            let first = self.targets.len() as u32;
+            edit.prologue.extend(report(
+                "choose",
+                "",
+                &[0, first, returns.len() as u32],
+                pool,
+            )?);
+            for at in returns {
+                let target = self.number(body, at, &[0]);
+                calls.push((at, report("hit", "", &[target], pool)?));
+            }
             for at in body.positions() {
                 self.add_decision(body, at, &mut calls, pool)?;
             }

@@ -103,7 +103,7 @@ public final class Trace {
         }
     }
 
-    /** At a switch, whose arms report their own hits. */
+    /** For the arms of a switch and the returns of a method, which report their own hits. */
     public static void choose(int key, int first, int ways) {
         for (int way = 0; way < ways && owner == Thread.currentThread(); way++) {
             note(first + way, 1, key, key);
