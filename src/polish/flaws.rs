@@ -67,7 +67,7 @@ pub fn of_steps(sketch: &Sketch, throws: bool) -> usize {
         + TOO_FLAWED * usize::from(throws && sketch.passes_null() && (has_other_than_null || has_two_nulls))
         + usize::from(sketch.is_from_nothing() && sketch.steps[..sketch.last()].iter().any(is_nothing))
         + usize::from(sketch.steps.iter().any(adds_deprecated))
-        + TOO_FLAWED * usize::from(throws && is_idle_null_test(sketch))
+        + if throws { of_a_null_test(sketch) } else { 0 }
 }
 
 /// Most calls do too little with a zero or an empty value to show what they are for.
@@ -106,8 +106,9 @@ fn holds_noise(sketch: &Sketch) -> bool {
     sketch.texts().any(repeats_an_escape) || sketch.steps.iter().any(decodes_noise)
 }
 
-/// The class has that test already, but for the message; or no user of the code can pass that null.
-fn is_idle_null_test(sketch: &Sketch) -> bool {
+/// No user of the code can pass that null; or the class has that test already, but for the message.
+/// The search from nothing comes last, so its test is all that there will be for such a fault.
+fn of_a_null_test(sketch: &Sketch) -> usize {
     let nulls_of = |call: &Step, steps: &[Step]| -> Vec<bool> {
         let is_null = |at: &usize| {
             let step = &steps[*at];
@@ -134,14 +135,21 @@ fn is_idle_null_test(sketch: &Sketch) -> bool {
             .filter(is_same_call)
             .any(|it| nulls_of(it, steps) == nulls)
     };
-    nulls.contains(&true)
-        && (last.is_internal
-            || sketch
-                .host
-                .declaring
-                .scripts
-                .iter()
-                .any(|it| is_in(&it.steps)))
+    let is_known = || {
+        sketch
+            .host
+            .declaring
+            .scripts
+            .iter()
+            .any(|it| is_in(&it.steps))
+    };
+    match () {
+        () if !nulls.contains(&true) => 0,
+        () if last.is_internal => TOO_FLAWED,
+        () if !is_known() => 0,
+        () if sketch.is_from_nothing() => 1,
+        () => TOO_FLAWED,
+    }
 }
 
 /// Length bars no test that one edit made from the user's, since some classes take that much to set up.

@@ -195,6 +195,20 @@ impl<'a> Breeder<'a> {
         (!sketch.misuses_a_mock()).then_some(sketch)
     }
 
+    /// With null for one argument. It no longer counts as a variation of the suite's test.
+    pub fn with_a_null(&mut self, parent: &Entry, method: usize) -> Option<Sketch> {
+        let aim = Aim {
+            method,
+            operands: &[],
+            is_there: false,
+        };
+        let sketch = self.edited(Edit::Of(Kind::Null), &parent.sketch, &[], aim)?;
+        Some(match sketch.uses_its_host() {
+            true => sketch,
+            false => Sketch::from_nothing(sketch.host, sketch.steps),
+        })
+    }
+
     /// What a sketch has built, put to another call.
     pub fn continuation(&mut self, parent: &Entry, entrance: usize) -> Option<Sketch> {
         let (door, method) = (

@@ -11,7 +11,7 @@ use super::{MOST_REMEMBERED, Search};
 use crate::generators::search::archive::Entry;
 use crate::generators::search::breeding::Aim;
 use crate::generators::search::prey::Prey;
-use crate::mutants::MutantNo;
+use crate::mutants::{MutantNo, Operator};
 use crate::sketch::Sketch;
 use crate::stop::Stop;
 
@@ -20,6 +20,7 @@ const SITES_AROUND: u32 = 3;
 /// With fewer open gaps than this, each gets a multiple of the usual trials, up to a limit.
 const FEW_GAPS: u32 = 30;
 const MOST_FOR_FEW_GAPS: u32 = 6;
+const STRIKES_WITH_A_NULL: u32 = 6;
 
 impl Search<'_, '_> {
     /// Runs what the archive has gained under the gaps, the plainest first.
@@ -88,6 +89,18 @@ impl Search<'_, '_> {
     fn sketch_for(&mut self, prey: usize) -> Option<Sketch> {
         let (prey, chance) = (&self.prey[prey], &mut self.breeder.chance);
         let method = prey.method?;
+        // Many a call that gives nothing is there to check an argument.
+        if prey.mutant.operator == Operator::VoidMethodCalls && prey.idle <= STRIKES_WITH_A_NULL {
+            let direct = prey
+                .starts
+                .iter()
+                .map(|it| &it.0)
+                .filter(|it| it.ends_in(&prey.mutant.method));
+            let direct = Vec::from_iter(direct.filter(|it| !it.sketch.passes_null()));
+            if let Some(parent) = direct.choose(chance) {
+                return self.breeder.with_a_null(parent, method);
+            }
+        }
         let door = (self.breeder.entrances.iter()).position(|it| it.method == method);
         // What it changes may show only in a state that was reached for some other target.
         if let Some((door, (_, state))) = door
