@@ -159,6 +159,7 @@ fn concern_sifts_the_faults_and_no_opinion_drops_a_proposal() {
         "card numbers leak",
         "--past-fault=past.diff",
         MODEL,
+        "--model=plain",
         "--judge-model=wise",
     ];
     ask(&project, &words)

@@ -153,7 +153,7 @@ fn a_project_with_no_tests_exits_3() {
     project.write("test/Helper.java", "class Helper {}");
     project.compile().succeeds();
     project
-        .run(&["improve"])
+        .run(&["amplify"])
         .exits(3)
         .says("no tests to start from");
 }

@@ -106,7 +106,7 @@ fn a_run_is_printed_or_written_in_any_format() {
         .succeeds();
     assert_eq!(latest.stdout.lines().count(), 4);
     project
-        .run(&["report", "--format=html"])
+        .run(&["report", "--format=pdf"])
         .exits(2)
         .says("stryker");
 }

@@ -150,7 +150,7 @@ impl Suite {
     /// Whether all that is known about a mutant's reach comes from an earlier run.
     pub fn has_reused_reach(&self, no: MutantNo) -> bool {
         match self.coverage(no).reaching.as_slice() {
-            [] => self.roots.iter().all(|root| root.is_reused),
+            [] => !self.roots.is_empty() && self.roots.iter().all(|root| root.is_reused),
             tests => (tests.iter()).all(|&test| self.roots[self.tests[test].root].is_reused),
         }
     }

@@ -6,6 +6,7 @@ use super::inputs::{VAGUE_NOUNS, input, is_first_index, is_made_up_word, noun};
 use super::situations::{
     boundary, boundary_character, compared_with, equal_inputs, missing_key, unusable_value,
 };
+use super::texts::words_of;
 use super::words::{self, action};
 use crate::sketch::{Literal, Op, Sketch, Step, is_query};
 
@@ -149,8 +150,34 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, outcome: &str) -> (Vec<Str
     );
     all.extend(self::overload(sketch));
     all.extend(phrases(&mut arguments().chain(leaves())));
+    all.extend(leaves().flat_map(|at| ingredients(&sketch.steps[at])));
     dedupe(&mut all);
     (all, needed)
+}
+
+/// Whatever can be said of a step, since any of it tells two tests apart better than a number does.
+fn ingredients(step: &Step) -> Vec<String> {
+    let of_word = |word: &str| match word.starts_with(|it: char| it.is_ascii_digit()) {
+        true => Some("number".to_owned()),
+        false => words::of_text(word).filter(|_| !is_made_up_word(word)),
+    };
+    let nouns = match (step.text(), &step.op) {
+        (Some(text), _) => {
+            let symbols = text
+                .chars()
+                .filter(|it| !it.is_alphanumeric() && !"<>{}[]".contains(*it));
+            (words_of(text).filter_map(of_word))
+                .chain(symbols.map(words::of_character))
+                .collect()
+        }
+        (_, Op::Call { .. }) if step.calls_the_project() => {
+            return vec![format!("after {}", action(step))];
+        }
+        (_, Op::New { .. } | Op::Value { .. }) => vec![words::of_identifier(step.ty.simple_name())],
+        _ => Vec::new(),
+    };
+    let said = nouns.iter().filter(|it| !it.is_empty());
+    said.map(|it| format!("with {it}")).collect()
 }
 
 /// `when charge throws` or `with existing customer`, for the last stub that a search from nothing has made.
@@ -263,10 +290,12 @@ pub fn overload(sketch: &Sketch) -> Option<String> {
         .last_step()
         .arguments()
         .iter()
-        .map(|at| &sketch.steps[*at].ty);
+        .map(|at| &sketch.steps[*at]);
     let spelt = parameters.iter().zip(given).map(|(parameter, given)| {
-        let ty = match parameter.ty.is("java.lang.Object") && given.is_array() {
-            true => given,
+        let is_telling = given.ty.is_array()
+            || (sketch.is_from_nothing() && given.literal() != Some(&Literal::Null));
+        let ty = match parameter.ty.is("java.lang.Object") && is_telling {
+            true => &given.ty,
             false => &parameter.ty,
         };
         let name = parameter.telling_name().map(words::of_identifier);

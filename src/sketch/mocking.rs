@@ -1,10 +1,13 @@
 //! Mockito in a sketch: its stubs, and the uses of it that no test would make.
 
-use super::{Op, Sketch, Step};
+use super::{Member, Op, Sketch, Step};
 
 impl Sketch {
     /// Whether a matcher has strayed from its stub, or an added call goes straight to a mock.
     pub fn misuses_a_mock(&self) -> bool {
+        if self.acts_on_a_mock() {
+            return true;
+        }
         if !self.steps.iter().any(Step::is_mocking) {
             return false;
         }
@@ -41,6 +44,24 @@ impl Sketch {
         };
         (0..self.steps.len()).any(|at| {
             (is_a_matcher(&self.steps[at]) && strays(at)) || (at != self.last() && is_idle(at))
+        })
+    }
+
+    /// Such a call runs none of the project's code.
+    fn acts_on_a_mock(&self) -> bool {
+        let is_a_mock = |step: &Step| {
+            let mut fixtures = self.host.declaring.fixtures.iter();
+            let mut is_mock =
+                |member: &Member| fixtures.any(|it| it.is_mock && it.member.is_same(member));
+            step.makes_a_mock() || (!step.is_call() && step.member().is_some_and(|it| is_mock(it)))
+        };
+        self.steps.iter().enumerate().any(|(at, step)| {
+            step.amplified
+                && step.is_call()
+                && step.receiver().is_some_and(|it| is_a_mock(&self.steps[it]))
+                && !self
+                    .user_of(at)
+                    .is_some_and(|it| self.steps[it].is_mocking())
         })
     }
 }

@@ -36,7 +36,7 @@ impl Draft<'_, '_> {
     /// Before the usual sources.
     pub(super) fn invented_first(&mut self, ty: &Type) -> Option<usize> {
         let sources: [(Source, u32); 5] = [
-            (Self::mock_field, 9),
+            (Self::wired_field, 10),
             (Self::of_a_tested_type, 5),
             (Self::class_literal, 10),
             (Self::bytes_of_a_text, 7),
@@ -86,11 +86,15 @@ impl Draft<'_, '_> {
         }
     }
 
-    fn mock_field(&mut self, ty: &Type) -> Option<usize> {
-        let mut fixtures = self.host.declaring.fixtures.iter();
-        fixtures
-            .any(|it| it.is_mock && it.ty == *ty)
-            .then(|| self.fixture(ty))?
+    /// A class that keeps its mocks in fields makes no second one, nor a second service around them.
+    fn wired_field(&mut self, ty: &Type) -> Option<usize> {
+        let fixtures = &self.host.declaring.fixtures;
+        let is_wired =
+            self.supplies.index.is_collaborator(ty) && fixtures.iter().any(|it| it.is_mock);
+        (fixtures
+            .iter()
+            .any(|it| it.ty == *ty && (it.is_mock || is_wired)))
+        .then(|| self.fixture(ty))?
     }
 
     fn mocked(&mut self, ty: &Type) -> Option<usize> {

@@ -177,7 +177,7 @@ impl<'a> Breeder<'a> {
         }
         sketch
             .with_whole_stubs()
-            .filter(|it| it.steps.len() <= MOST_STEPS)
+            .filter(|it| it.steps.len() <= MOST_STEPS && !it.misuses_a_mock())
     }
 
     pub fn variation(&mut self, parent: &Entry, aim: Aim) -> Option<Sketch> {

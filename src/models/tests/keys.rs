@@ -94,5 +94,6 @@ fn only_a_vendor_or_a_named_variable_needs_a_key() {
     settings.key_variable = Some("MY_KEY".to_owned());
     assert!(refusal(Some(" "), &settings).contains("is not set"));
     assert!(refusal(None, &at(Protocol::Anthropic, None)).contains("ANTHROPIC_API_KEY is not set"));
-    assert!(refusal(Some(KEY), &ModelSettings::default()).contains("none is named"));
+    let nobody = ModelSettings::default().require_a_provider().unwrap_err();
+    assert!(format!("{nobody:?}").contains("none is named"));
 }
