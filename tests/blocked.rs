@@ -56,6 +56,7 @@ fn code_behind_a_digest_or_a_download_gets_tests_in_a_patch_that_is_never_applie
         hosts.push(tests[0]["host"].as_str().unwrap());
         assert!(!report["proposals"].to_string().contains(method));
     }
+    assert!(!report["suspects"].to_string().contains("UnknownHost"));
     let mocked = entry(&report, "Tax");
     assert_eq!(
         json!([mocked["collaborator"], mocked["fate"]]),

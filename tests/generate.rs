@@ -39,7 +39,7 @@ fn an_untested_class_gets_tests_past_each_kind_of_guard() {
     for guard in [
         &["access(\"STAFF-", "assertEquals(2,"][..],
         &["change(", "assertEquals(-1,"],
-        &["pay(", "push()", "OPEN"],
+        &["pay(", "push();", "assertTrue(turnstile.push())"],
         &["total(", "Fare("],
     ] {
         assert!(

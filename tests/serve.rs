@@ -307,7 +307,7 @@ fn a_run_is_watched_and_its_proposals_are_decided_on() {
     );
     project.compile().succeeds();
     assert_eq!(served.run(json!({"command": "coverage"}))["state"], "done");
-    assert_eq!(served.get("overview")["origins"], json!(["manual"]));
+    assert_eq!(served.get("overview")["origins"], json!(["manual", "unit"]));
 
     served.ask("POST", "run", r#"{"command":"improve"}"#);
     served.refuses(

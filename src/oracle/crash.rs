@@ -40,8 +40,16 @@ pub(super) fn of(sketch: &Sketch, ending: &Ending, settings: &OracleSettings) ->
     // An iterator or an optional that is asked for what it does not have is misused, and says so.
     let is_misuse = class.is("java.util.NoSuchElementException")
         || class.is("java.lang.UnsupportedOperationException");
+    // A missing file or host is what `throws IOException` is for.
+    let is_of_io = ["java.io.", "java.net.", "java.nio.file."]
+        .iter()
+        .any(|it| class.text().starts_with(it));
+    let mut declared = sketch.last_step().checked_exceptions().iter();
+    let is_foreseen =
+        is_of_io && declared.any(|it| it.is("java.io.IOException") || it.is("java.lang.Exception"));
     let is_crash = settings.project_classes.contains(in_class)
         && !is_misuse
+        && !is_foreseen
         && !ends_as_declared(sketch, ending, settings);
     is_crash.then(|| Crash {
         exception: class.clone(),

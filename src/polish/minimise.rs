@@ -188,7 +188,10 @@ impl<'a, 'r> Minimiser<'a, 'r> {
         let others = sketch.steps.iter().filter(|it| !std::ptr::eq(*it, step));
         let taken: Vec<&Literal> = others.filter_map(|it| it.literal()).collect();
         // It would look as if the emptiness mattered.
-        if sketch.is_from_nothing() && step.text().is_some_and(|it| it.trim().is_empty()) {
+        let is_null = *literal == Literal::Null && step.ty.is("java.lang.String");
+        if sketch.is_from_nothing()
+            && (is_null || step.text().is_some_and(|it| it.trim().is_empty()))
+        {
             let words = ["a", "b", "c"].map(|it| Literal::String(it.to_owned()));
             let word = words.iter().find(|it| !taken.contains(it));
             self.offer_each(word.map(|it| with_literal(&sketch, &[at], it)), SLACK)?;

@@ -3,9 +3,11 @@ import { recall, remember } from "./storage";
 
 export type Theme = "light" | "dark";
 
-const system = matchMedia("(prefers-color-scheme: dark)");
+const DARK = "(prefers-color-scheme: dark)";
+const system = matchMedia(DARK);
 const listeners = new Set<() => void>();
-const systemTheme = (): Theme => (system.matches ? "dark" : "light");
+// Chromium may drop a change event of a list whose `matches` was read first, so another is asked.
+const systemTheme = (): Theme => (matchMedia(DARK).matches ? "dark" : "light");
 
 function current(): Theme {
   const chosen = recall("theme");
