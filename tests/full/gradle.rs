@@ -148,3 +148,16 @@ fn the_wrapper_comes_first_and_an_installed_gradle_stands_in_where_it_cannot_dow
         .exits(3)
         .says("no Gradle in GRADLE_HOME");
 }
+
+#[test]
+fn a_project_with_no_test_folder_gets_its_first_tests() {
+    let project = GradleProject::new(&["gradle-projects"], "newest");
+    let tests = project.root.join("post/src/test");
+    fs::remove_dir_all(&tests).unwrap();
+
+    project.run(&["generate", "--class=Parcel"]).succeeds();
+
+    let report = project.accepted_report();
+    let file = "post/src/test/java/post/ParcelTest.java";
+    assert!(report["proposals"][0]["file"] == file && !tests.exists());
+}

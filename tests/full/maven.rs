@@ -185,3 +185,16 @@ fn doctor_holds_our_tests_against_the_builds_and_spares_those_that_are_set_aside
     );
     assert!(outside.exists());
 }
+
+#[test]
+fn a_module_with_no_test_folder_gets_its_first_tests() {
+    let project = maven_project("maven-automatic-module");
+    std::fs::remove_dir_all(project.path("depot/src/test")).unwrap();
+    let words = ["improve", "--json"];
+    let report = project.run(&words).succeeds().json();
+    assert_eq!(
+        improved_files(&report),
+        BTreeSet::from(["depot/src/test/java/depot/DepotTest.java"])
+    );
+    assert!(!project.path("depot/src/test").exists());
+}

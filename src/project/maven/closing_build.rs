@@ -107,7 +107,7 @@ fn run_after(
             answer,
             scratch: place.scratch,
             reports: job.reports,
-            executions: executions(build, &chosen, job.whole_suite)?,
+            executions: executions(build, &chosen, job)?,
             whole_suite: job.whole_suite,
             tests: (!named.is_empty()).then(|| surefire_patterns(named)),
             waived_checks: job.waived_checks,
@@ -157,7 +157,7 @@ fn carry_over_status(build: &Description, place: &Workplace, job: &Job) -> Resul
 fn executions(
     build: &Description,
     modules: &[&MavenModule],
-    whole_suite: bool,
+    job: &Job,
 ) -> Result<BTreeMap<String, Vec<String>>> {
     // Its warnings were given when the project was loaded.
     let unheard = Events::new(drop);
@@ -165,10 +165,11 @@ fn executions(
     for module in modules {
         let run = test_run(build, module, &unheard)?;
         // Surefire may be unable to start where the build never starts it.
-        if run.settings.classes.is_empty() {
+        let has_new_tests = job.module.is_some() && !job.test_classes.is_empty();
+        if run.settings.classes.is_empty() && !has_new_tests {
             continue;
         }
-        let joined = run.joined.into_iter().filter(|_| whole_suite);
+        let joined = run.joined.into_iter().filter(|_| job.whole_suite);
         let ids = run
             .execution
             .into_iter()
