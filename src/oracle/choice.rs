@@ -318,7 +318,12 @@ fn blandness(check: &Check, sketch: &Sketch) -> usize {
         .steps
         .iter()
         .any(|step| matches!(&step.op, Op::Value { literal: input } if input == literal));
+    // After `withStrict(true)`, nothing says more than `isStrict()`.
+    let is_what_was_set = sketch.is_from_nothing()
+        && (sketch.last_step().member())
+            .is_some_and(|it| stem(&it.name) == stem(check.last_name()));
     match literal {
+        _ if is_what_was_set && is_input => 0,
         _ if is_default => BLAND,
         Literal::Boolean(_) => 12,
         Literal::Class(_) => 25,

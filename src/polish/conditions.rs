@@ -149,6 +149,7 @@ pub fn conditions(sketch: &Sketch, purpose: &Purpose, outcome: &str) -> (Vec<Str
             .map(|it| format!("with {it}")),
     );
     all.extend(self::overload(sketch));
+    all.extend(arguments().find_map(|at| untouched_argument(sketch, at)));
     all.extend(phrases(&mut arguments().chain(leaves())));
     all.extend(leaves().flat_map(|at| ingredients(&sketch.steps[at])));
     dedupe(&mut all);

@@ -207,6 +207,19 @@ fn of_calls(sketch: &Sketch, throws: bool) -> usize {
             sketch.steps[*it].text().is_some() && step.inputs[..position].contains(it)
         })
     };
+    // Code that mixed the two up would pass.
+    let takes_twins = |step: &Step| {
+        let arguments = step.arguments();
+        let are_twins = |one: usize, other: usize| {
+            let (a, b) = (&sketch.steps[one], &sketch.steps[other]);
+            let members = a.member().zip(b.member());
+            (one == other && a.text().is_none())
+                || (a.is_constant() && members.is_some_and(|(a, b)| a.is_same(b)))
+        };
+        let has_a_twin =
+            |(at, one): (usize, &usize)| arguments[..at].iter().any(|it| are_twins(*one, *it));
+        step.calls_the_project() && arguments.iter().enumerate().any(has_a_twin)
+    };
     let widens = |step: &Step| matches!(step.op, Op::Cast { .. }) && step.amplified;
     // It is there only because the fault makes it throw.
     let is_unrelated = |at: &usize| {
@@ -228,6 +241,7 @@ fn of_calls(sketch: &Sketch, throws: bool) -> usize {
     TOO_FLAWED * usize::from(sketch.effects().iter().any(is_unrelated))
         + out_of_place * usize::from(hides_its_point)
         + 3 * usize::from(sketch.steps.iter().any(repeats_a_text))
+        + 2 * usize::from(sketch.is_from_nothing() && sketch.steps.iter().any(takes_twins))
         + out_of_place * usize::from(sketch.steps.iter().any(widens))
         + TOO_FLAWED * usize::from(!is_comparison && sketch.steps.iter().any(takes_itself))
         + TOO_FLAWED

@@ -1,9 +1,10 @@
 //! Names a test by its call, what is special about its input, and its outcome.
 
 use super::conditions::{conditions, overload};
+use super::inputs::is_made_up_word;
 use super::outcome::{outcome, returned_value};
 use super::{Finding, Purpose, words};
-use crate::sketch::{Literal, Sketch};
+use crate::sketch::{Literal, Sketch, Step};
 use crate::syntax::Naming;
 
 /// A longer name loses its outcome, which the assertion shows anyway.
@@ -46,6 +47,10 @@ pub fn name(
         0 if outcome.is_empty() => returned_value(finding).unwrap_or_default(),
         _ => outcome,
     };
+    let outcome = match least == 0 && asks_for_a_default(sketch, &outcome) {
+        true => format!("{outcome} by default"),
+        false => outcome,
+    };
     let spelt = |conditions: &[String]| {
         let (condition, count) = (joined(conditions), conditions.len());
         let whole = spell(&action, &condition, &outcome, naming);
@@ -60,6 +65,31 @@ pub fn name(
         .iter()
         .map(|it| spelt(&[always, std::slice::from_ref(it)].concat()));
     first_free([spelt(always)].into_iter().chain(longer).collect(), is_free)
+}
+
+/// Whether a getter is asked of an object that was only made, and told nothing of that property.
+fn asks_for_a_default(sketch: &Sketch, outcome: &str) -> bool {
+    let last = sketch.last_step();
+    let Some((receiver, member)) = last.receiver().zip(last.member()) else {
+        return false;
+    };
+    let is_word = |it: &Step| {
+        it.literal()
+            .is_none_or(|_| it.is_incidental || it.text().is_some_and(is_made_up_word))
+    };
+    sketch.is_from_nothing()
+        && member.name.starts_with("get")
+        && last.arguments().is_empty()
+        && outcome.starts_with("returns ")
+        && !outcome.ends_with("stored value")
+        && sketch.effects().is_empty()
+        && sketch.steps[receiver].is_call()
+        && sketch.steps[receiver].receiver().is_none()
+        && sketch.steps[receiver]
+            .arguments()
+            .iter()
+            .all(|it| is_word(&sketch.steps[*it]))
+        && sketch.steps.len() == sketch.steps[receiver].arguments().len() + 2
 }
 
 /// What the last call does, and to what, where the test class's name would lead a reader astray.

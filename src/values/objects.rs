@@ -115,9 +115,12 @@ impl<'a, 'v> Draft<'a, 'v> {
 
     /// The offer's step, after those that make its arguments.
     pub fn call(&mut self, offer: &Offer, receiver: Option<usize>) -> Option<usize> {
-        if !offer.is_open_to(self.host.package())
-            || (self.depth > DEEPEST && !offer.takes.is_empty())
-        {
+        // A `Duration` or a `BigDecimal` reads as one value, however deep it lies.
+        let is_a_leaf = offer.takes.is_empty()
+            || (self.invents
+                && offer.ty.is_from_jdk()
+                && offer.takes.iter().all(Type::has_literals));
+        if !offer.is_open_to(self.host.package()) || (self.depth > DEEPEST && !is_a_leaf) {
             return None;
         }
         self.attempt(|draft| {
