@@ -130,7 +130,8 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
         .model_use
         .as_ref()
         .is_some_and(|it| !it.attempts.is_empty());
-    let has_ended_unstarted = !report.complete && report.tests.ran == 0 && !has_asked;
+    let has_ended_unstarted =
+        !report.complete && report.tests.ran == 0 && !has_asked && report.proposals.is_empty();
     let is_kept = !flags.dry_run && !has_ended_unstarted && settings.scope.mutants.is_empty();
     let patch = is_generator.then_some(&changes);
     let kept = is_kept.then(|| keep(&store, &mut report, patch));
