@@ -45,6 +45,8 @@ pub fn compare(options: &Options) -> Result<()> {
         .caseharden("generate")
         .args(["--class", &options.class, "--jobs", "1", "-v", NO_CAP])
         .args(["--time-per-class=1200m", "--no-build-check"])
+        .arg("--out")
+        .arg(subject.work.join("memory"))
         .args(&options.run.arguments)
         .stdin(Stdio::null())
         .stdout(output.try_clone()?)
@@ -62,7 +64,7 @@ pub fn compare(options: &Options) -> Result<()> {
         let (from, growth) = (second[at].median, last[at].median - second[at].median);
         println!("{what:23} {growth:+.0} MB ({:+.1}%)", 100.0 * growth / from);
     }
-    let report: Value = read_json(&subject.latest("report.json"))?;
+    let report: Value = read_json(&subject.work.join("memory/report.json"))?;
     println!("Seconds by phase        {}", report["timings"]["phases"]);
     ensure!(
         report["stop_reason"] == "interrupted",
