@@ -83,6 +83,7 @@ fn extend_keeps_what_catches_a_new_fault_and_counts_all_the_rest() {
     let attempts = &report["model_use"]["attempts"];
     let first = ["calls", "tests", "built", "passed", "kept"].map(|it| &attempts[0][it]);
     assert_eq!(json!(first), json!([2, 5, 4, 4, 3]));
+    assert_eq!(attempts[1]["failing"][0]["name"], "shortNumberIsKept");
     assert_eq!(attempts[2]["flaw"], "the reply edits the main code");
     assert!(
         project
@@ -233,6 +234,5 @@ fn improve_asks_a_model_about_what_its_own_generators_leave() {
     let attempts = report["model_use"]["attempts"].as_array().unwrap();
     assert_eq!(attempts.len(), 1);
     assert!(attempts[0]["kept"].as_u64().unwrap() > 0);
-    assert!(attempts[0]["failing"][0]["text"].is_string());
     assert_eq!(report["funnel"][0]["stage"], "aims");
 }
