@@ -23,11 +23,15 @@ const SOURCES: &str = "worker/src/caseharden";
 /// The files under `RESOURCES/<jar>/` go into that jar as they are.
 const RESOURCES: &str = "worker/resources";
 /// Each jar with the packages that it holds.
-const JARS: [(&str, &[&str]); 7] = [
+const JARS: [(&str, &[&str]); 8] = [
     ("runtime", &["runtime", "guard"]),
     ("agent", &[]),
+    ("offspring", &[]),
     ("patcher", &["patcher"]),
-    ("worker", &["protocol", "runner", "compiler", "sketch"]),
+    (
+        "worker",
+        &["protocol", "runner", "compiler", "sketch", "api"],
+    ),
     ("maven", &["maven", "protocol"]),
     ("coverage", &["coverage", "protocol"]),
     ("circumstances", &["circumstances"]),

@@ -4,6 +4,7 @@
 mod agreement;
 mod alone;
 mod amplify;
+mod api;
 mod check;
 mod compare;
 mod counters;
@@ -55,6 +56,8 @@ enum Comparison {
     Generate(generate::Options),
     /// `generate` against EvoSuite: the branch coverage of single classes, counted by JaCoCo.
     Evosuite(evosuite::Options),
+    /// `api` against Schemathesis, and `improve --api`, on a Spring Boot project with its tests removed.
+    Api(api::Options),
     /// Resident memory in each minute of one long search.
     Memory(memory::Options),
     /// `mutate` against PIT: time, memory, the floor, and every disagreement.
@@ -102,6 +105,7 @@ fn compare(comparison: Comparison) -> Result<()> {
         Comparison::Improve(options) => amplify::compare(&options, "improve"),
         Comparison::Generate(options) => generate::compare(&options),
         Comparison::Evosuite(options) => evosuite::compare(&options),
+        Comparison::Api(options) => api::compare(&options),
         Comparison::Memory(options) => memory::compare(&options),
         Comparison::Mutate(options) => mutate::compare(&options),
         Comparison::Check(options) => check::compare(&options),

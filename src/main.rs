@@ -15,6 +15,7 @@ mod lab;
 mod map;
 mod models;
 mod mutants;
+mod openapi;
 mod oracle;
 mod patterns;
 mod pipeline;

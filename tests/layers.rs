@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the top down.
-const LAYERS: [&str; 29] = [
+const LAYERS: [&str; 30] = [
     "cli",
     "serve",
     "pipeline",
@@ -23,6 +23,7 @@ const LAYERS: [&str; 29] = [
     "store",
     "models",
     "jvm",
+    "openapi",
     "types",
     "sketch",
     "mutants",

@@ -3,6 +3,8 @@
 
 mod amplifiers;
 mod amplify;
+#[cfg(target_os = "linux")]
+mod api;
 mod asking;
 mod blocked;
 mod cache;

@@ -6,6 +6,7 @@ use std::fmt::Write;
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use super::api_flags::ApiFlags;
 use super::apply::ApplyFlags;
 use super::asking_flags::{ConcernFlags, ExtendFlags};
 use super::check::CheckFlags;
@@ -33,7 +34,7 @@ const GROUPS: [(&str, &[&str]); 5] = [
     ),
     (
         "One generator",
-        &["amplify", "generate", "extend", "concern", "compare"],
+        &["amplify", "generate", "api", "extend", "concern", "compare"],
     ),
     ("Review", &["list", "show", "reject", "report", "stats"]),
     ("Coverage", &["coverage", "map"]),
@@ -56,7 +57,7 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Find the faults that the suite misses, and propose tests that catch them
-    Improve(ImproveFlags),
+    Improve(Box<ImproveFlags>),
     /// Score the suite, and list the faults that it misses
     Mutate(MutateFlags),
     /// Judge the tests that a change adds or edits, and name the kills that it loses
@@ -71,6 +72,8 @@ pub enum Command {
     Amplify(GeneratorFlags),
     /// Propose tests found by a search from nothing, also for classes that have none
     Generate(GenerateFlags),
+    /// Propose system tests for a REST service, from its OpenAPI description
+    Api(ApiFlags),
     /// Have a language model extend test classes, and keep the tests that catch a new fault
     Extend(ExtendFlags),
     /// Have a language model write faults about a concern, and propose tests that catch them
@@ -124,10 +127,17 @@ impl Arguments {
         }
         let settings = match &self.command {
             Command::Amplify(flags) => flags.run.suite.project.settings(&self.place),
+            Command::Api(flags) => flags.generator.run.suite.project.settings(&self.place),
             Command::Generate(flags) => flags.generator.run.suite.project.settings(&self.place),
             Command::Compare(flags) => flags.generator.run.suite.project.settings(&self.place),
-            Command::Improve(ImproveFlags { asking, .. })
-            | Command::Extend(ExtendFlags { asking, .. })
+            Command::Improve(flags) => flags
+                .asking
+                .generator
+                .run
+                .suite
+                .project
+                .settings(&self.place),
+            Command::Extend(ExtendFlags { asking, .. })
             | Command::Concern(ConcernFlags { asking, .. }) => {
                 asking.generator.run.suite.project.settings(&self.place)
             }

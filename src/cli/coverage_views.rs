@@ -77,6 +77,7 @@ pub fn what_proposals_add(coverage: &Coverage) -> String {
 pub fn why_no_candidates(report: &Report) -> &'static str {
     let has_aims = report.funnel.first().is_some_and(|aims| aims.entered > 0);
     match &report.coverage {
+        _ if report.api.is_some() => "No request gave a reply that a test could rely on.",
         None => "No variation of the suite's tests asserts anything new about the code in scope.",
         Some(_) if has_aims => {
             "No variation of the suite's tests covers more, as the selector counts it."

@@ -16,7 +16,8 @@ use crate::stop::Stop;
 use crate::store::Store;
 
 pub const SUITES_ORIGIN: &str = "manual";
-const PROPOSALS_ORIGIN: &str = "unit";
+/// Of the proposals that are unit tests, and of those that are system tests.
+const PROPOSALS_ORIGINS: [&str; 2] = ["unit", "system"];
 
 /// The classes that hold the map's `count` worst gaps.
 pub fn top_gaps(
@@ -57,7 +58,7 @@ pub fn recording(store: &Store) -> Result<Recording> {
     Ok(
         match coverage::origins_in(store)?
             .iter()
-            .any(|it| it != PROPOSALS_ORIGIN)
+            .any(|it| !PROPOSALS_ORIGINS.contains(&it.as_str()))
         {
             true => Recording::Proposals,
             false => Recording::WithTheSuite,
@@ -75,12 +76,15 @@ pub fn record(report: &mut Report, store: &Store, events: &Events) {
             coverage::add_uploads(store, SUITES_ORIGIN, &[Checked::of_suite(suite)])?;
         }
         let label = format!("the proposals of run {}", report.run.id);
-        coverage::add_upload(
-            store,
-            PROPOSALS_ORIGIN,
-            &label,
-            &recorded.proposals.to_bytes(),
-        )
+        for (origin, covered) in PROPOSALS_ORIGINS
+            .into_iter()
+            .zip([recorded.unit, recorded.system])
+        {
+            if let Some(covered) = covered {
+                coverage::add_upload(store, origin, &label, &covered.to_bytes())?;
+            }
+        }
+        anyhow::Ok(())
     };
     if let Err(error) = add() {
         events.warn(format!(

@@ -1,6 +1,8 @@
 //! One file per command, the configuration, and terminal output.
 
 mod amplify_flags;
+mod api_flags;
+mod api_views;
 mod apply;
 mod arguments;
 mod asking_flags;
@@ -70,6 +72,7 @@ fn execute(words: Vec<OsString>) -> Result<Status> {
     match &arguments.command {
         Command::Improve(flags) => run::run(Job::Improve(flags), place, &terminal),
         Command::Generate(flags) => run::run(Job::Generate(flags), place, &terminal),
+        Command::Api(flags) => run::run(Job::Api(flags), place, &terminal),
         Command::Amplify(flags) => run::run(Job::Amplify(flags), place, &terminal),
         Command::Compare(flags) => run::run(Job::Compare(flags), place, &terminal),
         Command::Extend(flags) => run::run(Job::Extend(flags), place, &terminal),

@@ -5,6 +5,7 @@ use std::time::{Instant, SystemTime};
 
 use anyhow::Result;
 
+use super::api_flags::ApiFlags;
 use super::asking_flags::{ConcernFlags, ExtendFlags};
 use super::compare::CompareFlags;
 use super::exit::{self, Status};
@@ -33,6 +34,7 @@ pub enum Job<'a> {
     Improve(&'a ImproveFlags),
     Amplify(&'a GeneratorFlags),
     Generate(&'a GenerateFlags),
+    Api(&'a ApiFlags),
     Compare(&'a CompareFlags),
     Extend(&'a ExtendFlags),
     Concern(&'a ConcernFlags),
@@ -45,6 +47,7 @@ impl<'a> Job<'a> {
             Self::Amplify(flags) => Some(flags),
             Self::Improve(flags) => Some(&flags.asking.generator),
             Self::Generate(flags) => Some(&flags.generator),
+            Self::Api(flags) => Some(&flags.generator),
             Self::Compare(flags) => Some(&flags.generator),
             Self::Extend(ExtendFlags { asking, .. })
             | Self::Concern(ConcernFlags { asking, .. }) => Some(&asking.generator),
@@ -67,6 +70,7 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
             &flags.asking.generator.run,
             flags.settings(place)?,
         ),
+        Job::Api(flags) => ("api", &flags.generator.run, flags.settings(place)?),
         Job::Amplify(flags) => ("amplify", &flags.run, flags.settings(place)?),
         Job::Improve(flags) => (
             "improve",
@@ -98,7 +102,7 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
         settings.scope.classes =
             map_of_a_run::top_gaps(*count, &settings.project, &store, &stop, &events)?;
     }
-    if matches!(job, Job::Improve(_) | Job::Generate(_)) {
+    if matches!(job, Job::Improve(_) | Job::Generate(_) | Job::Api(_)) {
         settings.recording = map_of_a_run::recording(&store)?;
     }
     let earlier = EarlierRuns::complete_ids(&store, &mut settings.scope.mutants)?;
@@ -130,8 +134,10 @@ pub fn run(job: Job, place: &Place, terminal: &Terminal) -> Result<Status> {
         .model_use
         .as_ref()
         .is_some_and(|it| !it.attempts.is_empty());
-    let has_ended_unstarted =
-        !report.complete && report.tests.ran == 0 && !has_asked && report.proposals.is_empty();
+    let has_ended_unstarted = !report.complete
+        && report.tests.ran == 0
+        && !has_asked
+        && Offer::all(&report).next().is_none();
     let is_kept = !flags.dry_run && !has_ended_unstarted && settings.scope.mutants.is_empty();
     let patch = is_generator.then_some(&changes);
     let kept = is_kept.then(|| keep(&store, &mut report, patch));
@@ -244,7 +250,10 @@ fn investigate(
         (Job::Mutate(flags), _) if flags.list => pipeline::list_mutants(context)?,
         (Job::Mutate(_), _) => pipeline::mutate(context)?,
         (Job::Generate(_), _) => pipeline::generate_and_unblock(context, store)?,
-        _ => pipeline::generate(context)?,
+        _ => match &settings.api {
+            Some(api) => pipeline::api(context, api)?,
+            None => pipeline::generate(context)?,
+        },
     };
     report.merge_base = merge_base.or_else(|| other?.merge_base());
     report.timings.add("project", loading);

@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::{Args, ValueEnum, value_parser};
 
+use super::api_flags::ServiceFlags;
 use super::asking_flags::AskingFlags;
 use super::flags::Place;
 use super::run_flags::{GeneratorFlags, duration};
@@ -20,6 +21,12 @@ struct SearchFlags {
     /// How long to search each class from nothing [default: until progress stops]
     #[arg(long, value_name = "TIME", value_parser = duration, help_heading = "Budget")]
     time_per_class: Option<Duration>,
+    #[command(flatten)]
+    hints: HintFlags,
+}
+
+#[derive(Args)]
+pub struct HintFlags {
     /// A value to try for parameters of this name, such as 'cron=0 0 * * *'
     #[arg(long, value_name = "NAME=VALUE", help_heading = "Generating")]
     hint: Vec<String>,
@@ -43,14 +50,24 @@ pub struct ImproveFlags {
     search: SearchFlags,
     #[command(flatten)]
     pub asking: AskingFlags,
+    /// Make system tests first, then unit tests for what they miss, and show what each kind covers
+    #[arg(long, help_heading = "Service")]
+    api: bool,
+    #[command(flatten)]
+    service: ServiceFlags,
+}
+
+impl HintFlags {
+    pub fn parse(&self) -> Result<Vec<Hint>> {
+        self.hint.iter().map(|it| Hint::parse(it)).collect()
+    }
 }
 
 impl SearchFlags {
     fn settings(&self) -> Result<Generating> {
-        let hints = self.hint.iter().map(|it| Hint::parse(it));
         Ok(Generating {
             time_per_class: self.time_per_class,
-            hints: hints.collect::<Result<_>>()?,
+            hints: self.hints.parse()?,
         })
     }
 }
@@ -85,14 +102,28 @@ impl ImproveFlags {
         };
         // Either asks for nothing but the suite's own tests with a change.
         let keeps_to_the_suite = settings.amplifying.keep_assertions || settings.effort == Some(0);
-        Ok(Settings {
-            generators: if keeps_to_the_suite {
+        let settings = Settings {
+            generators: if keeps_to_the_suite && !self.api {
                 Generators::Amplify
             } else {
                 Generators::Both
             },
             generating: self.search.settings()?,
             ..settings
-        })
+        };
+        match self.api {
+            true if settings.asking.is_last_resort => Err(Failure::usage(
+                "--api keeps tests for coverage, and a model's tests are kept for kills",
+                "Run `caseharden extend` afterwards.",
+            )),
+            true => self
+                .service
+                .added_to(settings, self.asking.generator.selector),
+            false if self.service.name_a_service() => Err(Failure::usage(
+                "a service is named, and only --api makes system tests",
+                "Add --api, or use `caseharden api`.",
+            )),
+            false => Ok(settings),
+        }
     }
 }

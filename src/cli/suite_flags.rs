@@ -94,6 +94,7 @@ impl SuiteFlags {
             generators: Generators::default(),
             amplifying: Amplifying::default(),
             generating: Generating::default(),
+            api: None,
             writing: Writing::default(),
             recording: Recording::default(),
             asking: Asking::default(),

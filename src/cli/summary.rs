@@ -6,8 +6,8 @@ use super::empty_result::why_no_proposals;
 use super::screen::{BOLD, CAUTION, DIM, PLAIN, Screen};
 use super::views::{self, NextCommand, count, duration};
 use super::{
-    blocked_views, compare_summary, confinement_views, coverage_views, model_views, mutate_summary,
-    suspect_views,
+    api_views, blocked_views, compare_summary, confinement_views, coverage_views, model_views,
+    mutate_summary, suspect_views,
 };
 use crate::bytecode::simple_name;
 use crate::report::{
@@ -91,10 +91,12 @@ fn generator(screen: &mut Screen, report: &Report, delivery: &Delivery) {
         views::proof(screen, report, proposal, FAULTS_SHOWN_PER_PROPOSAL);
         screen.end();
     }
+    api_views::rows(screen, report);
     figures(screen, report);
     gate(screen, report, delivery);
     blocked_views::rows(screen, report, delivery.folder.as_deref());
     files(screen, report, PATCH_FILE, delivery);
+    api_views::table(screen, report);
     cut_short(screen, report);
 
     let suspects =

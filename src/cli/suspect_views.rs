@@ -24,11 +24,20 @@ pub fn in_full(screen: &mut Screen, suspect: &SuspectEntry) {
         .put(BOLD, "  fails with  ")
         .line(PLAIN, &suspect.exception)
         .line(DIM, format!("          at  {}", suspect.site))
-        .end()
-        .line(
+        .end();
+    for line in &suspect.curl {
+        screen.line(PLAIN, format!("  {line}"));
+    }
+    match suspect.curl.is_empty() {
+        true => screen.line(
             PLAIN,
             "The code does not declare this exception. The test fails until that is mended.",
-        );
+        ),
+        false => screen.end().line(
+            PLAIN,
+            "The service should not answer so. The test fails until that is mended.",
+        ),
+    };
 }
 
 pub fn summary_rows(screen: &mut Screen, report: &Report) {

@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::Deserialize;
+use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Probes;
@@ -67,9 +68,12 @@ struct Instrumented {
 pub struct Totals {
     pub instructions: Total,
     pub lines: Total,
+    pub branches: Total,
+    pub methods: Total,
+    pub classes: Total,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Total {
     pub covered: usize,
     pub total: usize,

@@ -24,7 +24,7 @@ pub use figures::{
     Origin, Row, Summary, Table, View,
 };
 pub use formats::Execution;
-pub use jacoco::{Class, Jacoco, Line, Totals};
+pub use jacoco::{Class, Jacoco, Line, Total, Totals};
 pub use ledger::{AddedLine, Gain, Ledger, Measure, Missed, Place};
 pub use offline::{Start, instrument};
 pub use probes::{Probe, Probes};

@@ -169,7 +169,7 @@ impl Elsewhere {
         runner.load(&entrant.built.on(Base::Original))?;
         for class in &entrant.runs_in {
             let test = (class.clone(), entrant.name().to_owned());
-            if let Some(reason) = chance::objection(runner, gate.lab.module(), &test)? {
+            if let Some(reason) = chance::objection(runner, gate.lab.module(), &test, true)? {
                 return Ok(Some(reason));
             }
         }

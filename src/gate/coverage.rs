@@ -32,8 +32,13 @@ impl<'a> NewCoverage<'a> {
         let mut chosen: Vec<usize> = (0..entrants.len()).collect();
         loop {
             let mut ledger = self.ledger.clone();
-            chosen = share_out(&mut ledger, entrants, &chosen)?;
-            if !drop_needless(&mut chosen, entrants, self.ledger.probes()) {
+            // A long system test covers all that its steps do, and each of those deserves its own.
+            let keeps_their_order = entrants.iter().all(|it| it.shared.is_some());
+            chosen = match keeps_their_order {
+                true => take_in_turn(&mut ledger, entrants)?,
+                false => share_out(&mut ledger, entrants, &chosen)?,
+            };
+            if keeps_their_order || !drop_needless(&mut chosen, entrants, self.ledger.probes()) {
                 self.ledger = ledger;
                 break;
             }
@@ -54,6 +59,16 @@ impl<'a> NewCoverage<'a> {
 impl Rule for NewCoverage<'_> {
     fn check(&mut self, lab: &Lab, entrants: &mut [Entrant], stop: &Stop) -> Result<Objections> {
         let mishaps = measure_each(lab, entrants, stop, |_, measured| measured)?;
+        // Any of them would start the application. That is credited to the first.
+        let mut sharing = entrants
+            .iter_mut()
+            .zip(&mishaps)
+            .filter(|(it, mishap)| it.shared.is_some() && mishap.is_none());
+        if let Some((first, _)) = sharing.next() {
+            first
+                .probes
+                .add(&probes_of_each(lab, std::slice::from_ref(first), stop)?.remove(0));
+        }
         let objections = mishaps.into_iter().zip(self.choose(entrants)?);
         Ok(objections.map(|(mishap, other)| mishap.or(other)).collect())
     }
@@ -61,6 +76,9 @@ impl Rule for NewCoverage<'_> {
     /// An entrant may have been moved or formatted since. One that has joined a test is credited
     /// with no more than it covered alone, since others may have joined that test too.
     fn confirm(&mut self, lab: &Lab, entrants: &mut [Entrant], stop: &Stop) -> Result<Objections> {
+        if entrants.iter().all(|it| it.shared.is_some()) {
+            return Ok(vec![None; entrants.len()]);
+        }
         measure_each(lab, entrants, stop, |earlier, measured| {
             earlier.shared_with(&measured)
         })
@@ -122,6 +140,13 @@ fn measure_each(
 
 /// The probes that an entrant sets in both of two fresh loaders, or why it does not pass there.
 pub(super) fn measure(runner: &mut Runner, entrant: &Entrant) -> Result<Result<Probes, String>> {
+    if entrant.shared.is_some() {
+        // The first run takes along whatever came before it, which the second then leaves out.
+        runner.load_once(&entrant.built.on(Base::Jacoco))?;
+        let first = measure_as_loaded(runner, entrant)?;
+        let second = measure_as_loaded(runner, entrant)?;
+        return Ok(first.and_then(|first| Ok(first.shared_with(&second?))));
+    }
     let (first, second) = (
         measure_once(runner, entrant)?,
         measure_once(runner, entrant)?,
@@ -131,6 +156,10 @@ pub(super) fn measure(runner: &mut Runner, entrant: &Entrant) -> Result<Result<P
 
 fn measure_once(runner: &mut Runner, entrant: &Entrant) -> Result<Result<Probes, String>> {
     runner.load(&entrant.built.on(Base::Jacoco))?;
+    measure_as_loaded(runner, entrant)
+}
+
+fn measure_as_loaded(runner: &mut Runner, entrant: &Entrant) -> Result<Result<Probes, String>> {
     let mut probes = Probes::default();
     for class in &entrant.runs_in {
         let outcome = runner.run_method(class, entrant.name(), false)?.outcome;
@@ -172,6 +201,15 @@ fn share_out(
     Ok(chosen)
 }
 
+/// Enters each that adds anything to those before it.
+fn take_in_turn(ledger: &mut Ledger, entrants: &mut [Entrant]) -> Result<Vec<usize>> {
+    let mut chosen = Vec::new();
+    for at in 0..entrants.len() {
+        chosen.extend(share_out(ledger, entrants, &[at])?);
+    }
+    Ok(chosen)
+}
+
 /// Takes out each that the others together make up for. Returns whether there was any.
 fn drop_needless(chosen: &mut Vec<usize>, entrants: &[Entrant], known: &Probes) -> bool {
     let new_probes = |at: usize| entrants[at].probes.beyond(known);
@@ -195,7 +233,22 @@ fn drop_needless(chosen: &mut Vec<usize>, entrants: &[Entrant], known: &Probes) 
 
 /// What each entrant covers. Nothing for one that does not pass under JaCoCo, or that `stop` leaves no time for.
 pub fn probes_of_each(lab: &Lab, entrants: &[Entrant], stop: &Stop) -> Result<Vec<Probes>> {
-    let measured = lab.run(entrants, stop, measure_once)?;
+    let measured = match entrants.first().filter(|it| it.shared.is_some()) {
+        None => lab.run(entrants, stop, measure_once)?,
+        // What happens only once in their loader goes to the first that brings it about.
+        Some(first) => {
+            let in_turn = |runner: &mut Runner, (): &()| {
+                runner.load(&first.built.on(Base::Jacoco))?;
+                Probes::take(runner)?;
+                entrants
+                    .iter()
+                    .map(|it| measure_as_loaded(runner, it).map(Some))
+                    .collect()
+            };
+            let measured = lab.run(&[()], stop, in_turn)?.remove(0);
+            measured.unwrap_or_else(|| vec![None; entrants.len()])
+        }
+    };
     Ok(measured
         .into_iter()
         .map(|it| it.and_then(Result::ok).unwrap_or_default())

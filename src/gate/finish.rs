@@ -16,6 +16,7 @@ use crate::syntax::{Language, Placement, Source};
 pub struct Crash {
     pub exception: String,
     pub site: String,
+    pub curl: Vec<String>,
 }
 
 impl Gate<'_> {
@@ -32,6 +33,7 @@ impl Gate<'_> {
             crash: Some(Crash {
                 exception: suspect.exception,
                 site: suspect.site,
+                curl: suspect.curl,
             }),
             ..self.entrant(suspect.candidate)
         });
@@ -64,10 +66,15 @@ impl Gate<'_> {
         let mut suspects = Vec::new();
         for entrant in entrants {
             match entrant.crash {
-                Some(Crash { exception, site }) => suspects.push(Suspect {
+                Some(Crash {
+                    exception,
+                    site,
+                    curl,
+                }) => suspects.push(Suspect {
                     candidate: entrant.candidate,
                     exception,
                     site,
+                    curl,
                 }),
                 None => self.admitted.push(entrant),
             }

@@ -158,7 +158,10 @@ fn likely_kills(
             untried.partition(|it| catalog.needs_own_class(*it));
         likely.extend(unswitched.into_iter().map(|it| (it, position)));
         if !mutants.is_empty() {
-            runner.load(&entrant.built.on(Base::Schemata))?;
+            match entrant.shared {
+                Some(_) => runner.load_once(&entrant.built.on(Base::Schemata))?,
+                None => runner.load(&entrant.built.on(Base::Schemata))?,
+            }
             let outcomes = runner.run_method_under(class, entrant.name(), &mutants)?;
             let failed = mutants
                 .into_iter()

@@ -53,7 +53,7 @@ use crate::baseline::Baseline;
 use crate::coverage::{AddedLine, Probes};
 use crate::events::{Event, Events};
 use crate::jvm::{Circumstances, Compiler};
-use crate::lab::{Lab, Outcome};
+use crate::lab::{Base, Lab, Outcome};
 use crate::mutants::MutantNo;
 use crate::oracle::Contrast;
 use crate::stop::Stop;
@@ -91,6 +91,8 @@ pub struct Suspect {
     pub exception: String,
     /// The innermost frame in the project's code, such as `shop.Cart.total(Cart.java:31)`.
     pub site: String,
+    /// For a service, lines for a shell that do the same.
+    pub curl: Vec<String>,
 }
 
 /// A candidate on its way through the gate, and in the end a proposal.
@@ -116,6 +118,8 @@ pub struct Entrant {
     infected: Vec<Vec<MutantNo>>,
     /// Those of JaCoCo's that it sets, if the rule has measured them.
     probes: Probes,
+    /// See [`Gate::share_loaders`].
+    shared: Option<Base>,
 }
 
 impl Entrant {
@@ -132,6 +136,7 @@ impl Entrant {
             built: Built::default(),
             infected: Vec::new(),
             probes: Probes::default(),
+            shared: None,
         }
     }
 
@@ -158,6 +163,7 @@ pub struct Gate<'a> {
     lineage: Lineage,
     circumstances: Vec<Circumstances>,
     admitted: Vec<Entrant>,
+    shared: Option<Base>,
     pub funnel: Funnel,
 }
 
@@ -181,8 +187,18 @@ impl<'a> Gate<'a> {
                 !may_assert_paths,
             ),
             admitted: Vec::new(),
+            shared: None,
             funnel: Funnel::default(),
         }
+    }
+
+    /// For tests that start an application, which a fresh loader would start again. They are tried
+    /// one after another in a loader of `base`, and on the original classes under only the first and
+    /// the last of the circumstances. A kill is still proved in a loader of its own.
+    pub fn share_loaders(&mut self, base: Base) {
+        self.shared = Some(base);
+        let between = 1..self.circumstances.len().saturating_sub(1).max(1);
+        self.circumstances.drain(between);
     }
 
     fn entrant(&self, candidate: Candidate) -> Entrant {
@@ -190,7 +206,10 @@ impl<'a> Gate<'a> {
             true => vec![candidate.addition.host.clone()],
             false => self.lineage.classes_that_run(&candidate.addition.host),
         };
-        Entrant::new(candidate, runs_in)
+        Entrant {
+            shared: self.shared,
+            ..Entrant::new(candidate, runs_in)
+        }
     }
 
     pub fn admit(

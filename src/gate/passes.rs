@@ -59,8 +59,11 @@ fn try_out(runner: &mut Runner, entrant: &Entrant) -> Result<Finding> {
         ));
     }
     for class in &entrant.runs_in {
-        // A fresh loader makes this the control of its proofs.
-        runner.load_on_untouched_view(&entrant.built.on(Base::Original))?;
+        match entrant.shared {
+            Some(base) => runner.load_once(&entrant.built.on(base))?,
+            // A fresh loader makes this the control of its proofs.
+            None => runner.load_on_untouched_view(&entrant.built.on(Base::Original))?,
+        }
         let mut seen = BTreeSet::new();
         // The second run refuses a test that trips over what it left behind itself.
         for remark in ["", " (only when it runs a second time)"] {
@@ -77,7 +80,11 @@ fn try_out(runner: &mut Runner, entrant: &Entrant) -> Result<Finding> {
             return Ok(Finding::IsUnsafe(reason));
         }
     }
-    runner.load(&entrant.built.on(Base::Schemata))?;
+    match entrant.shared {
+        None => runner.load(&entrant.built.on(Base::Schemata))?,
+        Some(Base::Schemata) => {}
+        Some(_) => return Ok(Finding::Passes(Vec::new())),
+    }
     let mut infected = Vec::new();
     for class in &entrant.runs_in {
         infected.push(runner.run_method(class, entrant.name(), true)?.infected);

@@ -91,6 +91,13 @@ fn falls_short(
 
 /// It is enough that one of the classes which run it crashes each time.
 fn does_not_crash(runner: &mut Runner, entrant: &Entrant, claimed: &str) -> Result<Option<String>> {
+    if let (Some(base), [class]) = (entrant.shared, &entrant.runs_in[..]) {
+        // What a service throws reaches its test as a status, or wrapped.
+        runner.load_once(&entrant.built.on(base))?;
+        let outcome = runner.run_method(class, entrant.name(), false)?.outcome;
+        let has_failed = matches!(&outcome, Outcome::Failed { message, .. } if !message.contains("ApplicationContext"));
+        return Ok((!has_failed).then(|| format!("it {outcome}")));
+    }
     let mut reason = "no class of the suite would run it".to_owned();
     'classes: for class in &entrant.runs_in {
         for _ in 0..RUNS {

@@ -43,6 +43,8 @@ struct Stage<'a> {
     variant: Variant,
     /// Each candidate in each class that runs it, with its position among the entrants.
     ours: BTreeMap<TestName, usize>,
+    /// Whether a test that draws on chance is repeated. Nearly every request to a server does.
+    repeats: bool,
 }
 
 pub fn check(
@@ -62,10 +64,15 @@ pub fn check(
         lab,
         variant: variant_with(&standing),
         ours: standing.iter().flat_map(tests_of).collect(),
+        repeats: entrants.iter().all(|it| it.shared.is_none()),
     };
     let neighbours = leftovers::neighbours(baseline, &standing, &stage.touched());
 
     let mut runs = vec![(0, Run::AroundNeighbours), (1, Run::Shuffled)];
+    // Each run would start an application, and those elsewhere are shuffled too.
+    if !stage.repeats {
+        runs.truncate(usize::from(neighbours != stage.touched()));
+    }
     for it in circumstances {
         let departure = it.departure(lab.jdk(), lab.state_dir())?;
         runs.push((runs.len(), Run::Elsewhere(it, departure)));
@@ -128,7 +135,7 @@ impl Stage<'_> {
         }
         runner.load(&self.variant)?;
         for (test, at) in self.ours.iter().filter(|_| watches_chance) {
-            let objection = chance::objection(runner, self.lab.module(), test)?;
+            let objection = chance::objection(runner, self.lab.module(), test, self.repeats)?;
             seen.objections.extend(objection.map(|it| (*at, it)));
         }
         if let Run::AroundNeighbours = run {

@@ -233,6 +233,7 @@ impl<'a> Stock<'a> {
             };
             let candidate = self.writer.write(&finding, &Purpose::default(), suite);
             let suspect = candidate.map(|candidate| Suspect {
+                curl: Vec::new(),
                 candidate,
                 exception: crash.exception.text().to_owned(),
                 site: crash.site,

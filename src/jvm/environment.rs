@@ -5,6 +5,9 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use anyhow::Result;
+
+use super::jars;
 use crate::platform;
 
 /// What ordinary code needs in order to behave as it does under the build. A list of what to keep
@@ -43,6 +46,23 @@ pub fn drop_credentials(command: &mut Command, temp_dir: &Path) {
         .env_clear()
         .envs(inherited_variables())
         .envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, temp_dir)));
+}
+
+/// The variables that give a JVM which a runner's code starts the classes of the runner's variant.
+pub fn for_offspring(state_dir: &Path) -> Result<[(String, String); 2]> {
+    let (runtime, agent) = (
+        jars::runtime_jar(state_dir)?,
+        jars::offspring_jar(state_dir)?,
+    );
+    let options = format!(
+        "-XX:TieredStopAtLevel=1 \"-Xbootclasspath/a:{}\" \"-javaagent:{}\"",
+        runtime.display(),
+        agent.display()
+    );
+    Ok([
+        ("JAVA_TOOL_OPTIONS".to_owned(), options),
+        ("CASEHARDEN_OFFSPRING".to_owned(), "1".to_owned()),
+    ])
 }
 
 /// In the C locale Java can open only paths that are ASCII.

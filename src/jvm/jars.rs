@@ -19,6 +19,12 @@ pub fn runtime_jar(state_dir: &Path) -> Result<PathBuf> {
     unpack(state_dir, "runtime", bytes)
 }
 
+/// Only a manifest, which names the runtime's agent for a JVM that a runner's code starts.
+pub fn offspring_jar(state_dir: &Path) -> Result<PathBuf> {
+    let bytes = include_bytes!(concat!(env!("OUT_DIR"), "/offspring.jar"));
+    unpack(state_dir, "offspring", bytes)
+}
+
 /// The compiler and the runner.
 pub fn worker_jar(state_dir: &Path) -> Result<PathBuf> {
     let bytes = include_bytes!(concat!(env!("OUT_DIR"), "/worker.jar"));

@@ -24,7 +24,7 @@ pub use build_guard::BuildGuard;
 pub use circumstances::{Circumstances, Departure};
 pub use compiler::{Compiler, SourceText};
 pub use confinement::Confinement;
-pub use environment::inherited_variables;
+pub use environment::{for_offspring, inherited_variables};
 pub use guard::Guard;
 pub use jars::{JACOCO_AGENT, coverage_digest, runtime_jar};
 pub use launch::{Confined, Launch};

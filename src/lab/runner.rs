@@ -109,6 +109,14 @@ impl Runner {
         self.live_jvm().map(drop)
     }
 
+    /// The same, unless it is loaded already.
+    pub fn load_once(&mut self, variant: &Variant) -> Result<()> {
+        match self.variant.as_ref() == Some(variant) {
+            true => Ok(()),
+            false => self.load(variant),
+        }
+    }
+
     /// The same, where no earlier trial can have changed a file that this one is to be seen changing.
     pub fn load_on_untouched_view(&mut self, variant: &Variant) -> Result<()> {
         self.jvm.take_if(|jvm| jvm.view > ViewState::Untouched);

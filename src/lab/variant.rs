@@ -18,7 +18,7 @@ pub enum Base {
     Jacoco,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variant {
     pub base: Base,
     /// These shadow main or test classes of the same name, or add new ones.

@@ -12,7 +12,7 @@ mod workshop;
 
 use anyhow::{Result, bail};
 
-pub(super) use self::coverage::wanted_lines;
+pub(super) use self::coverage::{HeadStart, cover, measure_coverage, wanted_lines};
 pub(super) use self::generation::Generation;
 pub use self::recording::Recording;
 pub use self::shares::Generators;

@@ -175,7 +175,7 @@ impl<'a> Opener<'a> {
                 .lend(first, report, false, scope.tests.is_empty());
             return Ok(None);
         }
-        if targets.open.is_empty() && loans.is_empty() {
+        if targets.open.is_empty() && loans.is_empty() && context.settings.api.is_none() {
             targets.keep_changed(None);
             record::without_verdicts(&targets, &context.project.root, report);
             return Ok(None);

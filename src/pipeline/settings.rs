@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use super::{Asking, Comparing, Generators, Recording, RunnerKind, Scope};
 use crate::gate::{Selector, Writing};
 use crate::generators::amplify::Amplifying;
+use crate::generators::api::ApiSettings;
 use crate::generators::search::Generating;
 use crate::jvm::Allowances;
 use crate::mutants::{OperatorSet, SilenceRule};
@@ -47,6 +48,8 @@ pub struct Settings {
     pub generators: Generators,
     pub amplifying: Amplifying,
     pub generating: Generating,
+    /// For a run that makes system tests.
+    pub api: Option<ApiSettings>,
     pub writing: Writing,
     pub recording: Recording,
     pub comparing: Comparing,

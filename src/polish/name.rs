@@ -159,7 +159,7 @@ pub fn name_for_a_copy(
 }
 
 /// Failing all of them, the first with a number.
-fn first_free(names: Vec<String>, is_free: impl Fn(&str) -> bool) -> String {
+pub fn first_free(names: Vec<String>, is_free: impl Fn(&str) -> bool) -> String {
     let joint = if names[0].ends_with(|it: char| it.is_ascii_digit()) {
         "Case"
     } else {
@@ -207,7 +207,8 @@ fn demand(outcome: &str) -> String {
     }
 }
 
-fn spell(action: &str, condition: &str, outcome: &str, naming: &Naming) -> String {
+/// Each part is lower-case words, joined by spaces.
+pub fn spell(action: &str, condition: &str, outcome: &str, naming: &Naming) -> String {
     let camel = |words: &str| -> String {
         let capitalised = |word: &str| match word.to_ascii_uppercase() {
             capitals if naming.acronyms.contains(&capitals) => capitals,

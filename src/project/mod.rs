@@ -30,6 +30,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+pub use arg_line::split_words;
 pub use broken::{compile_problems, copy_of_sources, scratch_folder};
 pub use building::Installation;
 pub use building::closing_build::{

@@ -1,5 +1,6 @@
 //! What a run leaves behind, one file per format.
 
+mod api;
 mod bars;
 mod blocked;
 mod changes;
@@ -25,6 +26,7 @@ mod stats;
 mod stryker;
 mod suspects;
 
+pub use api::{ApiRun, Contribution};
 pub use blocked::*;
 pub use changes::Changes;
 pub use check::*;

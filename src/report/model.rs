@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BlockedEntry, Check, Comparison, Coverage, CoveredLine, Difference, MethodEntry, ModelUse,
-    MutantEntry, Reach, SuspectEntry,
+    ApiRun, BlockedEntry, Check, Comparison, Coverage, CoveredLine, Difference, MethodEntry,
+    ModelUse, MutantEntry, Reach, SuspectEntry,
 };
 use crate::coverage::Execution;
 use crate::stop::StopReason;
@@ -80,6 +80,9 @@ pub struct Report {
     /// Only `generate` has any: the blocked code in scope, and what became of it.
     #[serde(default)]
     pub blocked: Vec<BlockedEntry>,
+    /// Only `api` and `improve --api` have it.
+    #[serde(default)]
+    pub api: Option<ApiRun>,
     /// The content of `refactoring.patch`.
     #[serde(skip)]
     pub refactoring: Vec<u8>,
@@ -355,6 +358,8 @@ pub struct Timings {
 /// The coverage that a run has measured for the map.
 #[derive(Clone, Debug)]
 pub struct Recorded {
-    pub proposals: Execution,
+    /// Of the unit tests among the proposals, and of the system tests.
+    pub unit: Option<Execution>,
+    pub system: Option<Execution>,
     pub suite: Option<Execution>,
 }

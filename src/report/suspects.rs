@@ -12,9 +12,10 @@ pub struct SuspectEntry {
     /// Stable: made from the host's name and the method's text.
     pub id: String,
     pub module: String,
-    /// The exception's binary name.
+    /// The exception's binary name. Where a service's log names none, what is wrong with its reply.
     pub exception: String,
-    /// The innermost frame in the project's code, such as `shop.Cart.total(Cart.java:31)`.
+    /// The innermost frame in the project's code, such as `shop.Cart.total(Cart.java:31)`. For a
+    /// service it starts with the operation.
     pub site: String,
     /// The test source from the project's root, with forward slashes.
     pub file: String,
@@ -26,6 +27,9 @@ pub struct SuspectEntry {
     pub from: Option<String>,
     /// Such as `amplify`.
     pub generator: String,
+    /// For a service, lines for a shell that do the same, with its address in `BASE_URL`.
+    #[serde(default)]
+    pub curl: Vec<String>,
 }
 
 impl SuspectEntry {

@@ -43,9 +43,13 @@ impl Hint {
         format!("{}={}", self.parameter.glob(), self.value)
     }
 
+    pub fn is_for(&self, name: &str) -> bool {
+        self.parameter.is_match(name)
+    }
+
     /// None if it is for another parameter, or is no value of this type.
     pub(super) fn literal(&self, parameter: &str, ty: &Type) -> Option<Literal> {
-        let value = Some(self.value.trim()).filter(|_| self.parameter.is_match(parameter))?;
+        let value = Some(self.value.trim()).filter(|_| self.is_for(parameter))?;
         match ty.primitive() {
             None => ty
                 .has_literals()

@@ -11,6 +11,8 @@ mod kotlin;
 mod llama;
 mod maven;
 mod mcp;
+#[cfg(target_os = "linux")]
+mod other_generators;
 mod resuming;
 mod shop;
 mod style_tools;

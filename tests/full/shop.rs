@@ -88,3 +88,51 @@ fn what_the_tests_run_is_reachable_and_every_controller_reaches_its_services() {
         assert!(labels.iter().any(|it| it.contains(part)), "{part}");
     }
 }
+
+#[test]
+fn system_and_unit_tests_from_nothing_cover_more_together() {
+    let project = Fixture::uncompiled("shop", &[]);
+    fs::remove_file(project.path("caseharden.toml")).unwrap();
+    fs::remove_dir_all(project.path("src/test")).unwrap();
+    let scope = [
+        "--endpoint=/api/cart*",
+        "--endpoint=/api/orders",
+        "--class=Cart*",
+        "--class=Money",
+    ];
+    let flags = [
+        "improve",
+        "--api",
+        "--user=customer:customer-password",
+        "--effort=20",
+        "--max-proposals=all",
+    ];
+    project
+        .run(&[&flags[..], &scope].concat())
+        .succeeds()
+        .prints("Branches");
+
+    let report = project.report();
+    let rows = report["api"]["contributions"].as_array().unwrap();
+    let lines = Vec::from_iter(
+        rows.iter()
+            .map(|it| it["lines"]["covered"].as_u64().unwrap()),
+    );
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|it| &it["origin"])),
+        ["system", "unit", "combined"]
+    );
+    assert!(lines[2] > lines[0].max(lines[1]), "{rows:?}");
+    assert_eq!(
+        project.coverage_table("combined")["total"]["counters"]["line"]["covered"],
+        lines[2]
+    );
+    assert!(
+        report["proposals"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|it| it["passed_project_build"] == true)
+    );
+    assert!(project.patch().contains("checkoutOrderReportsCartIsEmpty"));
+}

@@ -29,6 +29,7 @@ pub enum Library {
     AutoValue,
     SpringBoot,
     SpringBootLoader,
+    RestAssured,
     /// Its command line and its agent.
     Jacoco,
     /// With MockK, and JUnit 5 at the version that all its engines then share.
@@ -75,6 +76,7 @@ impl Library {
                 "org.junit.platform:junit-platform-launcher:1.12.2",
                 "com.h2database:h2:2.3.232",
             ],
+            Self::RestAssured => &["io.rest-assured:rest-assured:5.5.7"],
             Self::SpringBootLoader => &["org.springframework.boot:spring-boot-loader:3.5.16"],
             Self::Jacoco => &[
                 "org.jacoco:org.jacoco.cli:0.8.16:nodeps",

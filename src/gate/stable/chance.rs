@@ -37,7 +37,12 @@ struct Draw {
 }
 
 /// What speaks against a test. The runner must be one that has departed from the usual JDK.
-pub fn objection(runner: &mut Runner, module: &Module, test: &TestName) -> Result<Option<String>> {
+pub fn objection(
+    runner: &mut Runner,
+    module: &Module,
+    test: &TestName,
+    repeats: bool,
+) -> Result<Option<String>> {
     let (class, method) = test;
     take_draws(runner)?;
     if runner
@@ -56,7 +61,7 @@ pub fn objection(runner: &mut Runner, module: &Module, test: &TestName) -> Resul
             draw.class, draw.called
         )));
     }
-    for _ in (0..REPEATS).filter(|_| !draws.is_empty()) {
+    for _ in (0..REPEATS).filter(|_| repeats && !draws.is_empty()) {
         if let Some(reason) = describe(&runner.run_method(class, method, false)?.outcome) {
             return Ok(Some(format!("it draws on chance: now and then {reason}")));
         }

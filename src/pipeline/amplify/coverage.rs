@@ -6,10 +6,10 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::quarries;
-use super::waves::{class_names, waves};
+use super::waves::{class_names, waves_in_order};
 use super::workshop::timed;
 use super::{Generation, Workshop};
-use crate::coverage::{Class, Jacoco, Ledger, Line, Measure, Missed, probes_of_suite};
+use crate::coverage::{Class, Jacoco, Ledger, Line, Measure, Missed, Probes, probes_of_suite};
 use crate::gate::{NewCoverage, Tally};
 use crate::generators::amplify::{CoveragePursuit, Errand};
 use crate::generators::search::Chase;
@@ -19,6 +19,7 @@ use crate::pipeline::progress::Progress;
 use crate::pipeline::session::Session;
 use crate::pipeline::suite_coverage::test_classes;
 use crate::report::Report;
+use crate::stop::Stop;
 
 pub fn amplify(
     context: Context,
@@ -27,34 +28,77 @@ pub fn amplify(
     session: &Session,
     report: &mut Report,
 ) -> Result<()> {
-    let (lab, baseline, catalog) = (&session.lab, &session.baseline, session.lab.catalog());
-    let (scope, events) = (&context.settings.scope, context.events);
-    let starting_tests = session.starting_tests();
-    let mut workshop = Workshop::open(context, lab, baseline, starting_tests, session.suite_time)?;
-    generation.keep_to(session.share, session.suite_time, &mut workshop);
-    let stop = workshop.search_stop.clone();
+    match measure_coverage(context, session, context.stop, report)? {
+        Some((jacoco, known)) => {
+            let start = HeadStart {
+                known,
+                order: Vec::new(),
+            };
+            cover(
+                context,
+                measure,
+                generation,
+                session,
+                (&jacoco, start),
+                report,
+            )
+        }
+        None => Ok(()),
+    }
+}
 
+/// What is covered before a search for more begins.
+pub struct HeadStart {
+    pub known: Probes,
+    /// The top-level classes to take first, in this order.
+    pub order: Vec<String>,
+}
+
+/// Of the suite. None if `stop` came first.
+pub fn measure_coverage(
+    context: Context,
+    session: &Session,
+    stop: &Stop,
+    report: &mut Report,
+) -> Result<Option<(Jacoco, Probes)>> {
+    let (lab, scope, events) = (&session.lab, &context.settings.scope, context.events);
     events.phase("Measuring the suite's coverage");
     let (jacoco, suite) = timed(&mut report.timings, "coverage", || {
         let is_wanted = |class: &str| scope.aims_at_class(class);
         let jacoco = Jacoco::start(lab, &is_wanted, context.state_dir, events)?;
-        let classes = test_classes(baseline, scope.narrows_the_suite());
-        anyhow::Ok((jacoco, probes_of_suite(lab, &classes, &stop, events)?))
+        let classes = test_classes(&session.baseline, scope.narrows_the_suite());
+        anyhow::Ok((jacoco, probes_of_suite(lab, &classes, stop, events)?))
     })?;
     let Some(suite) = suite.filter(|_| stop.reason().is_none()) else {
         report.stop_reason = stop.reason().map_or(report.stop_reason, Into::into);
-        return Ok(());
+        return Ok(None);
     };
     let figures = report.coverage.get_or_insert_default();
     figures.add_module(jacoco.count(&suite)?);
+    Ok(Some((jacoco, suite)))
+}
+
+pub fn cover(
+    context: Context,
+    measure: Measure,
+    generation: &mut Generation,
+    session: &Session,
+    (jacoco, start): (&Jacoco, HeadStart),
+    report: &mut Report,
+) -> Result<()> {
+    let (lab, baseline, catalog) = (&session.lab, &session.baseline, session.lab.catalog());
+    let (events, starting_tests) = (context.events, session.starting_tests());
+    let mut workshop = Workshop::open(context, lab, baseline, starting_tests, session.suite_time)?;
+    generation.keep_to(session.share, session.suite_time, &mut workshop);
+    let stop = workshop.search_stop.clone();
     let is_wanted = wanted_lines(context, session);
-    let suite = Ledger::new(&jacoco, measure, &is_wanted, suite)?;
+    let suite = Ledger::new(jacoco, measure, &is_wanted, start.known)?;
     let mut rule = NewCoverage::new(suite.clone());
 
     let spares = SpareRunners::default();
     let waypoints = CoveragePursuit::new(lab, suite.clone(), &spares).waypoints();
     let progress = Progress::of_search(waypoints.len(), events);
-    for mut wave in waves(&waypoints, catalog, baseline) {
+    for mut wave in waves_in_order(&waypoints, &start.order, catalog, baseline) {
         let pursuit = CoveragePursuit::new(lab, rule.ledger().clone(), &spares);
         // Tests for earlier classes may have covered some of these in passing.
         let (planned, left) = (wave.len(), pursuit.waypoints());
@@ -95,7 +139,7 @@ pub fn amplify(
     }
     drop(spares);
     workshop.stock.aims = aims(&suite, rule.ledger());
-    generation.close_with(Some(&jacoco), workshop, &mut rule, baseline, report)
+    generation.close_with(Some(jacoco), workshop, &mut rule, baseline, report)
 }
 
 /// `--since` and `--test` choose mutants, and with them the methods that those stand in.

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::recording::{Recorder, Recording};
 use super::workshop::{Workshop, closing_time, timed};
 use crate::baseline::Baseline;
-use crate::coverage::Jacoco;
+use crate::coverage::{Jacoco, Probes};
 use crate::failure::Failure;
 use crate::gate::{Entrant, Funnel, ProjectBuild, Rule, Suspect, Tally};
 use crate::lab::Lab;
@@ -143,6 +143,11 @@ impl<'a> Generation<'a> {
         Ok(())
     }
 
+    /// What the proposals cover that have closed since this was last asked, in a run that records that.
+    pub fn take_probes(&mut self) -> Probes {
+        std::mem::take(&mut self.recorder.probes)
+    }
+
     /// Ranks and caps the proposals of all modules, and writes the funnel.
     pub fn finish(self, report: &mut Report) {
         let settings = self.context.settings;
@@ -209,6 +214,7 @@ impl<'a> Generation<'a> {
             module: module.name.clone(),
             exception: suspect.exception,
             site: suspect.site,
+            curl: suspect.curl,
             file: relative_path(&self.context.project.root, &candidate.file),
             encoding: module.encoding.clone(),
             addition: candidate.addition,

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use crate::baseline::Baseline;
-use crate::coverage::{Execution, Jacoco, probes_of_suite};
+use crate::coverage::{Execution, Jacoco, Probes, probes_of_suite};
 use crate::gate::{Entrant, probes_of_each};
+use crate::generators::api::GENERATOR;
 use crate::lab::Lab;
 use crate::pipeline::Context;
 use crate::pipeline::suite_coverage::test_classes;
@@ -28,6 +29,7 @@ pub enum Recording {
 pub struct Recorder {
     /// By the proposal's id.
     proposals: BTreeMap<String, Execution>,
+    pub probes: Probes,
     suite: Execution,
     /// The modules whose suites that holds.
     suites: usize,
@@ -52,7 +54,7 @@ impl Recorder {
             !scope.narrows_the_suite() && (jacoco.is_none() || scope.takes_in_every_class());
         if context.settings.recording == Recording::Nothing
             || !is_needed
-            || (with_the_suite && !sees_all)
+            || (with_the_suite && !sees_all && context.settings.api.is_none())
             || stop.reason().is_some()
         {
             return Ok(());
@@ -66,10 +68,15 @@ impl Recorder {
             return Ok(());
         };
         for (entrant, probes) in entrants.iter().zip(probes_of_each(lab, entrants, stop)?) {
+            self.probes.add(&probes);
             let id = proposal_id(&entrant.candidate.addition);
             jacoco.add_to(self.proposals.entry(id).or_default(), &probes)?;
         }
+        // A run with system tests closes twice on its one module.
+        let is_measured = context.settings.api.is_some() && self.suites > 0;
         if with_the_suite
+            && sees_all
+            && !is_measured
             && !baseline.tests().is_empty()
             && let Some(probes) =
                 probes_of_suite(lab, &test_classes(baseline, false), stop, events)?
@@ -89,14 +96,20 @@ impl Recorder {
             .modules
             .iter()
             .filter(|it| !it.tests.classes.is_empty());
-        let mut delivered = report
-            .proposals
-            .iter()
-            .filter_map(|it| self.proposals.remove(&it.id));
-        let mut proposals = delivered.next()?;
-        delivered.try_for_each(|it| proposals.merge(it)).ok()?;
-        (!with_the_suite || self.suites == tested.count()).then(|| Recorded {
-            proposals,
+        let mut merged = |of_system: bool| {
+            let delivered = report
+                .proposals
+                .iter()
+                .filter(|it| (it.generator == GENERATOR) == of_system);
+            let mut all = delivered.filter_map(|it| self.proposals.remove(&it.id));
+            let mut first = all.next()?;
+            all.try_for_each(|it| first.merge(it)).ok().map(|()| first)
+        };
+        let (unit, system) = (merged(false), merged(true));
+        let is_whole = !with_the_suite || self.suites == tested.count();
+        (is_whole && (unit.is_some() || system.is_some())).then(|| Recorded {
+            unit,
+            system,
             suite: (self.suites > 0).then_some(self.suite),
         })
     }

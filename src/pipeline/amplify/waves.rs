@@ -10,6 +10,16 @@ const MUTANTS_IN_LATER_WAVES: usize = 700;
 /// The targets in sorted groups of whole source classes. Those whose mutants the fewest tests
 /// reach come first, since they are likely to have the worst gaps.
 pub fn waves(targets: &[MutantNo], catalog: &Catalog, baseline: &Baseline) -> Vec<Vec<MutantNo>> {
+    waves_in_order(targets, &[], catalog, baseline)
+}
+
+/// The same, but the classes in `order` come before the others.
+pub fn waves_in_order(
+    targets: &[MutantNo],
+    order: &[String],
+    catalog: &Catalog,
+    baseline: &Baseline,
+) -> Vec<Vec<MutantNo>> {
     let outermost = |no: &MutantNo| catalog.get(*no).outermost_class();
     let mut classes: Vec<&[MutantNo]> = targets
         .chunk_by(|a, b| outermost(a) == outermost(b))
@@ -19,7 +29,11 @@ pub fn waves(targets: &[MutantNo], catalog: &Catalog, baseline: &Baseline) -> Ve
             .iter()
             .filter(|no| baseline.covering(**no).len() <= 2)
             .count();
-        usize::MAX - 1000 * thinly_tested / class.len()
+        let rank = order.iter().position(|it| it == outermost(&class[0]));
+        (
+            rank.unwrap_or(order.len()),
+            usize::MAX - 1000 * thinly_tested / class.len(),
+        )
     });
     let mut waves: Vec<Vec<MutantNo>> = Vec::new();
     for class in classes {

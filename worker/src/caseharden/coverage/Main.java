@@ -77,7 +77,12 @@ public final class Main {
             classes.get(i).analyse((List<?>) probes.get(i), builder);
         }
         IBundleCoverage all = builder.getBundle("");
-        return object("instructions", toJson(all.getInstructionCounter()), "lines", toJson(all.getLineCounter()));
+        return object(
+                "instructions", toJson(all.getInstructionCounter()),
+                "lines", toJson(all.getLineCounter()),
+                "branches", toJson(all.getBranchCounter()),
+                "methods", toJson(all.getMethodCounter()),
+                "classes", toJson(all.getClassCounter()));
     }
 
     private static Object toJson(ICounter counter) {

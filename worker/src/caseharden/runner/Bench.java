@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** Runs tests on the variant that was loaded last. Until one is loaded, that is the schemata. */
 public final class Bench {
@@ -65,6 +66,12 @@ public final class Bench {
         return orReadingOfConsole(runLifecycle(test));
     }
 
+    /** Runs a test that calls the driver, once. Returns null if it passed. */
+    public Throwable runDriver(String className, String methodName, Consumer<Object> body) {
+        Driver.set(body);
+        return run(new TestHandle(realms.enter(Slot.LOADED), className, methodName));
+    }
+
     /** A new test must not read the console: under a build that is the build's own, and may never end. */
     private static Throwable orReadingOfConsole(Throwable failure) {
         boolean wasRead = NoInput.takeWasRead();
@@ -87,6 +94,7 @@ public final class Bench {
     }
 
     Object load(Fields request) {
+        Offsprings.endAll();
         realms.renew(Slot.LOADED, Variant.parse(request));
         realms.enter(Slot.LOADED);
         return Collections.singletonMap("spoiled", realms.areLeaking());

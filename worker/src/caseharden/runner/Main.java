@@ -1,9 +1,11 @@
 package caseharden.runner;
 
+import caseharden.api.Operations;
 import caseharden.guard.Notes;
 import caseharden.protocol.Json;
 import caseharden.protocol.Server;
 import caseharden.runtime.Chance;
+import caseharden.runtime.Offspring;
 import caseharden.runtime.Probes;
 import caseharden.runtime.Switch;
 import caseharden.sketch.SketchHandler;
@@ -12,8 +14,10 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** A runner: the disposable JVM in which the project's code runs. */
@@ -40,12 +44,14 @@ public final class Main {
         ops.put("methods", request -> Survey.methods(realms, new Fields(request)));
         ops.put("survey", request -> Survey.run(realms, new Fields(request)));
         ops.put("attempt", request -> attempts.run(new Fields(request)));
-        ops.put("probes", request -> Probes.take());
+        ops.put("probes", request -> probes());
         ops.put("draws", request -> Chance.take());
         ops.put("rest", request -> realms.rest());
         ops.put("sketch", new SketchHandler(bench));
         ops.put("trace", new TraceHandler(bench));
         ops.put("expect", request -> expect(new Fields(request)));
+        ops.put("service", new Operations(bench));
+        Offsprings.listen((int) setup.number("mutants"), realms::changedClasses);
         ops.replaceAll((op, handler) -> request -> withOwnNotes(handler, request));
         Server.serve(ops);
     }
@@ -56,6 +62,12 @@ public final class Main {
         Object answer = handler.handle(request);
         Notes.take();
         return answer;
+    }
+
+    private static Object probes() {
+        List<Object> probes = new ArrayList<>(Probes.take());
+        Offsprings.ask(Offspring.Question.PROBES, null).forEach(it -> probes.addAll((List<?>) it));
+        return probes;
     }
 
     private static Object expect(Fields request) {

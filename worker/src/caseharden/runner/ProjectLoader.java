@@ -1,8 +1,13 @@
 package caseharden.runner;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.net.URLConnection;
+import java.net.URLStreamHandler;
 import java.security.CodeSigner;
 import java.security.CodeSource;
 import java.util.Arrays;
@@ -93,15 +98,10 @@ final class ProjectLoader extends URLClassLoader {
             return null;
         }
         ProjectClasses.Original original = classes.original(name);
-        byte[] bytes = variant.replacements.get(name);
-        if (bytes == null && original == null) {
+        if (original == null && !variant.replacements.containsKey(name)) {
             return null;
         }
-        if (bytes == null && variant.schemata) {
-            bytes = classes.rewritten(name);
-        } else if (bytes == null && variant.jacoco) {
-            bytes = classes.probed(name);
-        }
+        byte[] bytes = variant.bytesOf(name, classes);
         synchronized (getClassLoadingLock(name)) {
             Class<?> loaded = findLoadedClass(name);
             if (loaded != null) {
@@ -130,7 +130,38 @@ final class ProjectLoader extends URLClassLoader {
 
     @Override
     public URL getResource(String name) {
-        return libraries.getResource(name);
+        URL found = libraries.getResource(name);
+        return found == null && name.endsWith(".class") ? inMemory(name) : found;
+    }
+
+    /** Spring reads a test class's file, and a new class has none. */
+    private URL inMemory(String name) {
+        byte[] bytes = variant.replacements.get(name.replaceAll("\\.class$", "").replace('/', '.'));
+        URLStreamHandler handler = new URLStreamHandler() {
+            @Override
+            protected URLConnection openConnection(URL url) {
+                return new URLConnection(url) {
+                    @Override
+                    public void connect() {}
+
+                    @Override
+                    public InputStream getInputStream() {
+                        return new ByteArrayInputStream(bytes);
+                    }
+                };
+            }
+        };
+        try {
+            return bytes == null ? null : withHandler(name, handler);
+        } catch (MalformedURLException unnameable) {
+            return null;
+        }
+    }
+
+    /** Java 8 has no other way. */
+    @SuppressWarnings("deprecation")
+    private static URL withHandler(String name, URLStreamHandler handler) throws MalformedURLException {
+        return new URL("memory", null, -1, "/" + name, handler);
     }
 
     @Override

@@ -3,6 +3,7 @@ package caseharden.runner;
 import java.io.IOException;
 import java.net.URL;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -83,6 +84,21 @@ final class Realms {
             current = realm;
         }
         return realm;
+    }
+
+    /** By internal name, each main class that the loaded variant changes: as it is, and as the variant has it. */
+    Map<String, byte[][]> changedClasses() {
+        Variant variant = variants.getOrDefault(Slot.LOADED, Variant.SCHEMATA);
+        Map<String, byte[][]> changed = new HashMap<>();
+        for (int i = 0; i < classes.count(); i++) {
+            String name = classes.nameOf(i);
+            byte[] bytes = variant.bytesOf(name, classes);
+            ProjectClasses.Original original = classes.original(name);
+            if (bytes != null && original != null) {
+                changed.put(name.replace('.', '/'), new byte[][] {original.bytes, bytes});
+            }
+        }
+        return changed;
     }
 
     /** Ends any set-up that was kept, since it may hold something outside the JVM. */

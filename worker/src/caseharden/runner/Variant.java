@@ -23,6 +23,12 @@ final class Variant {
         this.replacements = replacements;
     }
 
+    /** Null for a class that it leaves as it is. */
+    byte[] bytesOf(String name, ProjectClasses classes) {
+        byte[] bytes = replacements.get(name);
+        return bytes != null ? bytes : schemata ? classes.rewritten(name) : jacoco ? classes.probed(name) : null;
+    }
+
     static Variant parse(Fields fields) {
         Map<String, byte[]> replacements = new HashMap<>();
         for (Fields replacement : fields.objects("replacements")) {

@@ -1,5 +1,6 @@
 package caseharden.runtime;
 
+import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -9,7 +10,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
- * Records how near one thread comes to each target of a traced class. A target is a number, and the ways of one
+ * Records how near one thread, or every thread, comes to each target of a traced class. A target is a number, and the ways of one
  * decision have consecutive ones. A distance of zero is a hit.
  */
 public final class Trace {
@@ -42,6 +43,9 @@ public final class Trace {
     private static final List<String> PAIRS = new ArrayList<>();
 
     private static Thread owner;
+    /** A server handles a request on threads of its own choice. */
+    private static boolean isOpen;
+
     private static int touchedCount;
     /** How far from true the latest comparison of two objects was. */
     private static long pending;
@@ -52,12 +56,14 @@ public final class Trace {
     private Trace() {}
 
     /** What one recording saw. */
-    public static final class Snapshot {
+    public static final class Snapshot implements Serializable {
+        private static final long serialVersionUID = 1L;
+
         public final int[] hit;
         /** For each target that was missed: its number, its distance and the two operands. */
         public final long[] near;
         /** In pairs: two texts that were compared and differed. */
-        public final List<String> texts = new ArrayList<>(PAIRS);
+        public final ArrayList<String> texts = new ArrayList<>(PAIRS);
 
         private Snapshot(boolean[] closed) {
             int[] hits = new int[touchedCount];
@@ -86,9 +92,19 @@ public final class Trace {
         owner = Thread.currentThread();
     }
 
+    public static synchronized void startOnEveryThread() {
+        pending = 0;
+        isOpen = true;
+    }
+
+    private static boolean isWatched() {
+        return owner == Thread.currentThread() || isOpen;
+    }
+
     /** Ends the recording, if there is one. How near it came to the {@code closed} targets is left out. */
-    public static Snapshot stop(boolean[] closed) {
+    public static synchronized Snapshot stop(boolean[] closed) {
         owner = null;
+        isOpen = false;
         Snapshot snapshot = new Snapshot(closed);
         while (touchedCount > 0) {
             NEAREST[3 * TOUCHED[--touchedCount]] = 0;
@@ -98,21 +114,21 @@ public final class Trace {
     }
 
     public static void hit(int target) {
-        if (owner == Thread.currentThread()) {
+        if (isWatched()) {
             note(target, 0, 0, 0);
         }
     }
 
     /** For the arms of a switch and the returns of a method, which report their own hits. */
     public static void choose(int key, int first, int ways) {
-        for (int way = 0; way < ways && owner == Thread.currentThread(); way++) {
+        for (int way = 0; way < ways && isWatched(); way++) {
             note(first + way, 1, key, key);
         }
     }
 
     /** The ways are false and true. */
     public static void truth(int value, int first) {
-        if (owner == Thread.currentThread()) {
+        if (isWatched()) {
             note(first, value == 0 ? 0 : 1, 0, 0);
             note(first + 1, value == 0 ? 1 + pending : 0, 0, 0);
             pending = 0;
@@ -125,7 +141,7 @@ public final class Trace {
 
     /** Two ways are equal and unequal. Three are equal, less and greater. */
     public static void ints(int left, int right, int first, int ways) {
-        if (owner == Thread.currentThread()) {
+        if (isWatched()) {
             compare(Integer.compare(left, right), Math.abs((long) left - right), left, right, first, ways);
         }
     }
@@ -140,7 +156,7 @@ public final class Trace {
     }
 
     public static void longs(long left, int first, int ways) {
-        if (owner == Thread.currentThread()) {
+        if (isWatched()) {
             long right = heldLong;
             long apart = left > right ? left - right : right - left;
             compare(Long.compare(left, right), apart < 0 ? FARTHEST : apart, left, right, first, ways);
@@ -148,7 +164,7 @@ public final class Trace {
     }
 
     public static void doubles(double left, int first, int ways) {
-        if (owner == Thread.currentThread()) {
+        if (isWatched()) {
             double right = heldDouble;
             double apart = Math.abs(left - right) * STEPS_PER_UNIT;
             long distance = left == right ? 0 : apart < FARTHEST ? 1 + (long) apart : FARTHEST;
@@ -165,7 +181,7 @@ public final class Trace {
 
     /** Comes before a call that compares two objects, or looks for the right one in the left. */
     public static void operands(Object left, Object right) {
-        if (owner != Thread.currentThread() || left == null || !isWord(right)) {
+        if (!isWatched() || left == null || !isWord(right)) {
             return;
         }
         if (isWord(left)) {
@@ -194,14 +210,18 @@ public final class Trace {
             distance += Math.min(MISSING_LETTER - 1, Math.abs(one.charAt(i) - other.charAt(i)));
         }
         if (distance > 0 && one.length() <= LONGEST_TEXT && other.length() <= LONGEST_TEXT) {
-            // The latest are the likeliest to have turned the run away.
-            if (PAIRS.size() == 2 * MOST_PAIRS) {
-                PAIRS.subList(0, 2).clear();
-            }
-            PAIRS.add(one);
-            PAIRS.add(other);
+            notePair(one, other);
         }
         return distance;
+    }
+
+    /** The latest are the likeliest to have turned the run away. */
+    private static synchronized void notePair(String one, String other) {
+        if (PAIRS.size() >= 2 * MOST_PAIRS) {
+            PAIRS.subList(0, 2).clear();
+        }
+        PAIRS.add(one);
+        PAIRS.add(other);
     }
 
     private static void compare(int sign, long apart, long left, long right, int first, int ways) {
@@ -216,6 +236,16 @@ public final class Trace {
     }
 
     private static void note(int target, long distance, long left, long right) {
+        if (isOpen) {
+            synchronized (Trace.class) {
+                noteUnlocked(target, distance, left, right);
+            }
+        } else if (owner != null) {
+            noteUnlocked(target, distance, left, right);
+        }
+    }
+
+    private static void noteUnlocked(int target, long distance, long left, long right) {
         long known = NEAREST[3 * target];
         if (known == 0) {
             TOUCHED[touchedCount++] = target;

@@ -1,0 +1,4 @@
+«@After»
+«public»void stopApplication() throws InterruptedException {
+    application.destroyForcibly().waitFor();
+}

@@ -1,0 +1,5 @@
+private static final String BASE_URL = System.getProperty("api.url", «base»);
+
+private static String base() {
+    return BASE_URL;
+}

@@ -1,0 +1,3 @@
+private static void spareTheServer() {
+    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(«pause»));
+}

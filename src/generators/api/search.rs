@@ -1,0 +1,377 @@
+//! Looks for scenarios that reach new code, or get a new answer.
+//!
+//! Each operation is tried alone first. Each state that a finding leaves is then offered to the
+//! operations that may need it, and each operation that has succeeded gets its inputs twisted. In
+//! between, and when those are done, findings and near misses are varied at random.
+
+mod luck;
+
+use std::collections::{BTreeSet, VecDeque};
+
+use anyhow::Result;
+use rand::seq::SliceRandom;
+
+use super::application::Lost;
+use super::archive::{Archive, Parent};
+use super::breeding::Breeder;
+use super::clues::Clues;
+use super::minimise::Minimiser;
+use super::scenario::{Reply, Request, Run, Service};
+use super::walker::Walker;
+use super::{links, twists};
+use crate::events::Events;
+use crate::jvm::Stopped;
+use crate::stop::Stop;
+
+const MOST_REQUESTS: usize = 8;
+const FIRST_TRIES: usize = 8;
+/// How many requests are tried from one state before the search turns to something else.
+const BURST: usize = 8;
+const MOST_TWISTS: usize = 150;
+const MOST_STEERED: usize = 32;
+const MOST_LOSSES: usize = 3;
+
+enum Task {
+    Begin(usize),
+    /// These operations, after a finding.
+    Follow(usize, Vec<usize>),
+    /// These requests, in the place of a scenario's last.
+    Twist(Vec<Request>, Vec<Request>),
+}
+
+pub struct Search<'a> {
+    pub walker: Walker<'a>,
+    pub breeder: Breeder<'a>,
+    pub archive: Archive<'a>,
+    service: &'a Service,
+    events: &'a Events,
+    /// Those that lead further come before the twists.
+    tasks: [VecDeque<Task>; 2],
+    twisted: BTreeSet<usize>,
+    seeded: BTreeSet<usize>,
+    /// By operation, the inputs and values that comparisons have suggested.
+    steered: BTreeSet<(usize, String)>,
+    /// The operations that the application did not survive.
+    fatal: BTreeSet<usize>,
+    /// By operation, all that it has given.
+    pub statuses: Vec<BTreeSet<u16>>,
+    /// Each with the scenario that led to it.
+    pub losses: Vec<(Lost, Vec<Request>)>,
+    /// Whether the turn in hand has found anything.
+    has_gained: bool,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        walker: Walker<'a>,
+        breeder: Breeder<'a>,
+        archive: Archive<'a>,
+        events: &'a Events,
+    ) -> Self {
+        let service = walker.service;
+        let mut order = Vec::from_iter(0..service.described().len());
+        order.sort_by_key(|it| {
+            (
+                !service.operations[*it].only_reads(),
+                service.operations[*it].path.contains('{'),
+            )
+        });
+        let (twisted, seeded, steered, fatal) = Default::default();
+        let tasks = [
+            order.into_iter().map(Task::Begin).collect(),
+            VecDeque::new(),
+        ];
+        Self {
+            walker,
+            breeder,
+            archive,
+            service,
+            events,
+            tasks,
+            twisted,
+            seeded,
+            steered,
+            fatal,
+            statuses: vec![BTreeSet::new(); service.operations.len()],
+            losses: Vec::new(),
+            has_gained: false,
+        }
+    }
+
+    /// Ends when `patience` requests in a row have found nothing, and nothing is left to try in order.
+    pub fn run(&mut self, patience: usize, stop: &Stop) -> Result<()> {
+        let mut latest_gain = 0;
+        for turn in 0.. {
+            let is_idle = self.tasks.iter().all(VecDeque::is_empty);
+            // A turn whose requests are all withheld counts too.
+            let spent = self.walker.application.requests + turn;
+            if std::mem::take(&mut self.has_gained) {
+                latest_gain = spent;
+            }
+            if stop.reason().is_some()
+                || (is_idle && !self.seed_tables() && spent - latest_gain >= patience)
+            {
+                break;
+            }
+            match self
+                .take_a_turn(turn)
+                .map_err(anyhow::Error::downcast::<Lost>)
+            {
+                Ok(()) => {}
+                Err(Ok(lost)) => {
+                    if !self.outlives(lost)? {
+                        break;
+                    }
+                }
+                Err(Err(error)) if !error.is::<Stopped>() => return Err(error),
+                Err(_) => break,
+            }
+        }
+        Ok(())
+    }
+
+    /// Starts the application again, and leaves that operation alone from now on.
+    pub fn outlives(&mut self, lost: Lost) -> Result<bool> {
+        self.fatal
+            .extend(self.walker.latest.last().map(|it| it.operation));
+        self.losses.push((lost, self.walker.latest.clone()));
+        self.events.phase("Starting the application again");
+        self.walker.restart()?;
+        Ok(self.losses.len() < MOST_LOSSES)
+    }
+
+    fn take_a_turn(&mut self, turn: usize) -> Result<()> {
+        let is_beginning = matches!(self.tasks[0].front(), Some(Task::Begin(_)));
+        let task = match turn % 5 {
+            4 if !is_beginning => None,
+            3 if !is_beginning && !self.tasks[1].is_empty() => self.tasks[1].pop_front(),
+            _ => self.tasks.iter_mut().find_map(VecDeque::pop_front),
+        };
+        match task {
+            None => self.take_a_chance(),
+            Some(Task::Begin(operation)) => self.begin(operation),
+            Some(Task::Follow(finding, operations)) => {
+                let before = self.archive.findings[finding].run.clone();
+                operations
+                    .into_iter()
+                    .try_for_each(|it| self.follow(&before, it))
+            }
+            Some(Task::Twist(before, mut requests)) => {
+                let rest = requests.split_off(requests.len().min(2 * BURST));
+                self.tasks[1].extend((!rest.is_empty()).then(|| Task::Twist(before.clone(), rest)));
+                requests.iter().try_for_each(|it| self.attempt(&before, it))
+            }
+        }
+    }
+
+    fn begin(&mut self, operation: usize) -> Result<()> {
+        let mut before = Run::default();
+        for parent in self
+            .service
+            .table_of(operation)
+            .iter()
+            .flat_map(|it| it.parents())
+        {
+            let makes_one = |it: &&Parent| {
+                self.service
+                    .table_of(it.run.last().0.operation)
+                    .is_some_and(|it| it.name == parent)
+            };
+            let made = self
+                .archive
+                .findings
+                .iter()
+                .find(makes_one)
+                .map_or(&[][..], |it| &it.run.requests);
+            let new = made
+                .iter()
+                .filter(|it| !before.requests.contains(it))
+                .cloned();
+            let requests = Vec::from_iter(before.requests.iter().cloned().chain(new));
+            before = self.walker.replay(&requests)?;
+        }
+        for _ in 0..FIRST_TRIES {
+            if self.breeder.model(operation).is_none() {
+                self.follow(&before, operation)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Has a row inserted into each empty table that no request has filled. Returns whether there was any.
+    fn seed_tables(&mut self) -> bool {
+        let filled = &self.walker.application.filled_tables;
+        let unfilled = Vec::from_iter(
+            self.service
+                .tables
+                .iter()
+                .filter(|it| it.is_empty() && !filled.contains(&it.name)),
+        );
+        let is_wanted = |operation: &usize| {
+            self.service.table_of(*operation).is_some_and(|table| {
+                table.is_empty()
+                    && unfilled
+                        .iter()
+                        .any(|it| it.name == table.name || it.parents().any(|it| it == table.name))
+            })
+        };
+        let wanted = Vec::from_iter((0..self.service.operations.len()).filter(is_wanted));
+        let new = wanted.into_iter().filter(|it| self.seeded.insert(*it));
+        self.tasks[0].extend(new.map(Task::Begin));
+        !self.tasks[0].is_empty()
+    }
+
+    fn follow(&mut self, before: &Run, operation: usize) -> Result<()> {
+        let request = self.breeder.after(operation, before);
+        self.attempt(&before.requests, &request)
+    }
+
+    fn attempt(&mut self, before: &[Request], request: &Request) -> Result<()> {
+        if before.len() >= MOST_REQUESTS
+            || before
+                .iter()
+                .chain([request])
+                .any(|it| self.fatal.contains(&it.operation))
+        {
+            return Ok(());
+        }
+        self.walker.stand_after(before)?;
+        let run = self.walker.step(request)?;
+        self.notice(&run)
+    }
+
+    fn notice(&mut self, run: &Run) -> Result<()> {
+        let (request, reply) = run.last();
+        let (operation, status) = (request.operation, reply.status);
+        self.breeder.learn(run);
+        self.statuses[operation].extend(Some(status).filter(|it| *it > 0));
+        if let Some(fault) = self
+            .archive
+            .fault(operation, reply)
+            .filter(|it| self.archive.wants(it))
+        {
+            let archive = &self.archive;
+            let holds = &|it: &Reply| archive.fault(operation, it).as_ref() == Some(&fault);
+            let mut minimiser = Minimiser {
+                walker: &mut self.walker,
+                breeder: &self.breeder,
+                holds,
+                strips: true,
+            };
+            let smallest = minimiser.smallest(&run.requests)?;
+            self.archive.suspects.insert(fault, smallest);
+        }
+        if !(200..500).contains(&status) {
+            return Ok(());
+        }
+        self.archive.note_distances(run);
+        let new = self.archive.new_targets(request, reply);
+        if new.is_empty() {
+            return Ok(());
+        }
+        // What runs only once, such as an initialiser, is not hit again.
+        let again = self.walker.replay(&run.requests)?;
+        let steady = &new & &self.archive.targets(operation, again.last().1);
+        self.archive.doubt(&new);
+        if steady.is_empty() || again.last().1.status != status {
+            return Ok(());
+        }
+        let archive = &self.archive;
+        let holds = &|it: &Reply| {
+            it.status == status && archive.targets(operation, it).is_superset(&steady)
+        };
+        let mut minimiser = Minimiser {
+            walker: &mut self.walker,
+            breeder: &self.breeder,
+            holds,
+            strips: false,
+        };
+        if let Some(smallest) = minimiser.smallest(&run.requests)? {
+            self.keep(smallest);
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, run: Run) {
+        let (request, reply) = run.last();
+        let operation = &self.service.operations[request.operation];
+        self.events.detail(format!(
+            "{} {} after {} other requests",
+            operation.label(),
+            reply.status,
+            run.requests.len() - 1
+        ));
+        if reply.is_success() && !operation.only_reads() {
+            let is_first = !self.twisted.contains(&request.operation);
+            let task = Task::Follow(self.archive.findings.len(), self.likely_after(&run));
+            self.tasks[usize::from(!is_first)].push_back(task);
+        }
+        if reply.is_success() && self.twisted.insert(request.operation) {
+            self.breeder.adopt(request);
+            let slots = self.service.slots(request);
+            let twisted = slots.iter().flat_map(|slot| {
+                twists::of(slot)
+                    .into_iter()
+                    .map(|it| request.with(&slot.pointer, it))
+            });
+            let users = (0..self.walker.application.settings.access.users.len())
+                .map(Some)
+                .chain([None]);
+            let as_others = users.filter(|it| *it != request.user).map(|user| Request {
+                user,
+                ..request.clone()
+            });
+            let mut requests = Vec::from_iter(twisted.chain(as_others));
+            requests.shuffle(&mut self.breeder.maker.chance);
+            requests.truncate(MOST_TWISTS);
+            self.tasks[1].push_back(Task::Twist(
+                run.requests[..run.requests.len() - 1].to_vec(),
+                requests,
+            ));
+        }
+        let slots = self.service.slots(request);
+        let mut steered = Vec::new();
+        for (pointer, value) in Clues::of(reply).suggestions(&slots).0 {
+            // Other findings of the operation compare the same.
+            if steered.len() < MOST_STEERED
+                && self
+                    .steered
+                    .insert((request.operation, format!("{pointer} {value}")))
+            {
+                steered.push(request.with(pointer, Some(value)));
+            }
+        }
+        if !steered.is_empty() {
+            self.tasks[0].push_back(Task::Twist(
+                run.requests[..run.requests.len() - 1].to_vec(),
+                steered,
+            ));
+        }
+        self.has_gained = true;
+        let closed = self.archive.add(run);
+        self.walker.application.closed.extend(closed);
+    }
+
+    /// The operations that a state may matter to. Those that only read come first, since they leave it as it is.
+    fn likely_after(&self, run: &Run) -> Vec<usize> {
+        let (own, operations) = (run.last().0.operation, self.service.described());
+        let is_likely = |at: &usize| match self.breeder.model(*at) {
+            None => true,
+            Some(model) => {
+                let needs_a_state = || {
+                    self.archive
+                        .findings
+                        .iter()
+                        .any(|it| it.run.last().0.operation == *at && it.run.requests.len() > 1)
+                };
+                *at == own
+                    || operations[*at].only_reads()
+                    || links::feeds(run, model, self.service)
+                    || needs_a_state()
+            }
+        };
+        let mut likely = Vec::from_iter((0..operations.len()).filter(is_likely));
+        likely.sort_by_key(|it| !operations[*it].only_reads());
+        likely
+    }
+}
