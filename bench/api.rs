@@ -86,8 +86,7 @@ pub fn compare(options: &Options) -> Result<()> {
     .into_iter()
     .filter(|it| wants(it.0))
     {
-        subject.forget_runs()?;
-        subject.remove_compiled_tests()?;
+        subject.remove_tests()?;
         let mut command = subject.caseharden(name);
         command
             .args(flags)
@@ -213,7 +212,7 @@ fn peers_errors(subject: &Subject) -> Result<BTreeSet<String>> {
         case.descendants().any(|it| {
             it.text()
                 .or(it.attribute("message"))
-                .is_some_and(|it| it.contains("- Server error"))
+                .is_some_and(|it| it.contains("Server error"))
         })
     });
     Ok(failed

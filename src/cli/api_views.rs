@@ -47,6 +47,27 @@ pub fn rows(screen: &mut Screen, report: &Report) {
             format!("and {} more", failed.len() - OPERATIONS_SHOWN),
         );
     }
+    let has_a_suspect = |operation: &str| {
+        report
+            .suspects
+            .iter()
+            .any(|it| it.site.split(',').next() == Some(operation))
+    };
+    let crashed = api
+        .operations
+        .iter()
+        .filter(|it| it.statuses.iter().any(|it| *it >= 500));
+    let unshown = crashed.filter(|it| !has_a_suspect(&it.operation)).count();
+    if unshown > 0 && report.rejected.tests == 0 {
+        let operations = count(unshown, "operation");
+        row(
+            screen,
+            "",
+            format!(
+                "{operations} gave a 5xx that no test repeats; MockMvc hides some, and --client jdk does not"
+            ),
+        );
+    }
 }
 
 pub fn table(screen: &mut Screen, report: &Report) {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::bundle::resolved;
 use super::schema::{Reader, SchemaId};
 
-const METHODS: [&str; 6] = ["get", "post", "put", "patch", "delete", "head"];
+const METHODS: [&str; 7] = ["get", "post", "put", "patch", "delete", "head", "options"];
 /// The client or the login sets these, whatever the description says.
 const RESERVED_HEADERS: [&str; 8] = [
     "accept",
@@ -60,7 +60,7 @@ impl Operation {
     }
 
     pub fn only_reads(&self) -> bool {
-        matches!(&*self.method, "GET" | "HEAD")
+        matches!(&*self.method, "GET" | "HEAD" | "OPTIONS")
     }
 
     /// `default` is seldom meant for a success, and tools write it for every error without looking.
@@ -148,7 +148,7 @@ impl<'a> Draft<'a, '_> {
         let body = self
             .body
             .take()
-            .filter(|_| !matches!(method, "get" | "head"));
+            .filter(|_| !matches!(method, "get" | "head" | "options"));
         inputs.extend(body.as_ref().map(|it| ("body".to_owned(), it.1, it.2)));
         let inputs = schemas.object(inputs);
         if let Some(why) = schemas.broken(inputs) {

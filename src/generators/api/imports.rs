@@ -16,7 +16,7 @@ const HAMCREST: &str =
     "+org.hamcrest.Matchers.{equalTo,hasSize,instanceOf,lessThan,not,notNullValue}";
 const MOCK_MVC: &str = "com.jayway.jsonpath.JsonPath org.springframework.http.MediaType org.springframework.test.web.servlet.{MockMvc,ResultActions}
     org.springframework.test.web.servlet.request.MockHttpServletRequestBuilder
-    +org.springframework.test.web.servlet.request.MockMvcRequestBuilders.{delete,get,head,patch,post,put}
+    +org.springframework.test.web.servlet.request.MockMvcRequestBuilders.{delete,get,head,options,patch,post,put}
     +org.springframework.test.web.servlet.result.MockMvcResultMatchers.{content,jsonPath,status}";
 const REST_ASSURED: &str = "io.restassured.response.{Response,ValidatableResponse} io.restassured.specification.RequestSpecification
     +io.restassured.RestAssured.given +io.restassured.http.ContentType.JSON";

@@ -7,6 +7,7 @@ use super::oracle::{Check, Expected};
 use super::samples::LIKE_UNIQUE;
 use super::scenario::{Request, Run, STUB_PORT, Service, UNIQUE, last_word_of_path};
 use super::twists::unknown_id;
+use super::wire::CONTENT_TYPE;
 use crate::openapi::{Flaw, Operation};
 use crate::polish::words_of_identifier;
 
@@ -71,6 +72,8 @@ pub fn conditions<'m>(
         it.is_an_id() && !request.is_linked_at(&it.pointer) && it.value == Some(unknown_id(it))
     });
     conditions.extend(unknown.map(|it| format!("with unknown {}", words_of_identifier(&it.name))));
+    let is_broken = request.inputs["header"].get(CONTENT_TYPE).is_some();
+    conditions.extend(is_broken.then(|| "with broken content type".to_owned()));
     conditions.extend(breach(request, service));
     for step in run.requests.iter().rev() {
         conditions.extend(differences(step, model_of(step.operation), service));

@@ -113,21 +113,21 @@ impl<'a> Search<'a> {
             {
                 break;
             }
-            match self
-                .take_a_turn(turn)
-                .map_err(anyhow::Error::downcast::<Lost>)
-            {
-                Ok(()) => {}
-                Err(Ok(lost)) => {
-                    if !self.outlives(lost)? {
-                        break;
-                    }
-                }
-                Err(Err(error)) if !error.is::<Stopped>() => return Err(error),
-                Err(_) => break,
+            let outcome = self.take_a_turn(turn);
+            if !self.goes_on_after(outcome)? {
+                break;
             }
         }
         Ok(())
+    }
+
+    fn goes_on_after(&mut self, outcome: Result<()>) -> Result<bool> {
+        match outcome.map_err(anyhow::Error::downcast::<Lost>) {
+            Ok(()) => Ok(true),
+            Err(Ok(lost)) => self.outlives(lost),
+            Err(Err(error)) if error.is::<Stopped>() => Ok(false),
+            Err(Err(error)) => Err(error),
+        }
     }
 
     /// Starts the application again, and leaves that operation alone from now on.
@@ -198,6 +198,27 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
+    /// Only a server error is of interest here. It comes last, so that it hides none of an operation's own.
+    pub fn break_content_types(&mut self, stop: &Stop) -> Result<()> {
+        for operation in 0..self.service.described().len() {
+            if self.fatal.contains(&operation) || stop.reason().is_some() {
+                continue;
+            }
+            let request = self.breeder.after(operation, &Run::default());
+            let tried = (self
+                .walker
+                .replay(&[twists::with_a_broken_content_type(&request)]))
+            .and_then(|run| match run.last().1.status {
+                500.. => self.notice_a_fault(&run),
+                _ => Ok(()),
+            });
+            if !self.goes_on_after(tried)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// Has a row inserted into each empty table that no request has filled. Returns whether there was any.
     fn seed_tables(&mut self) -> bool {
         let filled = &self.walker.application.filled_tables;
@@ -240,10 +261,9 @@ impl<'a> Search<'a> {
         self.notice(&run)
     }
 
-    fn notice(&mut self, run: &Run) -> Result<()> {
+    fn notice_a_fault(&mut self, run: &Run) -> Result<()> {
         let (request, reply) = run.last();
         let (operation, status) = (request.operation, reply.status);
-        self.breeder.learn(run);
         self.statuses[operation].extend(Some(status).filter(|it| *it > 0));
         if let Some(fault) = self
             .archive
@@ -261,6 +281,14 @@ impl<'a> Search<'a> {
             let smallest = minimiser.smallest(&run.requests)?;
             self.archive.suspects.insert(fault, smallest);
         }
+        Ok(())
+    }
+
+    fn notice(&mut self, run: &Run) -> Result<()> {
+        let (request, reply) = run.last();
+        let (operation, status) = (request.operation, reply.status);
+        self.breeder.learn(run);
+        self.notice_a_fault(run)?;
         if !(200..500).contains(&status) {
             return Ok(());
         }

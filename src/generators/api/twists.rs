@@ -4,13 +4,21 @@ use serde_json::{Value, json};
 
 use super::addresses;
 use super::samples::{LONGEST, bounds, letters, number};
-use super::scenario::Slot;
+use super::scenario::{Request, Slot};
+use super::wire::CONTENT_TYPE;
 use crate::openapi::Kind;
 
 /// What careless code stumbles over. None of them is an attack.
 const ODD_TEXTS: [&str; 6] = ["", " ", "two  spaces", "\u{e9}\u{4e2d}", "0", "a'b\"c%"];
 /// One more than the usual length of a column.
 const TOO_LONG_FOR_A_COLUMN: usize = 256;
+
+/// With a content type that no server can read, since it lacks its boundary.
+pub fn with_a_broken_content_type(request: &Request) -> Request {
+    let mut broken = request.clone();
+    broken.inputs["header"][CONTENT_TYPE] = json!("multipart/form-data");
+    broken
+}
 
 /// The id of nothing.
 pub fn unknown_id(slot: &Slot) -> Value {

@@ -62,6 +62,7 @@ impl Wire {
         let body = (operation.body.as_ref().zip(inputs.get("body")))
             .map(|(body, value)| content(operation, body, service, value));
         let (media_type, body) = body.unzip();
+        let media_type = media_type.filter(|_| headers.iter().all(|it| it.0 != CONTENT_TYPE));
         headers.extend(media_type.map(|it| (CONTENT_TYPE.to_owned(), it)));
         Self {
             method: operation.method.clone(),
