@@ -66,7 +66,7 @@ fn a_started_service_gets_sequences_and_its_faults_are_suspects() {
     );
     let crash = suspect(
         &report,
-        "POST /notes/{id}/exports, in notes.NotesApp.handleNote",
+        "POST /notes/{number}/exports, in notes.NotesApp.handleNote",
     );
     assert_eq!(crash["exception"], "java.lang.ArithmeticException");
     let curl = crash["curl"].as_array().unwrap();
@@ -173,7 +173,10 @@ fn a_running_service_is_tested_from_outside_and_never_sent_elsewhere() {
     ] {
         assert!(patch.contains(part), "{part} in {patch}");
     }
-    assert!(!patch.contains(".delete("), "{patch}");
+    assert!(
+        !patch.contains(".delete(") && !patch.contains("(409)"),
+        "{patch}"
+    );
     let log = service.so_far().stdout;
     let callbacks = Vec::from_iter(log.lines().filter(|it| it.contains("http")));
     assert!(

@@ -192,7 +192,7 @@ pub struct GeneratorFlags {
     /// Skip the closing run of the project's own build
     #[arg(long, help_heading = "Writing")]
     no_build_check: bool,
-    /// What a test must add to be kept [default: kills]
+    /// What a test must add to be kept [default: kills; for system tests, coverage]
     #[arg(long, value_name = "RULE", help_heading = "Judging")]
     pub selector: Option<Selector>,
     #[command(flatten)]

@@ -148,7 +148,10 @@ impl<'a> Breeder<'a> {
                 Some(best) => best.request.clone(),
                 None => self.fresh(operation, best.is_none()),
             };
+        let lacks_outputs =
+            depth == Depth::Invalid && self.maker.chance.random() && self.add_outputs(&mut request);
         let odds = match depth {
+            _ if lacks_outputs => 0,
             Depth::Barred => 0,
             Depth::Invalid => 10,
             Depth::NotFound | Depth::Refused if before.requests.is_empty() => 10,
@@ -181,6 +184,41 @@ impl<'a> Breeder<'a> {
             &mut self.maker.chance,
         );
         request
+    }
+
+    /// With a plain value of each kind that an input may be.
+    pub fn in_each_variant(&mut self, request: &Request) -> Vec<Request> {
+        let mut requests = Vec::new();
+        for slot in self.service.slots(request) {
+            for variant in &self.service.schemas[slot.id].variants {
+                let value = self.maker.value(*variant, (&slot.owner, &slot.name), true);
+                requests.push(request.with(&slot.pointer, Some(value)));
+            }
+        }
+        requests
+    }
+
+    /// A server that uses one class for both ways demands what is required only of its replies.
+    /// Returns whether there was any such input.
+    fn add_outputs(&mut self, request: &mut Request) -> bool {
+        let slots = self.service.slots(request);
+        let outputs = Vec::from_iter(
+            slots
+                .iter()
+                .filter(|it| it.is_required_of_replies && it.value.is_none()),
+        );
+        for slot in &outputs {
+            let value = self.maker.value(slot.id, (&slot.owner, &slot.name), true);
+            request.set(
+                &slot.pointer,
+                Some(if value.is_array() {
+                    Value::Array(Vec::new())
+                } else {
+                    value
+                }),
+            );
+        }
+        !outputs.is_empty()
     }
 
     fn fresh(&mut self, operation: usize, is_plain: bool) -> Request {

@@ -164,7 +164,7 @@ fn look_for(application: &mut Application, module: &Module) -> Result<(String, S
         Some(file) => Ok((file.display().to_string(), read_text_file(&file)?)),
         None => Err(Failure::usage(
             format!(
-                "no OpenAPI description is served at {} or the other usual paths, and the project holds none",
+                "no OpenAPI description is served at {} or the other usual paths, and neither the module's folder nor its resources hold an openapi.* or swagger.*",
                 USUAL_PATHS[0]
             ),
             match is_locked {

@@ -45,7 +45,20 @@ impl Harvester<'_, '_> {
     }
 
     pub fn candidates(&mut self, in_code: bool, stop: &Stop) -> Result<Vec<Candidate>> {
-        let chosen = Vec::from_iter(self.search.archive.cover(in_code).into_iter().cloned());
+        let mut chosen = Vec::from_iter(self.search.archive.cover(in_code).into_iter().cloned());
+        let is_put_back = self.search.walker.application.reset != Reset::None;
+        chosen.retain(|run| {
+            let (request, reply) = run.last();
+            let objection = match reply.status {
+                409 if !is_put_back && request.links.is_empty() => {
+                    "its conflict may be with what the search has left"
+                }
+                401 if request.user.is_some() => "the service does not know the user",
+                _ => return true,
+            };
+            self.tally.fail(objection);
+            false
+        });
         let mut observed = Vec::new();
         for run in chosen.iter().take_while(|_| stop.reason().is_none()) {
             match self.observe(run).map_err(anyhow::Error::downcast::<Lost>) {
@@ -73,7 +86,10 @@ impl Harvester<'_, '_> {
                     })
                     .map(|it| it.1),
             );
-            candidates.extend(self.candidate(it, &oracle::checks(&it.run, &it.again, &others))?);
+            candidates.extend(self.candidate(
+                it,
+                &oracle::checks(&it.run, &it.again, &others, is_put_back),
+            )?);
         }
         Ok(candidates)
     }

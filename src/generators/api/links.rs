@@ -91,6 +91,8 @@ impl Offer {
         };
         match () {
             () if wanted == "id" => usize::from(self.source == "/id") * GOOD_FIT,
+            // What `POST /shelves` makes is what `/shelves/{anything}` takes.
+            () if slot.is_in("path") && self.full_name == stem(&slot.owner) + "id" => 5,
             () if wanted == self.full_name || wanted == self.name => 5,
             () if self.name == "id"
                 && (self.full_name.ends_with(&wanted) || wanted.ends_with(&self.full_name)) =>

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::scenario::{Reply, Run, UNIQUE, leaves, names_an_id};
+use super::scenario::{Reply, Run, leaves, names_an_id};
 use crate::polish::words_of_identifier;
 
 const DEEPEST: usize = 4;
@@ -50,7 +50,8 @@ impl Check {
 
 /// The best first. `again` is the same reply in another run, and `others` are the operation's
 /// replies in other scenarios.
-pub fn checks(run: &Run, again: &Reply, others: &[&Reply]) -> Vec<Check> {
+/// Unless the service `is_put_back`, a list holds whatever earlier requests have left.
+pub fn checks(run: &Run, again: &Reply, others: &[&Reply], is_put_back: bool) -> Vec<Check> {
     let (request, reply) = run.last();
     let inputs = Vec::from_iter(
         run.requests
@@ -86,18 +87,20 @@ pub fn checks(run: &Run, again: &Reply, others: &[&Reply]) -> Vec<Check> {
             expected: Expected::Text(reply.body.clone()),
         }));
     }
-    // Where nothing is put back, a list grows with each run.
-    let accumulates = inputs
-        .iter()
-        .any(|it| it.as_str().is_some_and(|it| it.contains(UNIQUE)));
+    let reads_no_own_thing = request.links.is_empty() && request.inputs.get("body").is_none();
     checks.retain(|check| {
         let is_steady = match &check.expected {
             Expected::Value(Value::Null) => false,
             Expected::Value(value) => is_given(&inputs, value) || !may_change(check.key(), value),
-            Expected::Length(_) => !accumulates || !check.pointer.is_empty(),
+            Expected::Length(_) => true,
             Expected::Text(text) => !may_change("", &text.as_str().into()),
         };
+        let is_of_a_list =
+            matches!(check.expected, Expected::Length(_)) || check.pointer.contains("/0");
+        let may_be_left_over =
+            !is_put_back && reply.is_success() && (is_of_a_list || reads_no_own_thing);
         is_steady
+            && !may_be_left_over
             && is_writable(check)
             && check.holds_for(again)
             && (reply.is_success() || !BOILERPLATE.contains(&check.key()))

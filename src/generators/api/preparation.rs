@@ -118,8 +118,9 @@ pub fn service(
         if !description.operations.iter().any(|it| filter.matches(it)) {
             let labels = Vec::from_iter(description.operations.iter().map(Operation::label));
             let nearest = nearest_names(&filter.text, labels.iter().map(String::as_str)).join(", ");
-            let next_step =
-                format!("Write a path as the description does, with * for any part. {nearest}");
+            let next_step = format!(
+                "Write a path as the description does, with * for any part. The nearest are: {nearest}."
+            );
             return Err(Failure::usage(
                 format!("no operation matches {}", filter.text),
                 next_step.trim(),

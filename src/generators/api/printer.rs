@@ -195,7 +195,8 @@ impl Printer<'_> {
 
     fn variable_for(&mut self, at: usize) -> String {
         let operation = &self.service.operations[self.run.requests[at].operation];
-        let noun = words_of_identifier(last_word_of_path(&operation.path));
+        let word = Some(last_word_of_path(&operation.path)).filter(|it| it.is_ascii());
+        let noun = words_of_identifier(word.unwrap_or_default());
         // After a verb, no noun is a keyword.
         let name = match &*operation.method {
             "POST" => spell("new", &singular(&noun), "", &Naming::default()),

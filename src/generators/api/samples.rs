@@ -195,11 +195,7 @@ impl Making<'_, '_> {
                 }
                 false => self.maker.chance.random_ratio(2, 3),
             };
-            // A server that uses one class for both ways demands a required one all the same.
-            let is_demanded = is_required && !self.maker.keeps_what_it_makes;
-            let is_an_output = self.maker.schemas[*id].is_read_only
-                && !is_demanded
-                && (name != "id" || depth <= 1);
+            let is_an_output = self.maker.schemas[*id].is_read_only && (name != "id" || depth <= 1);
             if !is_an_output && (is_required || (is_wanted && depth <= DEEPEST.0)) {
                 object.insert(name.clone(), self.value(*id, (own, name), depth + 1));
             }

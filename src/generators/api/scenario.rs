@@ -87,6 +87,7 @@ pub struct Slot<'a> {
     pub id: SchemaId,
     pub schema: &'a Schema,
     pub is_required: bool,
+    pub is_required_of_replies: bool,
     /// None if it is left out.
     pub value: Option<Value>,
 }
@@ -137,10 +138,12 @@ impl Service {
             ),
             _ => Vec::new(),
         };
-        for (step, key, id, part) in parts
-            .into_iter()
-            .filter(|it| !self.schemas[it.2].is_read_only || it.3.is_some() || names_an_id(it.1))
-        {
+        for (step, key, id, part) in parts.into_iter().filter(|it| {
+            !self.schemas[it.2].is_read_only
+                || it.3.is_some()
+                || names_an_id(it.1)
+                || schema.required.contains(it.1)
+        }) {
             let pointer = format!("{pointer}/{step}");
             slots.push(Slot {
                 pointer: pointer.clone(),
@@ -149,6 +152,8 @@ impl Service {
                 id,
                 schema: self.schemas.variant_for(id, part.unwrap_or(&Value::Null)),
                 is_required: schema.required.contains(key) && !self.schemas[id].is_read_only,
+                is_required_of_replies: schema.required.contains(key)
+                    && self.schemas[id].is_read_only,
                 value: part.cloned(),
             });
             if let Some(part) = part {

@@ -159,7 +159,9 @@ impl<'a> Search<'a> {
             Some(Task::Twist(before, mut requests)) => {
                 let rest = requests.split_off(requests.len().min(2 * BURST));
                 self.tasks[1].extend((!rest.is_empty()).then(|| Task::Twist(before.clone(), rest)));
-                requests.iter().try_for_each(|it| self.attempt(&before, it))
+                requests
+                    .iter()
+                    .try_for_each(|it| self.attempt_and_look(&before, it))
             }
         }
     }
@@ -245,6 +247,32 @@ impl<'a> Search<'a> {
     fn follow(&mut self, before: &Run, operation: usize) -> Result<()> {
         let request = self.breeder.after(operation, before);
         self.attempt(&before.requests, &request)
+    }
+
+    /// A value that is taken without a word may show only when it is read.
+    fn attempt_and_look(&mut self, before: &[Request], request: &Request) -> Result<()> {
+        self.attempt(before, request)?;
+        let run = self.walker.position.clone();
+        if run.requests.len() != before.len() + 1
+            || run.last().0 != request
+            || !run.last().1.is_success()
+        {
+            return Ok(());
+        }
+        let own = Run {
+            requests: vec![request.clone()],
+            replies: vec![run.last().1.clone()],
+        };
+        let reads_it = |at: &usize| {
+            let model = self.breeder.model(*at);
+            self.service.operations[*at].only_reads()
+                && model.is_some_and(|it| links::feeds(&own, it, self.service))
+        };
+        let readers = Vec::from_iter((0..self.service.described().len()).filter(reads_it));
+        readers
+            .into_iter()
+            .take(BURST / 2)
+            .try_for_each(|it| self.follow(&run, it))
     }
 
     fn attempt(&mut self, before: &[Request], request: &Request) -> Result<()> {
@@ -350,6 +378,7 @@ impl<'a> Search<'a> {
                 ..request.clone()
             });
             let mut requests = Vec::from_iter(twisted.chain(as_others));
+            requests.extend(self.breeder.in_each_variant(request));
             requests.shuffle(&mut self.breeder.maker.chance);
             requests.truncate(MOST_TWISTS);
             self.tasks[1].push_back(Task::Twist(
@@ -359,7 +388,11 @@ impl<'a> Search<'a> {
         }
         let slots = self.service.slots(request);
         let mut steered = Vec::new();
-        for (pointer, value) in Clues::of(reply).suggestions(&slots).0 {
+        let (exact, rough) = Clues::of(reply).suggestions(&slots);
+        let rough = rough
+            .into_iter()
+            .filter(|it| reply.is_success() && it.1.as_f64() > Some(1.0));
+        for (pointer, value) in exact.into_iter().chain(rough.take(2 * BURST)) {
             // Other findings of the operation compare the same.
             if steered.len() < MOST_STEERED
                 && self

@@ -90,13 +90,24 @@ impl ApiSettings {
     }
 
     pub fn admits(&self, operation: &Operation) -> bool {
-        let is_the_hook = matches!(&self.reset, Some(Reset::Hook(it)) if it.method == operation.method && it.path == operation.path);
+        // Its path may start with the description's base path.
+        let is_it = |route: &Route| {
+            route.method == operation.method
+                && operation.path != "/"
+                && route.path.ends_with(&operation.path)
+        };
+        let is_taken = matches!(&self.reset, Some(Reset::Hook(it)) if is_it(it))
+            || self
+                .access
+                .login
+                .as_ref()
+                .is_some_and(|it| is_it(&it.route));
         (self.endpoints.is_empty() || self.endpoints.iter().any(|it| it.matches(operation)))
             && !self
                 .excluded_endpoints
                 .iter()
                 .any(|it| it.matches(operation))
-            && !is_the_hook
+            && !is_taken
     }
 }
 

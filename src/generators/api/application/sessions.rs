@@ -46,12 +46,20 @@ impl Application<'_> {
             .map(|it| ("Authorization".to_owned(), format!("Bearer {it}"))),
             None => (!cookies.is_empty()).then(|| ("Cookie".to_owned(), cookies.join("; "))),
         };
-        header.filter(|it| answer.status < 400 && !it.1.contains(char::is_control)).ok_or_else(|| {
-            let wanted = login.token.as_ref().map_or("a cookie".to_owned(), |it| format!("the field {it}"));
-            Failure::usage(
-                format!("{} cannot log in: the reply has status {}, and a success with {wanted} is needed", account.0, answer.status),
-                "Check --user, --login, --login-body and --login-token.",
-            )
-        })
+        header
+            .filter(|it| answer.status < 400 && !it.1.contains(char::is_control))
+            .ok_or_else(|| {
+                let wanted = login
+                    .token
+                    .as_ref()
+                    .map_or("a cookie".to_owned(), |it| format!("the field {it}"));
+                Failure::usage(
+                    format!(
+                        "{} cannot log in: {}{} answers {}, and a success with {wanted} is needed",
+                        account.0, self.base, wire.target, answer.status
+                    ),
+                    "Check --user, --login, --login-body and --login-token.",
+                )
+            })
     }
 }
