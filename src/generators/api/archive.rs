@@ -27,6 +27,19 @@ pub struct Fault {
     pub crash: Option<(String, Option<String>)>,
 }
 
+impl Fault {
+    /// Another process's log may come after its reply, so less of it is no difference.
+    pub fn may_be(&self, other: &Self) -> bool {
+        let crashes = self.crash.as_ref().zip(other.crash.as_ref());
+        let differ = |(a, b): (&(String, Option<String>), &(String, Option<String>))| {
+            a.0 != b.0 || (a.1.is_some() && b.1.is_some() && a.1 != b.1)
+        };
+        (self.operation, self.status, &self.breach)
+            == (other.operation, other.status, &other.breach)
+            && !crashes.is_some_and(differ)
+    }
+}
+
 /// A scenario to make variations of.
 pub struct Parent {
     pub run: Run,
@@ -166,7 +179,7 @@ impl<'a> Archive<'a> {
             .suspects
             .keys()
             .filter(|it| it.operation == fault.operation);
-        !self.suspects.contains_key(fault) && known.count() < MOST_SUSPECTS_OF_AN_OPERATION
+        !known.clone().any(|it| it.may_be(fault)) && known.count() < MOST_SUSPECTS_OF_AN_OPERATION
     }
 
     fn crash(&self, log: &str) -> Option<(String, Option<String>)> {

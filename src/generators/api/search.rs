@@ -299,7 +299,11 @@ impl<'a> Search<'a> {
             .filter(|it| self.archive.wants(it))
         {
             let archive = &self.archive;
-            let holds = &|it: &Reply| archive.fault(operation, it).as_ref() == Some(&fault);
+            let holds = &|it: &Reply| {
+                archive
+                    .fault(operation, it)
+                    .is_some_and(|it| it.may_be(&fault))
+            };
             let mut minimiser = Minimiser {
                 walker: &mut self.walker,
                 breeder: &self.breeder,
@@ -307,7 +311,11 @@ impl<'a> Search<'a> {
                 strips: true,
             };
             let smallest = minimiser.smallest(&run.requests)?;
-            self.archive.suspects.insert(fault, smallest);
+            let again = smallest
+                .as_ref()
+                .and_then(|it| self.archive.fault(operation, it.last().1));
+            let best_known = again.filter(|it| it.crash > fault.crash).unwrap_or(fault);
+            self.archive.suspects.insert(best_known, smallest);
         }
         Ok(())
     }

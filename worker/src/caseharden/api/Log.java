@@ -12,12 +12,15 @@ import java.nio.charset.StandardCharsets;
 final class Log extends OutputStream {
     private static final int CAPACITY = 1 << 16;
     private static final int BYTES_AT_THE_END = 4000;
+    private static final int MOST_WAITS = 6;
+    private static final int WAIT_MILLIS = 15;
 
     private final byte[] ring = new byte[CAPACITY];
     /** Rust quotes the end of it when the JVM dies. */
     private final OutputStream outside = new FileOutputStream(FileDescriptor.err);
 
     private long written;
+    private boolean isFollowing;
     /** Whether all of it goes outside at once. A long search would fill a disk that way. */
     private boolean isLoud = true;
 
@@ -30,6 +33,7 @@ final class Log extends OutputStream {
 
     /** Returns the thread that does so. */
     Thread follow(InputStream output) {
+        isFollowing = true;
         Thread thread = new Thread(() -> copy(output), "caseharden-log");
         thread.setDaemon(true);
         thread.start();
@@ -78,6 +82,16 @@ final class Log extends OutputStream {
             bytes[i] = ring[(int) ((first + i) % CAPACITY)];
         }
         return new String(bytes, StandardCharsets.UTF_8);
+    }
+
+    /** The same, once what another process has printed has come through its pipe. */
+    String settledSince(long mark) throws InterruptedException {
+        long seen = -1;
+        for (int waits = 0; isFollowing && waits < MOST_WAITS && (seen != mark() || seen == mark); waits++) {
+            seen = mark();
+            Thread.sleep(WAIT_MILLIS);
+        }
+        return since(mark);
     }
 
     /** For a JVM that is about to end. */

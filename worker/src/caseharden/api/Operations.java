@@ -106,7 +106,7 @@ public final class Operations implements Server.Handler {
         traces.add(Trace.stop(closed));
         traces.replaceAll(it -> parts((Trace.Snapshot) it));
         answer.put("traces", traces);
-        answer.put("log", (Integer) answer.get("status") >= 500 ? log.since(mark) : "");
+        answer.put("log", (Integer) answer.get("status") >= 500 ? log.settledSince(mark) : "");
         return object("Ok", answer);
     }
 
