@@ -16,6 +16,9 @@ pub enum Target {
     Code(u32),
 }
 
+/// The exception in the log, and its innermost frame in the project's code.
+type Crash = (String, Option<String>);
+
 /// What is wrong with a reply.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fault {
@@ -23,17 +26,15 @@ pub struct Fault {
     pub status: u16,
     /// How its body breaks the description. None for a server error.
     pub breach: Option<String>,
-    /// The exception in the log, and its innermost frame in the project's code.
-    pub crash: Option<(String, Option<String>)>,
+    pub crash: Option<Crash>,
 }
 
 impl Fault {
     /// Another process's log may come after its reply, so less of it is no difference.
     pub fn may_be(&self, other: &Self) -> bool {
         let crashes = self.crash.as_ref().zip(other.crash.as_ref());
-        let differ = |(a, b): (&(String, Option<String>), &(String, Option<String>))| {
-            a.0 != b.0 || (a.1.is_some() && b.1.is_some() && a.1 != b.1)
-        };
+        let differ =
+            |(a, b): (&Crash, &Crash)| a.0 != b.0 || (a.1.is_some() && b.1.is_some() && a.1 != b.1);
         (self.operation, self.status, &self.breach)
             == (other.operation, other.status, &other.breach)
             && !crashes.is_some_and(differ)
@@ -182,7 +183,7 @@ impl<'a> Archive<'a> {
         !known.clone().any(|it| it.may_be(fault)) && known.count() < MOST_SUSPECTS_OF_AN_OPERATION
     }
 
-    fn crash(&self, log: &str) -> Option<(String, Option<String>)> {
+    fn crash(&self, log: &str) -> Option<Crash> {
         let lines = Vec::from_iter(log.lines());
         let is_a_frame = |line: &str| line.trim_start().starts_with("at ");
         let first_frame = lines.iter().position(|it| is_a_frame(it))?;

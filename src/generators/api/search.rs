@@ -293,6 +293,10 @@ impl<'a> Search<'a> {
         let (request, reply) = run.last();
         let (operation, status) = (request.operation, reply.status);
         self.statuses[operation].extend(Some(status).filter(|it| *it > 0));
+        // A row of ours may be one that the application would never have written.
+        if (run.requests.iter()).any(|it| self.service.table_of(it.operation).is_some()) {
+            return Ok(());
+        }
         if let Some(fault) = self
             .archive
             .fault(operation, reply)
