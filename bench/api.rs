@@ -20,6 +20,7 @@ use crate::proposals::{self, RunArguments};
 use crate::subject::{Setup, Subject, read_json};
 
 const PEERS_ERRORS: &str = "schemathesis.xml";
+const BREACH: &str = "a reply that breaks the description";
 const PEERS_DATA: &str = "schemathesis.exec";
 
 #[derive(Args)]
@@ -102,7 +103,6 @@ pub fn compare(options: &Options) -> Result<()> {
             cell("Tests", tests),
             cell("Operations with a server error", ours.len()),
         ]);
-        columns.push((format!("{name} {}", flags.join(" ")), cells));
         println!(
             "{name}: server errors that only Schemathesis found: {:?}",
             &theirs - &ours
@@ -110,10 +110,45 @@ pub fn compare(options: &Options) -> Result<()> {
         println!("{name}: by origin: {}", report["api"]["contributions"]);
         if name == "api" {
             shuffle(&subject, options.shuffles)?;
+            let cells = with_suspects(&subject, &jacoco, &report)?;
+            println!(
+                "{}",
+                table(&[("With the suspects' tests".to_owned(), cells)])
+            );
         }
+        columns.push((format!("{name} {}", flags.join(" ")), cells));
     }
     println!("{}", table(&columns));
     Ok(())
+}
+
+/// A proposal pins no error, so the code behind those is run only by the suspects' tests.
+fn with_suspects(
+    subject: &Subject,
+    jacoco: &Jacoco,
+    report: &Value,
+) -> Result<Vec<(String, String)>> {
+    let all = |key: &str| report[key].as_array().into_iter().flatten();
+    let ids = all("proposals").chain(all("suspects"));
+    let mut apply = subject.reviewing("apply");
+    apply.args(ids.filter_map(|it| it["id"].as_str()));
+    subject.measure(&mut apply, "apply-suspects")?;
+    let data = subject.work.join("suspects.exec");
+    let mut maven = jacoco.maven_test(subject, &data)?;
+    subject.measure(
+        maven.arg("-Dmaven.test.failure.ignore"),
+        "mvn-test-suspects",
+    )?;
+    let counts = jacoco.report(subject, &[data], &subject.work.join("suspects.xml"))?;
+    let mut cells = coverage(&counts);
+    let errors = all("suspects").filter(|it| it["exception"] != BREACH);
+    let operations = errors.filter_map(|it| it["site"].as_str()?.split(',').next());
+    let operations = BTreeSet::from_iter(operations).len();
+    cells.push(cell(
+        "Operations with a suspect for a server error",
+        operations,
+    ));
+    Ok(cells)
 }
 
 fn coverage(counts: &Counts) -> Vec<(String, String)> {

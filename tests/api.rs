@@ -2,20 +2,17 @@
 
 use std::process::Command;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Fixture, Library, Run, Running, caseharden, processes_in, run};
 
-const LOGIN: [&str; 3] = [
-    "--user=ada:${NOTES_PASSWORD}",
-    "--login=POST /login",
-    "--login-token=token",
-];
+const PASSWORD: &str = "open \"sesame\" &";
+const LOGIN: [&str; 2] = ["--user=ada:${NOTES_PASSWORD}", "--login=POST /login"];
 
 fn api(project: &Fixture, flags: &[&str]) -> Run {
     let mut command = caseharden(project.root());
     command
-        .env("NOTES_PASSWORD", "open sesame")
+        .env("NOTES_PASSWORD", PASSWORD)
         .args(["api", "--max-proposals=all"]);
     run(command.args(LOGIN).args(flags))
 }
@@ -24,7 +21,11 @@ fn started(project: &Fixture, flaw: &str, flags: &[&str]) -> Run {
     let command = format!("--start-command=java -cp out/main notes.NotesApp {flaw}");
     api(
         project,
-        &[&[&*command, "--reset=POST /reset"], flags].concat(),
+        &[
+            &[&*command, "--reset=POST /reset", "--login-token=token"],
+            flags,
+        ]
+        .concat(),
     )
 }
 
@@ -50,11 +51,13 @@ fn a_started_service_gets_sequences_and_its_faults_are_suspects() {
         "\"vault\"",
         "ReportsTitleIsTaken",
         "stubPort()",
+        "assertEquals(\"week\", field(reply, \"every\"))",
+        "assertTrue(reply.statusCode() < 400);",
         "System.getenv(\"NOTES_PASSWORD\")",
     ] {
         assert!(patch.contains(part), "{part} in {patch}");
     }
-    for part in ["open sesame", "hooks.example", "\"made\"", "(500,", "some"] {
+    for part in ["sesame", "hooks.example", "\"made\"", "(500,", "some"] {
         assert!(!patch.contains(part), "{part} in {patch}");
     }
     assert!(
@@ -79,6 +82,12 @@ fn a_started_service_gets_sequences_and_its_faults_are_suspects() {
         "{crash}"
     );
     suspect(&report, "GET /count, status 200: count has another type");
+    let refusal = suspect(&report, "GET /count, in notes.NotesApp.route");
+    assert!(
+        refusal["curl"]
+            .to_string()
+            .contains("Accept: text/x-unknown")
+    );
     project.coverage("list").succeeds().prints("system");
     assert_eq!(processes_in(project.root()), [""; 0]);
 
@@ -86,7 +95,7 @@ fn a_started_service_gets_sequences_and_its_faults_are_suspects() {
     project.compile().succeeds();
     let mut junit = project.java();
     junit
-        .env("NOTES_PASSWORD", "open sesame")
+        .env("NOTES_PASSWORD", PASSWORD)
         .arg("-cp")
         .arg(std::env::join_paths(project.classpath()).unwrap());
     let count = report["proposals"].as_array().unwrap().len();
@@ -153,16 +162,14 @@ fn a_running_service_is_tested_from_outside_and_never_sent_elsewhere() {
         .exits(2)
         .says("GraphQL")
         .says("EvoMaster");
-    api(
-        &project,
-        &[
-            &base,
-            "--exclude-endpoint=DELETE *",
-            "--effort=10",
-            "--rate=200",
-        ],
-    )
-    .succeeds();
+    let flags = [
+        &base,
+        "--login-body=name={user}&word={password}",
+        "--exclude-endpoint=DELETE *",
+        "--effort=10",
+        "--rate=200",
+    ];
+    api(&project, &flags).succeeds();
 
     let patch = project.patch();
     for part in [
@@ -170,6 +177,7 @@ fn a_running_service_is_tested_from_outside_and_never_sent_elsewhere() {
         "field(newNote, \"id\")",
         ".statusCode(201)",
         "spareTheServer();",
+        "headers.put(\"Cookie\"",
     ] {
         assert!(patch.contains(part), "{part} in {patch}");
     }
@@ -183,6 +191,13 @@ fn a_running_service_is_tested_from_outside_and_never_sent_elsewhere() {
         !callbacks.is_empty() && callbacks.iter().all(|it| it.contains("%2F127.0.0.1%3A")),
         "{log}"
     );
+
+    project.run(&["apply", "--all"]).succeeds();
+    project.compile().succeeds();
+    api(&project, &flags)
+        .succeeds()
+        .prints("the class has that test already");
+    assert_eq!(project.patch(), "");
 }
 
 #[test]
@@ -190,8 +205,19 @@ fn a_running_service_is_tested_from_outside_and_never_sent_elsewhere() {
 fn rows_that_no_endpoint_makes_are_seeded_in_a_spring_application() {
     let project = Fixture::new("archive-service", &[Library::SpringBoot]);
     project
-        .run(&["api", "--exclude-endpoint=/copies", "--selector=kills"])
+        .run(&[
+            "api",
+            "--endpoint=/scrolls*",
+            "--selector=kills",
+            "--class=ArchiveApplication#{read,lend}",
+        ])
         .succeeds();
+    assert!(
+        !project.patch().contains("INSERT INTO LOAN"),
+        "a request makes loans"
+    );
+    // Its only crash is on a title that we made up.
+    assert_eq!(project.report()["suspects"], json!([]));
     let patch = project.patch();
     for part in [
         "MockMvc",
@@ -217,6 +243,40 @@ fn rows_that_no_endpoint_makes_are_seeded_in_a_spring_application() {
         assert!(
             project.patch().contains(part),
             "{part} in {}",
+            project.patch()
+        );
+    }
+}
+
+#[test]
+#[ignore = "slow: scripts/test-full runs it"]
+fn a_spring_application_that_goes_wrong_gives_its_cause_and_its_log() {
+    let project = Fixture::new("archive-service", &[Library::SpringBoot]);
+    let with = |flaw: &str, flag: &str| {
+        let flaw = format!("--app-property=archive.flaw={flaw}");
+        let run = project.run(&["api", "--effort=2", &flaw, flag]);
+        assert_eq!(processes_in(project.root()), [""; 0]);
+        run
+    };
+    with("broken", "--seed=0")
+        .exits(3)
+        .says("does not start")
+        .says("the archive is flooded");
+    with("silent", "--start-timeout=30s")
+        .exits(3)
+        .says("not up within 30 s")
+        .says("Waiting for the keeper");
+    for (flaw, log) in [
+        ("dies", "The gas has escaped"),
+        ("hangs", "Waiting for the keeper"),
+    ] {
+        with(flaw, "--exclude-endpoint=/copies")
+            .succeeds()
+            .says(log)
+            .says("/fumigations");
+        assert!(
+            project.patch().contains("lendScroll"),
+            "{}",
             project.patch()
         );
     }

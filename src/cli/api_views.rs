@@ -4,7 +4,7 @@ use super::screen::{CAUTION, DIM, Screen};
 use super::summary::{row, start_row};
 use super::views::{count, duration, percent};
 use crate::coverage::Total;
-use crate::report::{Contribution, Report};
+use crate::report::{Contribution, REPORT_FILE, Report};
 
 const OPERATIONS_SHOWN: usize = 5;
 
@@ -44,7 +44,10 @@ pub fn rows(screen: &mut Screen, report: &Report) {
         row(
             screen,
             "",
-            format!("and {} more", failed.len() - OPERATIONS_SHOWN),
+            format!(
+                "and {} more in {REPORT_FILE}",
+                failed.len() - OPERATIONS_SHOWN
+            ),
         );
     }
     let has_a_suspect = |operation: &str| {

@@ -41,6 +41,19 @@ const GROUPS: [(&str, &[&str]); 5] = [
     ("Tools", &["mcp"]),
 ];
 
+/// `api` takes these as every generator does, but has no use for them.
+const UNUSED_BY_API: [&str; 9] = [
+    "amplifier",
+    "iterations",
+    "distributor",
+    "max_sketches",
+    "keep_assertions",
+    "delta",
+    "assert_paths",
+    "placement",
+    "runner",
+];
+
 #[derive(Parser)]
 #[command(name = "caseharden", version, about, propagate_version = true)]
 #[command(args_override_self = true, max_term_width = 100)]
@@ -162,7 +175,12 @@ impl Arguments {
 }
 
 pub fn definition() -> clap::Command {
-    let definition = Arguments::command();
+    let definition = Arguments::command().mut_subcommand("api", |api| {
+        api.mut_args(|it| match UNUSED_BY_API.contains(&it.get_id().as_str()) {
+            true => it.hide(true),
+            false => it,
+        })
+    });
     let heading = *definition.get_styles().get_header();
     let literal = *definition.get_styles().get_literal();
     let mut template = String::from("{about}\n\n{usage-heading} {usage}\n");

@@ -208,6 +208,14 @@ fn rejected(screen: &mut Screen, report: &Report) {
 }
 
 pub fn figures(screen: &mut Screen, report: &Report) {
+    if report.api.is_some() && report.runs_no_mutant() {
+        // From outside, the suite is not looked at.
+        if report.coverage.is_some() || report.tests.found > 0 {
+            tests(screen, report);
+        }
+        coverage_views::figures(screen, report);
+        return;
+    }
     tests(screen, report);
     let mutants = &report.mutants;
     let parts = [

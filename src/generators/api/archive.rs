@@ -7,7 +7,8 @@ use super::scenario::{Reply, Request, Run, Service};
 
 /// A target that was hit this often, and never again from a clean state, is given up.
 const MOST_DOUBTS: usize = 3;
-const MOST_SUSPECTS_OF_AN_OPERATION: usize = 4;
+/// Server errors of one operation, and as many breaches.
+const MOST_OF_A_KIND: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Target {
@@ -180,7 +181,8 @@ impl<'a> Archive<'a> {
             .suspects
             .keys()
             .filter(|it| it.operation == fault.operation);
-        !known.clone().any(|it| it.may_be(fault)) && known.count() < MOST_SUSPECTS_OF_AN_OPERATION
+        let of_its_kind = known.filter(|it| it.breach.is_some() == fault.breach.is_some());
+        !of_its_kind.clone().any(|it| it.may_be(fault)) && of_its_kind.count() < MOST_OF_A_KIND
     }
 
     fn crash(&self, log: &str) -> Option<Crash> {

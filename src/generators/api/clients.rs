@@ -132,12 +132,18 @@ impl Client {
         }
     }
 
-    pub fn expect_no_server_error(self, reply: &str) -> String {
+    pub fn expect_status_below(self, limit: u16, reply: &str) -> String {
         match self {
-            Self::MockMvc => ".andExpect(status().is(lessThan(500)))".to_owned(),
-            Self::RestAssured => ".statusCode(lessThan(500))".to_owned(),
-            Self::Jdk => format!("assertTrue({reply}.statusCode() < 500)"),
+            Self::MockMvc => format!(".andExpect(status().is(lessThan({limit})))"),
+            Self::RestAssured => format!(".statusCode(lessThan({limit}))"),
+            Self::Jdk => format!("assertTrue({reply}.statusCode() < {limit})"),
         }
+    }
+
+    /// A statement that fails if the expression `reply` is a refusal or an error.
+    pub fn demand_success(self, reply: &str) -> String {
+        let receiver = if self == Self::Jdk { "" } else { reply };
+        format!("{receiver}{};", self.expect_status_below(400, reply))
     }
 
     /// That the body is no longer the one which was `seen`, at a place where that broke the description.

@@ -191,16 +191,24 @@ impl Harvester<'_, '_> {
             .model(found.last().0.operation)
             .is_some_and(|it| it.inputs == found.last().0.inputs)
             && found.last().1.is_success();
-        let name = self.name(
+        let names = self.names_for(
             &found,
             complaint.is_none() && !is_the_usual,
             &complaint.unwrap_or_else(|| naming::outcome(status)),
         );
+        // From outside, no coverage tells what the tests of an earlier run do.
+        let is_black_box = self.search.walker.application.settings.is_black_box();
+        if is_black_box && names.iter().any(|it| self.host.has_a_method(it)) {
+            self.tally.fail("the class has that test already");
+            return Ok(None);
+        }
+        let name = self.take_one_of(names);
         self.tally.pass(1);
         self.host.candidate(&name, &statements).map(Some)
     }
 
-    fn name(&mut self, run: &Run, needs_a_condition: bool, outcome: &str) -> String {
+    /// The plainest first.
+    fn names_for(&self, run: &Run, needs_a_condition: bool, outcome: &str) -> Vec<String> {
         let (search, operation) = (&self.search, run.last().0.operation);
         let users = &search.walker.application.settings.access.users;
         let conditions =
@@ -217,6 +225,10 @@ impl Harvester<'_, '_> {
                 it.replacen("with ", "and ", 1)
             ))
         }));
+        names
+    }
+
+    fn take_one_of(&mut self, names: Vec<String>) -> String {
         let name = first_free(names, |it| {
             !self.names.contains(it) && !self.host.has_a_method(it)
         });
@@ -270,7 +282,7 @@ impl Harvester<'_, '_> {
                 )
             }
         };
-        let name = self.name(
+        let names = self.names_for(
             run,
             true,
             if fault.breach.is_some() {
@@ -279,6 +291,7 @@ impl Harvester<'_, '_> {
                 "is no server error"
             },
         );
+        let name = self.take_one_of(names);
         Ok(Some(Suspect {
             candidate: self.host.candidate(&name, &statements)?,
             exception,

@@ -4,7 +4,7 @@ use super::settings::Client;
 use crate::sketch::Framework;
 
 const COMMON: &str = "com.sun.net.httpserver.HttpServer java.io.{File,IOException} java.nio.file.Files java.time.Duration
-    java.net.{ConnectException,InetAddress,InetSocketAddress,ServerSocket,Socket,URI} java.util.{Base64,Collections,HashMap,List,Map,UUID}
+    java.net.{ConnectException,InetAddress,InetSocketAddress,ServerSocket,Socket,URI,URLEncoder} java.util.{Base64,Collections,HashMap,List,Map,UUID}
     java.util.concurrent.{ThreadPoolExecutor,TimeUnit} java.util.concurrent.locks.LockSupport java.util.regex.{Matcher,Pattern}
     java.util.stream.Collectors +java.nio.charset.StandardCharsets.UTF_8";
 const SPRING: &str = "org.springframework.beans.factory.annotation.{Autowired,Value} org.springframework.boot.test.context.SpringBootTest

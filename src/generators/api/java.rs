@@ -1,7 +1,7 @@
 //! Texts as Java expressions. Whatever they hold stays text.
 
 use super::scenario::is_a_mark;
-use super::settings::pieces;
+use super::settings::{Login, pieces};
 use crate::sketch::Literal;
 
 pub fn quoted(text: &str) -> String {
@@ -24,10 +24,22 @@ pub fn concatenation(text: &str, value_of: &dyn Fn(char) -> String) -> String {
 
 /// `${NAME}` is read from the environment.
 pub fn with_environment(text: &str) -> String {
+    joined(text, |value| value)
+}
+
+/// The body of a login. What is read from the environment is escaped as that body needs.
+pub fn credentials(login: &Login, account: &(String, String)) -> String {
+    joined(&login.body_for(account), |value| match login.is_json() {
+        true => format!(r#"{value}.replace("\\", "\\\\").replace("\"", "\\\"")"#),
+        false => format!(r#"URLEncoder.encode({value}, "UTF-8")"#),
+    })
+}
+
+fn joined(text: &str, escape: impl Fn(String) -> String) -> String {
     let mut parts = Vec::new();
     for (plain, variable) in pieces(text) {
         parts.extend((!plain.is_empty() || text.is_empty()).then(|| quoted(plain)));
-        parts.extend(variable.map(|it| format!("System.getenv({})", quoted(it))));
+        parts.extend(variable.map(|it| escape(format!("System.getenv({})", quoted(it)))));
     }
     parts.join(" + ")
 }

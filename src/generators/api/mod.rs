@@ -151,7 +151,7 @@ pub fn generate(commission: &Commission, compiler: &mut Compiler) -> Result<Catc
         &search_stop,
     )?;
     let was_cut_short = search_stop.reason().is_some();
-    search.break_content_types(stop)?;
+    search.try_odd_media_types(stop)?;
 
     events.phase("Choosing what to assert");
     let in_code = search

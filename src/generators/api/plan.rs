@@ -3,7 +3,7 @@
 use super::clients::Call;
 use super::ground::Ground;
 use super::imports;
-use super::java::{concatenation, quoted, with_environment};
+use super::java::{concatenation, credentials, quoted, with_environment};
 use super::rows::Table;
 use super::scenario::STUB_PORT;
 use super::settings::{ApiSettings, Client, Login, Reset, Route, Start};
@@ -257,7 +257,8 @@ impl Plan<'_> {
         } else {
             ""
         };
-        format!("«@Before»\n«public»void reset() throws Exception {{\n{start}    {call};\n}}")
+        let call = self.client.demand_success(&call);
+        format!("«@Before»\n«public»void reset() throws Exception {{\n{start}    {call}\n}}")
     }
 
     fn users(&self) -> String {
@@ -283,7 +284,7 @@ impl Plan<'_> {
             members.push(match &access.login {
                 Some(login) => format!(
                     "private {HEADERS} {name} throws Exception {{\n    return loggedIn({});\n}}",
-                    with_environment(&login.body_for(account))
+                    credentials(login, account)
                 ),
                 None => format!(
                     "private static {HEADERS} {name} {{\n    return basic({}, {});\n}}",
@@ -317,6 +318,7 @@ impl Plan<'_> {
                 self.client.reply_type(),
                 self.call(None, &wire, Some("credentials".to_owned()))
             ),
+            self.client.demand_success("reply"),
             format!("{HEADERS} headers = anonymously();"),
             format!("headers.put({header});"),
             "return headers;".to_owned(),

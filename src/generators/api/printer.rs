@@ -161,7 +161,7 @@ impl Printer<'_> {
                         .chain(checks),
                 )
             }
-            Demand::NoServerError => vec![client.expect_no_server_error(&variable)],
+            Demand::NoServerError => vec![client.expect_status_below(500, &variable)],
             Demand::Mended(pointer) => {
                 vec![client.expect_another(pointer, seen.json.pointer(pointer), &variable)]
             }

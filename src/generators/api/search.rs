@@ -4,6 +4,8 @@
 //! operations that may need it, and each operation that has succeeded gets its inputs twisted. In
 //! between, and when those are done, findings and near misses are varied at random.
 
+mod beginnings;
+mod faults;
 mod luck;
 
 use std::collections::{BTreeSet, VecDeque};
@@ -12,7 +14,7 @@ use anyhow::Result;
 use rand::seq::SliceRandom;
 
 use super::application::Lost;
-use super::archive::{Archive, Parent};
+use super::archive::Archive;
 use super::breeding::Breeder;
 use super::clues::Clues;
 use super::minimise::Minimiser;
@@ -24,7 +26,6 @@ use crate::jvm::Stopped;
 use crate::stop::Stop;
 
 const MOST_REQUESTS: usize = 8;
-const FIRST_TRIES: usize = 8;
 /// How many requests are tried from one state before the search turns to something else.
 const BURST: usize = 8;
 const MOST_TWISTS: usize = 150;
@@ -109,7 +110,7 @@ impl<'a> Search<'a> {
                 latest_gain = spent;
             }
             if stop.reason().is_some()
-                || (is_idle && !self.seed_tables() && spent - latest_gain >= patience)
+                || (is_idle && !self.seed_a_table() && spent - latest_gain >= patience)
             {
                 break;
             }
@@ -166,84 +167,6 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn begin(&mut self, operation: usize) -> Result<()> {
-        let mut before = Run::default();
-        for parent in self
-            .service
-            .table_of(operation)
-            .iter()
-            .flat_map(|it| it.parents())
-        {
-            let makes_one = |it: &&Parent| {
-                self.service
-                    .table_of(it.run.last().0.operation)
-                    .is_some_and(|it| it.name == parent)
-            };
-            let made = self
-                .archive
-                .findings
-                .iter()
-                .find(makes_one)
-                .map_or(&[][..], |it| &it.run.requests);
-            let new = made
-                .iter()
-                .filter(|it| !before.requests.contains(it))
-                .cloned();
-            let requests = Vec::from_iter(before.requests.iter().cloned().chain(new));
-            before = self.walker.replay(&requests)?;
-        }
-        for _ in 0..FIRST_TRIES {
-            if self.breeder.model(operation).is_none() {
-                self.follow(&before, operation)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Only a server error is of interest here. It comes last, so that it hides none of an operation's own.
-    pub fn break_content_types(&mut self, stop: &Stop) -> Result<()> {
-        for operation in 0..self.service.described().len() {
-            if self.fatal.contains(&operation) || stop.reason().is_some() {
-                continue;
-            }
-            let request = self.breeder.after(operation, &Run::default());
-            let tried = (self
-                .walker
-                .replay(&[twists::with_a_broken_content_type(&request)]))
-            .and_then(|run| match run.last().1.status {
-                500.. => self.notice_a_fault(&run),
-                _ => Ok(()),
-            });
-            if !self.goes_on_after(tried)? {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    /// Has a row inserted into each empty table that no request has filled. Returns whether there was any.
-    fn seed_tables(&mut self) -> bool {
-        let filled = &self.walker.application.filled_tables;
-        let unfilled = Vec::from_iter(
-            self.service
-                .tables
-                .iter()
-                .filter(|it| it.is_empty() && !filled.contains(&it.name)),
-        );
-        let is_wanted = |operation: &usize| {
-            self.service.table_of(*operation).is_some_and(|table| {
-                table.is_empty()
-                    && unfilled
-                        .iter()
-                        .any(|it| it.name == table.name || it.parents().any(|it| it == table.name))
-            })
-        };
-        let wanted = Vec::from_iter((0..self.service.operations.len()).filter(is_wanted));
-        let new = wanted.into_iter().filter(|it| self.seeded.insert(*it));
-        self.tasks[0].extend(new.map(Task::Begin));
-        !self.tasks[0].is_empty()
-    }
-
     fn follow(&mut self, before: &Run, operation: usize) -> Result<()> {
         let request = self.breeder.after(operation, before);
         self.attempt(&before.requests, &request)
@@ -287,41 +210,6 @@ impl<'a> Search<'a> {
         self.walker.stand_after(before)?;
         let run = self.walker.step(request)?;
         self.notice(&run)
-    }
-
-    fn notice_a_fault(&mut self, run: &Run) -> Result<()> {
-        let (request, reply) = run.last();
-        let (operation, status) = (request.operation, reply.status);
-        self.statuses[operation].extend(Some(status).filter(|it| *it > 0));
-        // A row of ours may be one that the application would never have written.
-        if (run.requests.iter()).any(|it| self.service.table_of(it.operation).is_some()) {
-            return Ok(());
-        }
-        if let Some(fault) = self
-            .archive
-            .fault(operation, reply)
-            .filter(|it| self.archive.wants(it))
-        {
-            let archive = &self.archive;
-            let holds = &|it: &Reply| {
-                archive
-                    .fault(operation, it)
-                    .is_some_and(|it| it.may_be(&fault))
-            };
-            let mut minimiser = Minimiser {
-                walker: &mut self.walker,
-                breeder: &self.breeder,
-                holds,
-                strips: true,
-            };
-            let smallest = minimiser.smallest(&run.requests)?;
-            let again = smallest
-                .as_ref()
-                .and_then(|it| self.archive.fault(operation, it.last().1));
-            let best_known = again.filter(|it| it.crash > fault.crash).unwrap_or(fault);
-            self.archive.suspects.insert(best_known, smallest);
-        }
-        Ok(())
     }
 
     fn notice(&mut self, run: &Run) -> Result<()> {

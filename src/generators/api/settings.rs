@@ -229,19 +229,31 @@ impl Login {
         }
     }
 
+    fn escaped(&self, text: &str) -> String {
+        match self.is_json() {
+            true => text.replace('\\', "\\\\").replace('"', "\\\""),
+            false => form_urlencoded::byte_serialize(text.as_bytes()).collect(),
+        }
+    }
+
+    /// As it is sent.
+    pub fn filled_body_for(&self, account: &(String, String)) -> String {
+        let value = |name: &str| self.escaped(&std::env::var(name).unwrap_or_default());
+        let body = self.body_for(account);
+        let filled = (pieces(&body).into_iter())
+            .map(|(text, name)| text.to_owned() + &name.map(value).unwrap_or_default());
+        filled.collect()
+    }
+
     /// Variables stay as they are.
     pub fn body_for(&self, (user, password): &(String, String)) -> String {
         let escaped = |text: &str| {
-            let escape = |it: &str| match self.is_json() {
-                true => it.replace('\\', "\\\\").replace('"', "\\\""),
-                false => form_urlencoded::byte_serialize(it.as_bytes()).collect(),
-            };
             let variable =
                 |name: Option<&str>| name.map(|it| format!("${{{it}}}")).unwrap_or_default();
             String::from_iter(
                 pieces(text)
                     .into_iter()
-                    .map(|(text, name)| escape(text) + &variable(name)),
+                    .map(|(text, name)| self.escaped(text) + &variable(name)),
             )
         };
         let parts = self

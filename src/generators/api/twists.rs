@@ -13,11 +13,17 @@ const ODD_TEXTS: [&str; 6] = ["", " ", "two  spaces", "\u{e9}\u{4e2d}", "0", "a'
 /// One more than the usual length of a column.
 const TOO_LONG_FOR_A_COLUMN: usize = 256;
 
-/// With a content type that no server can read, since it lacks its boundary.
-pub fn with_a_broken_content_type(request: &Request) -> Request {
-    let mut broken = request.clone();
-    broken.inputs["header"][CONTENT_TYPE] = json!("multipart/form-data");
-    broken
+/// One that asks for a media type that nobody offers, and one whose own type lacks its boundary.
+pub fn with_odd_media_types(request: &Request) -> [Request; 2] {
+    let headers = [
+        ("Accept", "text/x-unknown"),
+        (CONTENT_TYPE, "multipart/form-data"),
+    ];
+    headers.map(|(name, value)| {
+        let mut odd = request.clone();
+        odd.inputs["header"][name] = json!(value);
+        odd
+    })
 }
 
 /// The id of nothing.

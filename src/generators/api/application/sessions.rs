@@ -30,7 +30,7 @@ impl Application<'_> {
             method: login.route.method.clone(),
             target: login.route.path.clone(),
             headers: vec![(CONTENT_TYPE.to_owned(), login.media_type().to_owned())],
-            body: Some(with_variables(&login.body_for(account))),
+            body: Some(login.filled_body_for(account)),
         };
         let answer = self.exchange(&wire, None)?;
         let cookies = Vec::from_iter(
