@@ -82,6 +82,7 @@ fn a_started_service_gets_sequences_and_its_faults_are_suspects() {
         "{crash}"
     );
     suspect(&report, "GET /count, status 200: count has another type");
+    suspect(&report, "POST /archives, by way of NotesApp.route:");
     let refusal = suspect(&report, "GET /count, in notes.NotesApp.route");
     assert!(
         refusal["curl"]

@@ -28,6 +28,8 @@ pub struct Fault {
     /// How its body breaks the description. None for a server error.
     pub breach: Option<String>,
     pub crash: Option<Crash>,
+    /// For one that only its code tells from another of the operation's, a place that it alone runs.
+    pub by_way_of: Option<String>,
 }
 
 impl Fault {
@@ -62,6 +64,8 @@ pub struct Archive<'a> {
     pub near: BTreeMap<u32, (i64, Parent)>,
     /// Without a scenario if it did not happen again.
     pub suspects: BTreeMap<Fault, Option<Run>>,
+    /// By target, the first scenario that hit it and ended in a fault.
+    behind_faults: BTreeMap<Target, Run>,
 }
 
 impl<'a> Archive<'a> {
@@ -80,6 +84,7 @@ impl<'a> Archive<'a> {
             findings: Vec::new(),
             near,
             suspects,
+            behind_faults: BTreeMap::new(),
         }
     }
 
@@ -173,7 +178,31 @@ impl<'a> Archive<'a> {
             status: reply.status,
             breach: breach.map(|it| it.to_string()),
             crash: self.crash(&reply.log),
+            by_way_of: None,
         })
+    }
+
+    pub fn note_a_way_to_a_fault(&mut self, run: &Run) {
+        for hit in &run.last().1.hit {
+            let way = self.behind_faults.entry(self.in_code(*hit));
+            way.or_insert_with(|| run.clone());
+        }
+    }
+
+    /// A target that neither a test nor a suspect hits, with a scenario that does on its way to a fault.
+    /// Each comes only once.
+    pub fn take_a_way_to_a_fault(&mut self) -> Option<(u32, Run)> {
+        let is_sound = |it: &&Run| self.fault(it.last().0.operation, it.last().1).is_none();
+        let findings = self.findings.iter().map(|it| &it.run).filter(is_sound);
+        let hits = findings
+            .chain(self.suspects.values().flatten())
+            .flat_map(|it| &it.last().1.hit);
+        let known = BTreeSet::from_iter(hits.map(|it| self.in_code(*it)));
+        self.behind_faults.retain(|it, _| !known.contains(it));
+        match self.behind_faults.pop_last()? {
+            (Target::Code(target), run) => Some((target, run)),
+            (Target::Answer(..), _) => None,
+        }
     }
 
     pub fn wants(&self, fault: &Fault) -> bool {

@@ -295,7 +295,8 @@ impl Harvester<'_, '_> {
         Ok(Some(Suspect {
             candidate: self.host.candidate(&name, &statements)?,
             exception,
-            site,
+            site: site
+                + &String::from_iter(fault.by_way_of.iter().map(|it| format!(", by way of {it}"))),
             curl,
         }))
     }

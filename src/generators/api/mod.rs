@@ -152,6 +152,7 @@ pub fn generate(commission: &Commission, compiler: &mut Compiler) -> Result<Catc
     )?;
     let was_cut_short = search_stop.reason().is_some();
     search.try_odd_media_types(stop)?;
+    search.tell_faults_apart(&code.places, stop)?;
 
     events.phase("Choosing what to assert");
     let in_code = search

@@ -8,10 +8,11 @@ use super::application::Application;
 use super::scenario::Service;
 use super::settings::{Reset, Start};
 use super::{Commission, discovery, host};
+use crate::bytecode::method_label;
 use crate::failure::Failure;
 use crate::jvm::{Compiler, SourceText};
 use crate::lab::{Base, Variant};
-use crate::mutants::{ClassBytes, Tracer};
+use crate::mutants::{ClassBytes, Target, Tracer};
 use crate::openapi::{Operation, split_url};
 use crate::patterns::nearest_names;
 use crate::values::Dictionary;
@@ -22,6 +23,8 @@ pub struct Code {
     traced: Vec<Arc<ClassBytes>>,
     /// By target, the one that stands for it.
     pub branches: Vec<u32>,
+    /// By target, such as `Cart.total:31`.
+    pub places: Vec<String>,
     pub words: Dictionary,
 }
 
@@ -49,6 +52,15 @@ impl Code {
         }
         // A record lists its components so.
         code.words.texts.retain(|it| !it.contains(';'));
+        let place = |it: &Target| {
+            let method = &tracer.methods[it.method];
+            format!(
+                "{}:{}",
+                method_label(&method.class, &method.method),
+                it.line
+            )
+        };
+        code.places = tracer.targets.iter().map(place).collect();
         let targets = (0..).zip(&tracer.targets);
         code.branches = targets
             .map(|(own, it)| {

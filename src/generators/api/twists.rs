@@ -93,7 +93,8 @@ pub fn of(slot: &Slot) -> Vec<Option<Value>> {
             values.extend(first.map(|it| json!([it, it])));
             values.extend([json!([]), json!([null])]);
         }
-        Kind::Object => values.extend([json!({}), json!([])]),
+        // A mapper may take a text for a constructor's one argument.
+        Kind::Object => values.extend([json!({}), json!([]), json!(letters(5))]),
     }
     values.extend(slot.is_in("body").then_some(Value::Null));
     let mut twists: Vec<Option<Value>> = Vec::new();

@@ -22,8 +22,8 @@ use crate::project::TestClassFilter;
 use crate::report::{ApiRun, Contribution, Ending, Report};
 use crate::stop::Stop;
 
-/// The gate starts the application about this often, one start after another, and runs its tests.
-const STARTS_IN_THE_GATE: u32 = 5;
+/// The gate and the closing build start the application about this often, one start after another.
+const STARTS_IN_THE_GATE: u32 = 6;
 const CLOSING_BUILD: Duration = Duration::from_secs(25);
 
 pub fn api(context: Context, api: &ApiSettings) -> Result<Report> {

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::Search;
+use crate::generators::api::archive::{Fault, Target};
 use crate::generators::api::minimise::Minimiser;
 use crate::generators::api::scenario::{Reply, Request, Run};
 use crate::generators::api::twists;
@@ -42,30 +43,69 @@ impl Search<'_> {
         if (run.requests.iter()).any(|it| self.service.table_of(it.operation).is_some()) {
             return Ok(());
         }
-        if let Some(fault) = self
-            .archive
-            .fault(operation, reply)
-            .filter(|it| self.archive.wants(it))
-        {
-            let archive = &self.archive;
-            let holds = &|it: &Reply| {
-                archive
-                    .fault(operation, it)
-                    .is_some_and(|it| it.may_be(&fault))
-            };
-            let mut minimiser = Minimiser {
-                walker: &mut self.walker,
-                breeder: &self.breeder,
-                holds,
-                strips: true,
-            };
-            let smallest = minimiser.smallest(&run.requests)?;
-            let again = smallest
-                .as_ref()
-                .and_then(|it| self.archive.fault(operation, it.last().1));
+        let Some(fault) = self.archive.fault(operation, reply) else {
+            return Ok(());
+        };
+        self.archive.note_a_way_to_a_fault(run);
+        if self.archive.wants(&fault) {
+            let smallest = self.shortest_way(run, &fault, None)?;
+            let again =
+                (smallest.as_ref()).and_then(|it| self.archive.fault(operation, it.last().1));
             let best_known = again.filter(|it| it.crash > fault.crash).unwrap_or(fault);
             self.archive.suspects.insert(best_known, smallest);
         }
         Ok(())
+    }
+
+    /// A service that logs no exception gives the same reply for any cause. So a fault is one more
+    /// suspect if it runs code that nothing else does. `places` names each target's.
+    pub fn tell_faults_apart(&mut self, places: &[String], stop: &Stop) -> Result<()> {
+        while let Some((target, run)) =
+            (self.archive.take_a_way_to_a_fault()).filter(|_| stop.reason().is_none())
+        {
+            let fault = self.archive.fault(run.last().0.operation, run.last().1);
+            let is_safe = run
+                .requests
+                .iter()
+                .all(|it| !self.fatal.contains(&it.operation));
+            let Some(fault) = fault.filter(|_| is_safe) else {
+                continue;
+            };
+            let tried = self.shortest_way(&run, &fault, Some(target)).map(|way| {
+                let by_way_of = places.get(target as usize).cloned();
+                (self.archive.suspects)
+                    .extend(way.map(|it| (Fault { by_way_of, ..fault }, Some(it))));
+            });
+            if !self.goes_on_after(tried)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn shortest_way(
+        &mut self,
+        run: &Run,
+        fault: &Fault,
+        through: Option<u32>,
+    ) -> Result<Option<Run>> {
+        let (archive, operation) = (&self.archive, fault.operation);
+        let holds = &|it: &Reply| {
+            archive
+                .fault(operation, it)
+                .is_some_and(|it| it.may_be(fault))
+                && through.is_none_or(|target| {
+                    archive
+                        .targets(operation, it)
+                        .contains(&Target::Code(target))
+                })
+        };
+        let mut minimiser = Minimiser {
+            walker: &mut self.walker,
+            breeder: &self.breeder,
+            holds,
+            strips: true,
+        };
+        minimiser.smallest(&run.requests)
     }
 }
