@@ -3,6 +3,7 @@
 mod baseline;
 mod bytecode;
 mod cli;
+mod collector;
 mod coverage;
 mod edits;
 mod events;

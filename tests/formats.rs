@@ -1,13 +1,11 @@
 //! `report`, and PIT's reports read as a baseline.
 
 use std::fs;
-use std::path::Path;
-use std::process::Command;
 
 use serde_json::Value;
 
 use crate::reports::assert_fits_the_schema;
-use crate::support::{Fixture, Library, mutants, run};
+use crate::support::{Fixture, Library, mutants, published_json};
 
 fn mutated_ledger() -> Fixture {
     let project = Fixture::new("ledger", &[Library::Junit4]);
@@ -15,26 +13,12 @@ fn mutated_ledger() -> Fixture {
     project
 }
 
-/// From the package that Stryker's makers publish. `target/` keeps it.
+/// From the package that Stryker's makers publish.
 fn stryker_schema() -> Value {
-    const VERSION: &str = "3.8.4";
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("stryker-schema-{VERSION}"));
-    let schema = folder.join("package/src/mutation-testing-report-schema.json");
-    if !schema.is_file() {
-        fs::create_dir_all(&folder).unwrap();
-        let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
-        npm.args([
-            "pack",
-            "--ignore-scripts",
-            &format!("mutation-testing-report-schema@{VERSION}"),
-        ]);
-        let archive = run(npm.current_dir(&folder)).succeeds().stdout;
-        run(Command::new("tar")
-            .args(["xzf", archive.trim()])
-            .current_dir(&folder))
-        .succeeds();
-    }
-    serde_json::from_slice(&fs::read(schema).unwrap()).unwrap()
+    published_json(
+        "mutation-testing-report-schema@3.8.4",
+        "src/mutation-testing-report-schema.json",
+    )
 }
 
 #[test]

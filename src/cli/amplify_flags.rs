@@ -76,6 +76,7 @@ impl AmplifyFlags {
             max_sketches: self.max_sketches.map(|it| it as usize),
             keep_assertions: self.keep_assertions,
             max_assertions: self.max_assertions.map(usize::from),
+            stays_in_its_class: false,
         })
     }
 }

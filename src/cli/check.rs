@@ -1,25 +1,26 @@
 //! `check`: judges the tests that a change adds or edits.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 
-use super::exit::{self, Status};
+use super::check_summary;
+use super::exit::Status;
 use super::flags::Place;
+use super::keeping::Clock;
 use super::run_flags::duration;
 use super::suite_flags::SuiteFlags;
 use super::terminal::Terminal;
-use super::{check_summary, run};
+use super::workplace::Workplace;
 use crate::failure::Failure;
 use crate::mutants::{OperatorSet, SilenceRule};
 use crate::patterns::Patterns;
 use crate::pipeline::{self, Request, Scope, Settings};
-use crate::report::{Finding, REPORT_FILE, Report, Run, SCHEMA_VERSION};
-use crate::store::{self, CHECK, Editor, NewRun, RunFile, Store};
-use crate::{platform, project};
+use crate::report::{Finding, REPORT_FILE, Report};
+use crate::store::{self, CHECK, NewRun, RunFile};
 
 const NONE: &str = "none";
 
@@ -101,14 +102,14 @@ impl CheckFlags {
 }
 
 pub fn run(flags: &CheckFlags, place: &Place, terminal: &Terminal) -> Result<Status> {
-    let (started, started_at) = (Instant::now(), SystemTime::UNIX_EPOCH.elapsed()?.as_secs());
+    let clock = Clock::start()?;
     let (settings, fail_on) = (flags.settings(place)?, flags.fail_on()?);
-    let events = terminal.events();
-    let stop = exit::stop_on_interrupt(settings.time, events.clone())?;
-    let root = project::find_root(&settings.project)?;
-    run::require_a_path_for_java(&root)?;
-    let store = Store::open(&root)?;
-    Editor::settle(&root, &events)?;
+    let Workplace {
+        root,
+        store,
+        stop,
+        events,
+    } = Workplace::open(&settings.project, settings.time, terminal)?;
     if let Some(out) = &flags.out {
         // A folder that cannot be made should not cost a whole run.
         store::write_files(out, &[])?;
@@ -122,23 +123,13 @@ pub fn run(flags: &CheckFlags, place: &Place, terminal: &Terminal) -> Result<Sta
         events: &events,
     })?;
     report.check.get_or_insert_default().fail_on = fail_on;
-    report.schema_version = SCHEMA_VERSION;
-    report.run = Run {
-        id: String::new(),
-        command: CHECK.to_owned(),
-        caseharden_version: env!("CARGO_PKG_VERSION").to_owned(),
-        started_at,
-    };
     report.settings = settings.recorded();
-    report.timings.total_seconds = started.elapsed().as_millis() as f64 / 1000.0;
-    report.peak_memory_bytes = platform::peak_memory_bytes();
-    report.tally();
-    report.judge_bars();
+    clock.seal(&mut report, CHECK);
 
     let run = NewRun {
         command: CHECK.to_owned(),
         is_generator: false,
-        started_at,
+        started_at: report.run.started_at,
         proposal_ids: Vec::new(),
     };
     let mut folder = PathBuf::new();

@@ -5,9 +5,9 @@ use clap::Args;
 
 use super::exit::{self, Status};
 use super::flags::Place;
-use super::run::require_a_path_for_java;
 use super::suite_flags::SuiteFlags;
 use super::terminal::Terminal;
+use super::workplace::require_a_path_for_java;
 use crate::events::Events;
 use crate::mutants::{OperatorSet, SilenceRule};
 use crate::patterns::Patterns;

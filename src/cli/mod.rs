@@ -11,23 +11,30 @@ mod check;
 mod check_summary;
 mod compare;
 mod compare_summary;
+mod completions;
 mod configuration;
 mod confinement_views;
 mod coverage;
 mod coverage_views;
 mod doctor;
+mod dspot;
 mod empty_result;
 mod exit;
 mod flags;
+mod keeping;
 mod list;
+mod lsp;
 mod map;
 mod map_of_a_run;
 mod mcp;
+mod merge_shards;
 mod model_flags;
 mod model_views;
 mod mutate_summary;
 mod program;
 mod progress;
+#[cfg(test)]
+mod reference;
 mod reject;
 mod report;
 mod rerun;
@@ -37,6 +44,7 @@ mod run_flags;
 mod screen;
 mod search_flags;
 mod serve;
+mod shard_flag;
 mod show;
 mod state;
 mod stats;
@@ -48,6 +56,7 @@ mod suspect_views;
 mod terminal;
 mod user_configuration;
 mod views;
+mod workplace;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -86,6 +95,10 @@ fn execute(words: Vec<OsString>) -> Result<Status> {
         Command::Report(flags) => report::run(flags, place, &terminal),
         Command::Stats(flags) => stats::run(flags, place, &terminal),
         Command::Mcp(flags) => mcp::run(flags, place, &terminal),
+        Command::Lsp(flags) => lsp::run(flags, place, &terminal),
+        Command::MergeShards(flags) => merge_shards::run(flags, place, &terminal),
+        Command::Dspot(flags) => dspot::run(flags, place, &terminal),
+        Command::Completions(flags) => completions::run(flags, &terminal),
         Command::Coverage(flags) => coverage::run(flags, place, &terminal),
         Command::Map(flags) => map::run(flags, place, &terminal),
         Command::Serve(flags) => serve::run(flags, place, &terminal),

@@ -1,6 +1,6 @@
 //! `report`: a run in another format.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
@@ -14,7 +14,10 @@ use super::serve::open_site;
 use super::terminal::Terminal;
 use super::views;
 use crate::failure::Failure;
-use crate::report::{PIT_CSV_FILE, PIT_XML_FILE, REPORT_FILE, STRYKER_FILE};
+use crate::report::{
+    GITHUB_FILE, GITLAB_FILE, JUNIT_FILE, MARKDOWN_FILE, PIT_CSV_FILE, PIT_XML_FILE, REPORT_FILE,
+    SARIF_FILE, STRYKER_FILE, relative_path,
+};
 use crate::serve::HTML_FILE;
 use crate::store::{self, RunFile, RunKind};
 
@@ -46,6 +49,20 @@ enum Format {
     Stryker,
     /// The page as one read-only file, with the map and the sources
     Html,
+    /// A summary for a pull request, with the proofs
+    #[value(alias = "md")]
+    Markdown,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    #[value(alias = "github-annotations")]
+    Github,
+    /// GitLab's code quality report
+    #[value(alias = "gitlab-code-quality")]
+    Gitlab,
+    /// JUnit's XML, with a case for each mutant
+    #[value(alias = "junit-xml")]
+    Junit,
 }
 
 pub fn run(flags: &ReportFlags, place: &Place, terminal: &Terminal) -> Result<Status> {
@@ -82,6 +99,17 @@ pub fn run(flags: &ReportFlags, place: &Place, terminal: &Terminal) -> Result<St
                 report.to_stryker(&review.root, &terminal.events())?,
             )
         }
+        Format::Markdown => (MARKDOWN_FILE, of_the_run()?.1.to_markdown()),
+        Format::Junit => (JUNIT_FILE, of_the_run()?.1.to_junit_xml()),
+        Format::Sarif | Format::Github | Format::Gitlab => {
+            let (review, report) = of_the_run()?;
+            let prefix = path_in_the_repository(&review.root);
+            match flags.format {
+                Format::Sarif => (SARIF_FILE, report.to_sarif(&prefix)?),
+                Format::Github => (GITHUB_FILE, report.to_github_annotations(&prefix)),
+                _ => (GITLAB_FILE, report.to_gitlab_code_quality(&prefix)?),
+            }
+        }
         Format::Html => {
             let chosen = flags.run.is_given().then(of_the_run).transpose()?;
             let site = open_site(&flags.map, place, terminal)?;
@@ -103,4 +131,13 @@ pub fn run(flags: &ReportFlags, place: &Place, terminal: &Terminal) -> Result<St
         None => terminal.print_document(&String::from_utf8(content)?)?,
     }
     Ok(Status::Done)
+}
+
+/// With a slash at its end, unless it is empty. A server knows files by their paths from the repository's root.
+fn path_in_the_repository(root: &Path) -> String {
+    let top = root.ancestors().find(|it| it.join(".git").exists());
+    let path = top
+        .map(|top| relative_path(top, root))
+        .filter(|it| !it.is_empty());
+    path.map(|it| it + "/").unwrap_or_default()
 }

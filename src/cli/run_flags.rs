@@ -8,6 +8,7 @@ use clap::Args;
 
 use super::amplify_flags::AmplifyFlags;
 use super::flags::Place;
+use super::shard_flag::ShardChoice;
 use super::suite_flags::SuiteFlags;
 use super::user_configuration::UserConfiguration;
 use crate::gate::{Comments, Selector, Writing};
@@ -64,6 +65,9 @@ pub struct RunFlags {
     /// The seed of every random choice
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Budget")]
     seed: u64,
+    /// Do only this part of the work, for `merge-shards` to join; auto asks the scheduler
+    #[arg(long, value_name = "K/N|auto", value_parser = ShardChoice::parse, help_heading = "Budget")]
+    shard: Option<ShardChoice>,
     /// Run the suite, print the scope and an estimate, and stop
     #[arg(long, help_heading = "Budget")]
     pub dry_run: bool,
@@ -87,6 +91,7 @@ impl RunFlags {
                 )?,
                 test_lists: scope.tests_from.clone(),
                 excluded_classes: Patterns::parse("--exclude-class", &scope.exclude_class)?,
+                shard: self.shard.map(ShardChoice::resolve).transpose()?,
                 ..suite.scope
             },
             operators: OperatorSet::parse(&self.operators)?,
@@ -112,7 +117,7 @@ pub struct MutateFlags {
     /// Run this mutant alone in a fresh JVM, and compare its verdict with the last run's
     #[arg(long, value_name = "ID", value_parser = mutant_id, help_heading = "Scope")]
     #[arg(conflicts_with_all = ["module", "class", "test", "dry_run", "min_score", "max_survivors"])]
-    #[arg(conflicts_with_all = ["tests_from", "since", "baseline_report"])]
+    #[arg(conflicts_with_all = ["tests_from", "since", "baseline_report", "shard"])]
     mutant: Vec<String>,
     /// List the mutants in scope, and run nothing
     #[arg(long, help_heading = "Scope")]
@@ -187,7 +192,7 @@ pub struct GeneratorFlags {
     #[arg(long, value_name = "COMMAND", help_heading = "Writing")]
     format_command: Option<String>,
     /// Write the proposals into the test sources
-    #[arg(long, help_heading = "Writing")]
+    #[arg(long, help_heading = "Writing", conflicts_with = "shard")]
     pub apply: bool,
     /// Skip the closing run of the project's own build
     #[arg(long, help_heading = "Writing")]
@@ -204,6 +209,8 @@ impl GeneratorFlags {
         let format_command =
             (self.format_command.clone()).or(UserConfiguration::read()?.format_command);
         let format_command = format_command.filter(|line| !line.trim().is_empty());
+        let mut settings = self.run.settings(place)?;
+        (settings.scope.shard.iter_mut()).for_each(|it| it.takes_whole_methods = true);
         Ok(Settings {
             time: Some(self.run.time.unwrap_or(GENERATOR_TIME)),
             effort: self.effort,
@@ -221,15 +228,15 @@ impl GeneratorFlags {
                     .map(FormatCommand::parse)
                     .transpose()?,
             },
-            ..self.run.settings(place)?
+            ..settings
         })
     }
 }
 
 #[derive(Clone, Copy)]
-struct Limit(Option<usize>);
+pub(super) struct Limit(pub Option<usize>);
 
-fn limit(text: &str) -> Result<Limit, &'static str> {
+pub(super) fn limit(text: &str) -> Result<Limit, &'static str> {
     match text.parse() {
         Ok(number) if number > 0 => Ok(Limit(Some(number))),
         _ if text == "all" => Ok(Limit(None)),
@@ -252,7 +259,7 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
         .ok_or("give a number from 0, such as 1e-6")
 }
 
-fn percentage(text: &str) -> Result<f64, &'static str> {
+pub(super) fn percentage(text: &str) -> Result<f64, &'static str> {
     let number = text.trim_end_matches('%').parse().ok();
     match number {
         // Coverage tools take ratios, and as a percentage one would let nearly any score pass.

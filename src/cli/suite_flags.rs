@@ -97,6 +97,7 @@ impl SuiteFlags {
             api: None,
             writing: Writing::default(),
             recording: Recording::default(),
+            counts_lines: false,
             asking: Asking::default(),
             comparing: Comparing::default(),
             decisions: Decisions::default(),

@@ -283,6 +283,26 @@ pub fn breakdown(counts: &[(usize, &str)]) -> String {
 }
 
 pub fn tests(screen: &mut Screen, report: &Report) {
+    if let Some(shard) = &report.shard {
+        let (number, count) = (shard.number, shard.count);
+        row(
+            screen,
+            "Shard",
+            format!("{number} of {count}; `merge-shards` joins them, and judges any bar"),
+        );
+    }
+    if let Some(longest) = report.shard_seconds.iter().copied().reduce(f64::max) {
+        let count = report.shard_seconds.len();
+        let mean = duration(report.shard_seconds.iter().sum::<f64>() / count as f64);
+        row(
+            screen,
+            "Shards",
+            format!(
+                "{count}, which took {mean} on average and {} at most",
+                duration(longest)
+            ),
+        );
+    }
     if let (Some(since), Some(base)) = (&report.settings.since, &report.merge_base) {
         row(
             screen,

@@ -43,8 +43,7 @@ pub fn from_here(path: &Path) -> String {
 }
 
 pub fn location(mutant: &MutantEntry) -> String {
-    let line = mutant.diff.as_ref().map_or(mutant.line, |diff| diff.line);
-    format!("{}:{line}", mutant.file_name())
+    format!("{}:{}", mutant.file_name(), mutant.source_line())
 }
 
 pub fn signature(mutant: &MutantEntry) -> String {

@@ -12,6 +12,7 @@ mod figures;
 mod formats;
 mod jacoco;
 mod ledger;
+mod line_counts;
 mod offline;
 mod probes;
 mod suite;
@@ -26,6 +27,7 @@ pub use figures::{
 pub use formats::Execution;
 pub use jacoco::{Class, Jacoco, Line, Total, Totals};
 pub use ledger::{AddedLine, Gain, Ledger, Measure, Missed, Place};
+pub use line_counts::{LineCounts, MethodLines};
 pub use offline::{Start, instrument};
 pub use probes::{Probe, Probes};
 pub use suite::{TestClass, probes_of_suite};

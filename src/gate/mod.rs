@@ -140,6 +140,10 @@ impl Entrant {
         }
     }
 
+    pub fn probes(&self) -> &Probes {
+        &self.probes
+    }
+
     fn name(&self) -> &str {
         &self.candidate.addition.name
     }

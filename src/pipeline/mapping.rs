@@ -98,7 +98,7 @@ pub fn mutant_of(entry: &MutantEntry, report: &Report) -> Mutant {
         class: entry.class.clone(),
         method: entry.method.clone(),
         file: entry.file.clone(),
-        line: entry.diff.as_ref().map_or(entry.line, |it| it.line),
+        line: entry.source_line(),
         description: entry.description.clone(),
         verdict: match entry.verdict {
             MutantVerdict::Uncovered => "uncovered",

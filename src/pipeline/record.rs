@@ -254,6 +254,7 @@ fn entry(targets: &Targets, no: MutantNo, root: &Path, differ: &mut Differ) -> M
             indexes: mutant.indexes.clone(),
             blocks: mutant.blocks.clone(),
         },
+        position: targets.is_a_shard.then_some(no.0),
         ..MutantEntry::default()
     }
 }

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+pub use self::test_list::read as read_test_list;
+use super::Shard;
 use crate::patterns::{Pattern, Patterns};
 
 #[derive(Clone, Debug, Default)]
@@ -21,6 +23,9 @@ pub struct Scope {
     pub excluded_tags: Vec<String>,
     /// Ids or their beginnings, in lower case. If there are any, each is judged alone.
     pub mutants: Vec<String>,
+    pub shard: Option<Shard>,
+    /// Whether `tests` choose all of each class that they reach, and not only the mutants that they do.
+    pub takes_reached_classes: bool,
 }
 
 impl Scope {
@@ -59,7 +64,7 @@ impl Scope {
 /// Adds a pattern for each test in these files.
 pub fn with_listed_tests(mut patterns: Patterns, files: &[PathBuf]) -> Result<Patterns> {
     for file in files {
-        patterns = patterns.and_listed(&Vec::from_iter(test_list::read(file)?))?;
+        patterns = patterns.and_listed(&Vec::from_iter(read_test_list(file)?))?;
     }
     Ok(patterns)
 }

@@ -194,7 +194,14 @@ impl<'a> Opener<'a> {
         targets.keep_changed(Some(&baseline));
         if !scope.tests.is_empty() && filters::has_named_tests(turn.module, scope) {
             let starting = BTreeSet::from_iter(starting_tests(&baseline, scope));
-            targets.retain(|no| baseline.covering(no).iter().any(|it| starting.contains(it)));
+            let is_reached = |no| baseline.covering(no).iter().any(|it| starting.contains(it));
+            let class_of = |no| lab.catalog().get(no).outermost_class();
+            let reached = targets.open.iter().copied().filter(|no| is_reached(*no));
+            let classes = BTreeSet::from_iter(reached.map(class_of));
+            targets.retain(|no| match scope.takes_reached_classes {
+                true => classes.contains(class_of(no)),
+                false => is_reached(no),
+            });
         }
         let may_choose = filters::has_named_tests(turn.module, scope);
         let narrowed = if may_choose { &targets.open[..] } else { &[] };

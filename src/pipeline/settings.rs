@@ -52,6 +52,8 @@ pub struct Settings {
     pub api: Option<ApiSettings>,
     pub writing: Writing,
     pub recording: Recording,
+    /// Whether a run that measures coverage also keeps it line by line.
+    pub counts_lines: bool,
     pub comparing: Comparing,
     pub asking: Asking,
     /// They are read once the project is found.

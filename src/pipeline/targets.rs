@@ -22,6 +22,7 @@ pub struct Targets<'a> {
     pub open: Vec<MutantNo>,
     /// Those that are only reported, with their reasons.
     pub silenced: BTreeMap<MutantNo, String>,
+    pub is_a_shard: bool,
     /// Set while `--since` waits for the suite to show what the changed tests reach.
     undecided: Option<Undecided>,
 }
@@ -141,11 +142,17 @@ impl<'a> Chooser<'a> {
             open.retain(|no| selected.contains(no));
             silenced.retain(|no, _| selected.contains(no));
         }
+        if let Some(shard) = scope.shard {
+            let own = shard.part_of(&open, &catalog, &module.name);
+            open.retain(|no| own.contains(no));
+            silenced.retain(|_, _| shard.number == 1);
+        }
         Ok(Targets {
             module,
             catalog: Arc::new(catalog),
             open,
             silenced,
+            is_a_shard: scope.shard.is_some(),
             undecided,
         })
     }

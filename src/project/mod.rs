@@ -51,6 +51,7 @@ pub use gradle::is_build_folder as is_gradle_output;
 pub use jdk::find_jdk;
 pub use kotlin::Kotlin;
 pub use libraries::{TestLibrary, test_libraries};
+pub use maven::use_maven_in;
 pub use model::{ClassRunElsewhere, Jdk, LeftOutModule, Module, Project, TestSettings};
 pub use owners::{Owners, TeamRule};
 pub use plain::refuse_stale;

@@ -4,7 +4,11 @@ use super::{Bar, BarOutcome, Report};
 
 impl Report {
     /// The report must have been tallied, and hold its settings.
+    /// A shard leaves them to the merge.
     pub fn judge_bars(&mut self) {
+        if self.shard.is_some() {
+            return;
+        }
         let mutants = &self.mutants;
         let missed = mutants.survived + mutants.uncovered;
         let judged = mutants.killed_before + missed;

@@ -120,7 +120,8 @@ impl Report {
             &scope.tests_from,
             &scope.mutant,
         ];
-        let is_whole = scope.since.is_none() && filters.iter().all(|it| it.is_empty());
+        let is_whole =
+            scope.since.is_none() && self.shard.is_none() && filters.iter().all(|it| it.is_empty());
         is_whole && self.complete && self.comparison.is_none() && self.model_use.is_none()
     }
 

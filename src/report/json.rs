@@ -167,12 +167,12 @@ mod tests {
         let schema = generator.into_generator().into_root_schema_for::<Report>();
         let current = serde_json::to_string_pretty(&schema).unwrap() + "\n";
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/report.schema.json");
-        if std::env::var_os("CASEHARDEN_UPDATE_SCHEMA").is_some() {
+        if std::env::var_os("CASEHARDEN_UPDATE_DOCS").is_some() {
             std::fs::write(&path, &current).unwrap();
         }
         assert!(
             std::fs::read_to_string(&path).unwrap().replace('\r', "") == current,
-            "docs/report.schema.json is stale: run `CASEHARDEN_UPDATE_SCHEMA=1 cargo test schema`"
+            "docs/report.schema.json is stale: run `CASEHARDEN_UPDATE_DOCS=1 cargo test current`"
         );
     }
 }

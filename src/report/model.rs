@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     ApiRun, BlockedEntry, Check, Comparison, Coverage, CoveredLine, Difference, MethodEntry,
-    ModelUse, MutantEntry, Reach, SuspectEntry,
+    ModelUse, MutantEntry, Reach, ShardEntry, SuspectEntry,
 };
-use crate::coverage::Execution;
+use crate::coverage::{Execution, LineCounts};
 use crate::stop::StopReason;
 use crate::syntax::Addition;
 
@@ -39,6 +39,13 @@ pub struct Report {
     /// The commit that `--since` compared with.
     #[serde(default)]
     pub merge_base: Option<String>,
+    /// Only a run with `--shard` has it.
+    #[serde(default)]
+    pub shard: Option<ShardEntry>,
+    /// Only `merge-shards` gives any: how long each shard took, in seconds. A generator's merged
+    /// proposals may differ from those of a single run.
+    #[serde(default)]
+    pub shard_seconds: Vec<f64>,
     pub tests: Tests,
     pub mutants: Mutants,
     pub score: Score,
@@ -94,6 +101,8 @@ pub struct Report {
     pub reach: Reach,
     #[serde(skip)]
     pub recorded: Option<Recorded>,
+    #[serde(skip)]
+    pub line_counts: LineCounts,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -324,6 +333,9 @@ pub struct Proposal {
     /// Whether it covers an instruction that the suite does not. Null if that was not measured.
     #[serde(default)]
     pub adds_coverage: Option<bool>,
+    /// How many changes to its inputs lie between it and the test that it came from.
+    #[serde(skip)]
+    pub edits: usize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -42,6 +42,9 @@ pub struct MutantEntry {
     /// How many of those ran before the verdict was known.
     pub tests_run: u32,
     pub pit: PitIdentity,
+    /// Only in a shard: its place among its module's mutants.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub position: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -62,11 +62,15 @@ fn mutation(mutant: &MutantEntry) -> String {
     )
 }
 
-/// XML 1.0 has no way to write most control characters, which JVM names may hold.
 fn element(name: &str, text: &str) -> String {
+    format!("<{name}>{}</{name}>", escaped(text))
+}
+
+/// XML 1.0 has no way to write most control characters, which JVM names may hold.
+pub(super) fn escaped(text: &str) -> String {
     let is_forbidden = |it: char| it.is_control() || matches!(it, '\u{fffe}' | '\u{ffff}');
     let text = text.replace(is_forbidden, "\u{fffd}");
-    format!("<{name}>{}</{name}>", quick_xml::escape::escape(&text))
+    quick_xml::escape::escape(&text).into_owned()
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{MutantEntry, json};
+use super::{MutantEntry, Report, json};
 
 pub const REACH_FILE: &str = "reach.json";
 
@@ -50,6 +50,18 @@ impl Reach {
             true => json::parse(&json::read_text(&path)?, &path),
             false => Ok(Self::default()),
         }
+    }
+
+    /// Of the shards' reports, which hold theirs.
+    pub(super) fn merged(shards: &[Report]) -> Self {
+        let mut modules: Vec<ModuleReach> = Vec::new();
+        for part in shards.iter().flat_map(|it| &it.reach.modules) {
+            match modules.iter_mut().find(|it| it.module == part.module) {
+                Some(whole) => whole.take_in(part),
+                None => modules.push(part.clone()),
+            }
+        }
+        Self { modules }
     }
 
     pub fn module_of(&self, mutant: &MutantEntry) -> Option<&ModuleReach> {
@@ -111,6 +123,28 @@ impl ModuleReach {
                 self.groups.len() - 1
             });
             self.mutants.insert((*id).to_owned(), number);
+        }
+    }
+
+    /// Adds another part's mutants, and those of its tests that are new.
+    fn take_in(&mut self, part: &Self) {
+        let key = |it: &ReachTest| (it.class.clone(), it.pit_name.clone());
+        let mut known = BTreeMap::from_iter(self.tests.iter().map(key).zip(0..));
+        let mut index_of = |test: &ReachTest| {
+            *known.entry(key(test)).or_insert_with(|| {
+                self.tests.push(test.clone());
+                self.tests.len() - 1
+            })
+        };
+        let indexes = Vec::from_iter(part.tests.iter().map(&mut index_of));
+        let mut groups = BTreeMap::new();
+        for (id, group) in &part.mutants {
+            let group = *groups.entry(group).or_insert_with(|| {
+                let tests = Vec::from_iter(part.covering(id).map(|it| indexes[it]));
+                self.groups.push(ranges(&tests).collect());
+                self.groups.len() - 1
+            });
+            self.mutants.insert(id.clone(), group);
         }
     }
 

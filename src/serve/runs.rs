@@ -1,4 +1,4 @@
-//! The run that the page started. It is a process of its own, as if the user had typed the command,
+//! The run that the page or an editor started. It is a process of its own, as if the user had typed the command,
 //! so that nothing it does can take the server down.
 
 use std::collections::VecDeque;
@@ -54,8 +54,9 @@ pub struct Status {
 
 #[derive(Clone, Serialize)]
 struct Run {
+    /// What the page asked for. An editor's run has none.
     #[serde(flatten)]
-    request: Request,
+    request: Option<Request>,
     state: State,
     seconds: f64,
     phase: String,
@@ -109,7 +110,16 @@ impl Runs {
     }
 
     pub fn start(&self, request: Request, map: &Map) -> Result<Status> {
-        let command = self.command(&request, map)?;
+        self.launch(&words_for(&request, map)?, Some(request))
+    }
+
+    /// `words` are a command and its flags.
+    pub fn launch(&self, words: &[String], request: Option<Request>) -> Result<Status> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command
+            .args(words)
+            .args(&self.flags)
+            .env(EVENTS_VARIABLE, "json");
         let mut latest = lock(&self.latest);
         if latest
             .as_ref()
@@ -155,35 +165,49 @@ impl Runs {
         }
         self.status()
     }
+}
 
-    fn command(&self, request: &Request, map: &Map) -> Result<Command> {
-        if !map.program.has_tests {
-            let cause = format!(
+impl Status {
+    /// None once the run has ended.
+    pub fn phase(&self) -> Option<&str> {
+        let run = self.run.as_ref().filter(|it| it.state == State::Running)?;
+        Some(&run.phase)
+    }
+
+    /// What a run that has failed said last.
+    pub fn failure(&self) -> Option<String> {
+        let run = self.run.as_ref().filter(|it| it.state == State::Failed)?;
+        let said = run.log.iter().rev().take_while(|it| it.kind != "phase");
+        let mut lines = Vec::from_iter(said.map(|it| it.text.as_str()));
+        lines.reverse();
+        Some(lines.join("\n"))
+    }
+}
+
+fn words_for(request: &Request, map: &Map) -> Result<Vec<String>> {
+    if !map.program.has_tests {
+        return Err(Failure::usage(
+            format!(
                 "{} is no project, and has no tests to run",
                 map.program.name
-            );
-            return Err(Failure::usage(
-                cause,
-                "Start `caseharden serve` in the project, with no path after it.",
-            ));
-        }
-        let mut command = Command::new(std::env::current_exe()?);
-        command.args(match request.command {
-            Job::Improve => &["improve"][..],
-            Job::Mutate => &["mutate"],
-            Job::Coverage => &["coverage", "run"],
-        });
-        if let Some(class) = request
-            .class
-            .as_ref()
-            .filter(|_| request.command != Job::Coverage)
-        {
-            map.require_class(class)?;
-            command.arg(format!("--class={}", globset::escape(class)));
-        }
-        command.args(&self.flags).env(EVENTS_VARIABLE, "json");
-        Ok(command)
+            ),
+            "Start `caseharden serve` in the project, with no path after it.",
+        ));
     }
+    let mut words = match request.command {
+        Job::Improve => vec!["improve".to_owned()],
+        Job::Mutate => vec!["mutate".to_owned()],
+        Job::Coverage => vec!["coverage".to_owned(), "run".to_owned()],
+    };
+    if let Some(class) = request
+        .class
+        .as_ref()
+        .filter(|_| request.command != Job::Coverage)
+    {
+        map.require_class(class)?;
+        words.push(format!("--class={}", globset::escape(class)));
+    }
+    Ok(words)
 }
 
 fn follow(mut command: Command, slot: &Slot) -> io::Result<ExitStatus> {

@@ -20,7 +20,7 @@ pub use edits::{Edit, Editor};
 pub use figures::{FigureFile, NewFigureFile};
 pub use maps::write_map;
 pub use origins::{NewUpload, Receipt, Upload};
-pub use runs::{CHECK, NewRun, RunFile, RunKind, write_files};
+pub use runs::{CHECK, NewRun, RunFile, RunKind, write_file, write_files};
 
 use crate::failure::Failure;
 

@@ -167,7 +167,7 @@ pub fn write_files(folder: &Path, files: &[RunFile]) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn write_file(target: &Path, content: &[u8]) -> Result<()> {
+pub fn write_file(target: &Path, content: &[u8]) -> Result<()> {
     let folder = target.parent().unwrap_or(target);
     let write = || -> io::Result<()> {
         fs::create_dir_all(folder)?;

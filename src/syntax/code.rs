@@ -92,7 +92,24 @@ impl Addition {
             == outline::tokens(theirs.0.root(), theirs.text()))
     }
 
-    pub(super) fn renamed(&self, name: String) -> Result<Self> {
+    /// With a number after its name if that `is_taken`.
+    pub fn under_a_free_name(&self, is_taken: &dyn Fn(&str) -> bool) -> Result<Self> {
+        let joint = if self.name.ends_with(|it: char| it.is_ascii_digit()) {
+            "_"
+        } else {
+            ""
+        };
+        let mut names = (2..).map(|number| format!("{}{joint}{number}", self.name));
+        match names
+            .find(|it| !is_taken(it))
+            .filter(|_| is_taken(&self.name))
+        {
+            Some(name) => self.renamed(name),
+            None => Ok(self.clone()),
+        }
+    }
+
+    pub fn renamed(&self, name: String) -> Result<Self> {
         let code = Code::of(self)?;
         let old = code.method()?.child_by_field_name("name");
         Ok(Self {

@@ -29,6 +29,7 @@ mod style;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod trimming;
 mod written;
 #[cfg(test)]
 mod written_tests;

@@ -176,7 +176,7 @@ impl Source {
     }
 }
 
-fn names(token: Node, text: &str, class: &str) -> bool {
+pub(super) fn names(token: Node, text: &str, class: &str) -> bool {
     token.kind().ends_with("identifier") && text_of(token, text) == class
 }
 
@@ -256,7 +256,11 @@ fn cuts_in_heading(class: Node, leaves_supertypes: bool) -> Vec<(Range<usize>, &
 }
 
 /// The names in a node that may be those of its class's members. Annotations give some as strings.
-fn mentions<'text>(node: Node, text: &'text str, class_name: &str) -> BTreeSet<&'text str> {
+pub(super) fn mentions<'text>(
+    node: Node,
+    text: &'text str,
+    class_name: &str,
+) -> BTreeSet<&'text str> {
     let tokens = outline::tokens(node, text);
     let is_of_another_object = |at: usize| {
         at >= 2 && tokens[at - 1] == "." && !["this", class_name].contains(&tokens[at - 2])
@@ -286,7 +290,11 @@ fn cuts_around(class: Node, root: Node) -> Vec<(Range<usize>, &'static str)> {
 }
 
 /// Takes out each member that is not kept, with the comments and blank lines above it.
-fn cuts_in<'text>(class: Node, kept: &[Node], text: &'text str) -> Vec<(Range<usize>, &'text str)> {
+pub(super) fn cuts_in<'text>(
+    class: Node,
+    kept: &[Node],
+    text: &'text str,
+) -> Vec<(Range<usize>, &'text str)> {
     let members = outline::members(class);
     let [opening, .., closing] = members[..] else {
         return Vec::new();

@@ -68,6 +68,19 @@ impl Source {
         tests.map(|it| found.written(it)).collect()
     }
 
+    /// The binary name of the top-level class that a line, counted from 1, lies in.
+    pub fn class_at(&self, line: u32) -> Option<String> {
+        let found = self.declarations();
+        let holds_it = |it: &&Declaration| {
+            let (first, last) = found.with_comments(it);
+            it.sort == Sort::Type && (first.row + 1..=last.last_row + 1).contains(&(line as usize))
+        };
+        found
+            .members(None)
+            .find(holds_it)
+            .map(|it| it.binary_name.clone())
+    }
+
     /// `test` as a method of `host`: indented as this file is, with a number after its name if the
     /// host or `taken_names` has that, and with those of `imports` that it needs and the file can take.
     pub fn addition_for(

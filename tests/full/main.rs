@@ -18,5 +18,17 @@ mod shop;
 mod style_tools;
 mod testng;
 // Being public, the helpers that only the other tests use do not count as dead here.
+#[cfg(target_os = "linux")]
+mod collector;
+#[cfg(target_os = "linux")]
+mod dspot;
+#[cfg(target_os = "linux")]
+mod editor;
+#[cfg(target_os = "linux")]
+mod packaging;
+#[cfg(target_os = "linux")]
+mod plugins;
+#[cfg(target_os = "linux")]
+mod recipes;
 #[path = "../support/mod.rs"]
 pub mod support;

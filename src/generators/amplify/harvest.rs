@@ -102,7 +102,9 @@ impl<'a> Harvest<'a> {
                 polish::minimise(oracle, &direct, &finding.proof.kills, &mutant.method, index)?;
             finding = direct.unwrap_or(finding);
         }
-        if let Some(moved) = home::moved(&finding, &mutant.class, self.seeds, self.context.seeds)
+        if !self.context.settings.amplifying.stays_in_its_class
+            && let Some(moved) =
+                home::moved(&finding, &mutant.class, self.seeds, self.context.seeds)
             && let Some(proof) = oracle.prove(&moved, &finding.proof.kills)?
         {
             finding = Finding {

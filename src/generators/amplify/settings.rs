@@ -33,6 +33,8 @@ pub struct Amplifying {
     /// Copy whole tests with their assertions, and change only their inputs.
     pub keep_assertions: bool,
     pub max_assertions: Option<usize>,
+    /// No test moves to the test class of the code that it calls.
+    pub stays_in_its_class: bool,
 }
 
 impl Amplifying {

@@ -9,7 +9,9 @@ use super::quarries;
 use super::waves::{class_names, waves_in_order};
 use super::workshop::timed;
 use super::{Generation, Workshop};
-use crate::coverage::{Class, Jacoco, Ledger, Line, Measure, Missed, Probes, probes_of_suite};
+use crate::coverage::{
+    Class, Jacoco, Ledger, Line, LineCounts, Measure, Missed, Probes, probes_of_suite,
+};
 use crate::gate::{NewCoverage, Tally};
 use crate::generators::amplify::{CoveragePursuit, Errand};
 use crate::generators::search::Chase;
@@ -73,6 +75,9 @@ pub fn measure_coverage(
         report.stop_reason = stop.reason().map_or(report.stop_reason, Into::into);
         return Ok(None);
     };
+    if context.settings.counts_lines {
+        report.line_counts = LineCounts::of_suite(&jacoco, &suite)?;
+    }
     let figures = report.coverage.get_or_insert_default();
     figures.add_module(jacoco.count(&suite)?);
     Ok(Some((jacoco, suite)))
@@ -142,10 +147,10 @@ pub fn cover(
     generation.close_with(Some(jacoco), workshop, &mut rule, baseline, report)
 }
 
-/// `--since` and `--test` choose mutants, and with them the methods that those stand in.
+/// `--since`, `--test` and `--shard` choose mutants, and with them the methods that those stand in.
 pub fn wanted_lines(context: Context, session: &Session) -> impl Fn(&Class, &Line) -> bool + Sync {
     let (scope, catalog) = (&context.settings.scope, session.lab.catalog());
-    let is_narrowed = context.change.is_some() || !scope.tests.is_empty();
+    let is_narrowed = context.change.is_some() || !scope.tests.is_empty() || scope.shard.is_some();
     let targets = session.targets.open.iter().map(|no| catalog.get(*no));
     let methods: BTreeSet<[&str; 3]> = targets
         .map(|it| [it.class.as_str(), &it.method, &it.descriptor])

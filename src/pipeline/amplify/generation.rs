@@ -133,6 +133,12 @@ impl<'a> Generation<'a> {
                 (self.recorder).add(self.context, module, jacoco, &entrants, self.context.stop)
             })?;
         }
+        if let Some(jacoco) = jacoco.filter(|_| settings.counts_lines) {
+            for entrant in &entrants {
+                let id = proposal_id(&entrant.candidate.addition);
+                report.line_counts.add(id, jacoco, entrant.probes())?;
+            }
+        }
         let proposals = entrants
             .into_iter()
             .map(|entrant| self.proposal(entrant, workshop.lab));
@@ -162,9 +168,11 @@ impl<'a> Generation<'a> {
         report.rejected.tests = proposals.count() + suspects.count();
         report.rank_proposals();
         let found = report.proposals.len();
-        let waiting = report
-            .proposals
-            .drain(settings.max_proposals.unwrap_or(found).min(found)..);
+        // A shard leaves the choice to the merge.
+        let most = settings
+            .max_proposals
+            .filter(|_| settings.scope.shard.is_none());
+        let waiting = report.proposals.drain(most.unwrap_or(found).min(found)..);
         report.kills_waiting = waiting.flat_map(|it| it.kills).collect();
         report.proposals_waiting = found - report.proposals.len();
         report.recorded = self.recorder.finish(self.context, report);
@@ -239,6 +247,7 @@ impl<'a> Generation<'a> {
             difference: entrant.contrast.map(Into::into),
             covers: covered_lines(&entrant.covers, module, &self.context.project.root),
             attempt: None,
+            edits: candidate.changes.len(),
             adds_coverage: entrant.adds_coverage,
             kills: kills
                 .into_iter()

@@ -6,6 +6,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -21,6 +22,8 @@ use crate::stop::Stop;
 pub const EXTENSION: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/maven.jar"));
 pub const EXTENSION_PROPERTY: &str = "maven.ext.class.path";
 const REQUEST_VARIABLE: &str = "CASEHARDEN_MAVEN_REQUEST";
+
+static NAMED_HOME: OnceLock<PathBuf> = OnceLock::new();
 
 /// What the extension is to do.
 #[derive(Serialize)]
@@ -85,12 +88,21 @@ pub fn wrapper(root: &Path) -> Option<PathBuf> {
         .filter(|wrapper| wrapper.is_file())
 }
 
+/// Takes the place of `MAVEN_HOME`, for the rest of the process.
+pub fn use_maven_in(home: PathBuf) {
+    NAMED_HOME.get_or_init(|| home);
+}
+
 /// That of `MAVEN_HOME`, or else the one on the path.
 pub fn installed_maven() -> Result<PathBuf> {
     let mvn = platform::script_name("mvn");
     let remedy =
         "Install Maven (3.6 or later), and put mvn on the PATH or name its folder in MAVEN_HOME.";
-    if let Some(home) = folder_from_environment("MAVEN_HOME") {
+    if let Some(home) = NAMED_HOME
+        .get()
+        .cloned()
+        .or_else(|| folder_from_environment("MAVEN_HOME"))
+    {
         let program = std::path::absolute(home.join("bin").join(&mvn))?;
         if program.is_file() {
             return Ok(program);

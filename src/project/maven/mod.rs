@@ -20,6 +20,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 pub use description::Description;
+pub use launch::use_maven_in;
 pub use loader::load;
 pub use log::source_problems;
 

@@ -1,0 +1,13 @@
+#!/bin/sh
+#SBATCH --job-name=caseharden-shard
+#SBATCH --requeue
+#SBATCH --open-mode=append
+set -eu
+results=$1
+shift
+
+# SQLite's locks are not safe on a network file system, so the job works on a copy on its own node.
+copy=$(mktemp -d)
+trap 'rm -rf "$copy"' EXIT
+tar cf - --exclude=./.caseharden . | tar xf - -C "$copy"
+caseharden "$@" --project "$copy" --shard auto --out "$results/shards/$SLURM_ARRAY_TASK_ID"
