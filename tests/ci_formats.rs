@@ -22,10 +22,15 @@ fn each_format_points_at_the_missed_faults_from_the_repositorys_root() {
     let gaps = report["mutants"]["survived"].as_u64().unwrap() as usize;
 
     let sarif = as_format("sarif").json();
-    let schema = published_json(
+    let mut schema = published_json(
         "@microsoft/jest-sarif@1.0.0-beta.0",
         "lib/schemas/sarif-2.1.0-rtm.5.json",
     );
+    // These two patterns have a stray bracket, and are no regexes.
+    for owner in ["run", "toolComponent"] {
+        schema["definitions"][owner]["properties"]["language"]["pattern"] =
+            json!("^[a-z]{2}(-[A-Z]{2})?$");
+    }
     jsonschema::validate(&schema, &sarif).unwrap();
     let results = sarif["runs"][0]["results"].as_array().unwrap();
     let place = json!({ "artifactLocation": { "uri": path }, "region": { "startLine": 11 } });

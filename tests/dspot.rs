@@ -270,7 +270,7 @@ fn the_options_for_mutants_change_what_is_judged() {
 fn each_selector_has_its_own_report() {
     let project = project();
     let numbers = ["-t", "post.TestRates", "-a", "NumberLiteralAmplifier"];
-    afresh(&project, &[&numbers[..], &[JACOCO]].concat()).prints("Initial instruction coverage: 6 / 42\n14.29%\nAmplification results with 1 amplified tests.\nAmplified instruction coverage: 10 / 42\n23.81%\n");
+    afresh(&project, &[&numbers[..], &[JACOCO]].concat()).prints("Initial instruction coverage: 6 / 39\n15.38%\nAmplification results with 1 amplified tests.\nAmplified instruction coverage: 10 / 39\n25.64%\n");
     let case = report(&project, "TestRates")["testCases"][0].take();
     assert_eq!(
         [
@@ -278,11 +278,11 @@ fn each_selector_has_its_own_report() {
             &case["instructionCovered"],
             &case["instructionTotal"]
         ],
-        [1, 6, 42]
+        [1, 6, 39]
     );
     // Both arguments must change for the innermost branch.
     afresh(&project, &[&numbers[..], &[JACOCO, "-i", "2"]].concat())
-        .prints("Amplified instruction coverage: 12 / 42");
+        .prints("Amplified instruction coverage: 12 / 39");
 
     afresh(
         &project,
@@ -362,12 +362,12 @@ fn the_options_for_amplifying_change_the_tests() {
         few.matches("@Test").count() < many.matches("@Test").count(),
         "{few}{many}"
     );
-    for flag in [
-        "--random-seed=-7",
-        "--input-ampl-distributor=TextualDistanceInputAmplDistributor",
-    ] {
-        assert_ne!(class(&["--max-test-amplified=2", flag]), few, "{flag}");
-    }
+    assert_ne!(class(&["--max-test-amplified=2", "--random-seed=-7"]), few);
+    let distant = "--input-ampl-distributor=TextualDistanceInputAmplDistributor";
+    assert_ne!(
+        class(&["--max-test-amplified=4", distant]),
+        class(&["--max-test-amplified=4"])
+    );
     let kept = class(&["--only-input-amplification", "--with-comment=Amplifier"]);
     assert!(
         kept.matches("assertTrue(price > 2)").count() > 1

@@ -2,17 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::PathBuf;
 
 use serde_json::Value;
 
 use crate::reports::assert_fits_the_schema;
-use crate::support::{Fixture, Library, caseharden, mutants, run};
+use crate::support::{Fixture, Library, caseharden, copy_folder, mutants, run};
 
 /// Runs every shard, and returns the command that merges them.
 fn shards(project: &Fixture, words: &[&str], count: usize) -> Vec<String> {
     let mut merge = vec!["merge-shards".to_owned()];
     for number in 1..=count {
-        let mut command = caseharden(project.root());
+        let mut command = caseharden(&checkout(project, number));
         command
             .env("CI_NODE_INDEX", number.to_string())
             .env("CI_NODE_TOTAL", count.to_string());
@@ -201,4 +202,21 @@ fn coverage_and_borrowed_mutants_merge_to_what_a_single_run_gives() {
         (mutants(&merged), kills(&merged)),
         (mutants(&whole), kills(&whole))
     );
+}
+
+/// On a plain classpath the module is named after its folder, which differs between machines.
+fn checkout(project: &Fixture, number: usize) -> PathBuf {
+    if !project.path("caseharden.toml").exists() {
+        return project.root().to_owned();
+    }
+    let copy = project.root().with_file_name(format!("checkout {number}"));
+    for part in ["main", "test", "out"] {
+        copy_folder(&project.path(part), &copy.join(part));
+    }
+    fs::copy(
+        project.path("caseharden.toml"),
+        copy.join("caseharden.toml"),
+    )
+    .unwrap();
+    copy
 }

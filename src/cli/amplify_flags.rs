@@ -24,7 +24,7 @@ pub struct AmplifyFlags {
     /// The kinds of edit to make [default: all that can help]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = amplifier_names())]
     amplifier: Vec<String>,
-    /// How many edits may build on one another [default: any number when aiming, else 1]
+    /// How many edits may build on one another, up to 100 [default: any number when aiming, else 1]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100))]
     iterations: Option<u32>,
     /// How trials are shared out

@@ -201,6 +201,15 @@ pub fn definition() -> clap::Command {
             false => it,
         })
     });
+    let unsplit = ["api", "extend", "concern", "compare"].into_iter();
+    let definition = unsplit.fold(definition, |definition, name| {
+        definition.mut_subcommand(name, |command| {
+            command.mut_args(|it| match it.get_id() == "shard" {
+                true => it.hide(true),
+                false => it,
+            })
+        })
+    });
     let heading = *definition.get_styles().get_header();
     let literal = *definition.get_styles().get_literal();
     let mut template = String::from("{about}\n\n{usage-heading} {usage}\n");

@@ -22,7 +22,7 @@ use crate::mutants::OperatorSet;
 use crate::patterns::Patterns;
 use crate::pipeline::{self, Generators, Scope, Settings};
 use crate::project;
-use crate::report::{Changes, Decisions, Merged, Report, merge_shards};
+use crate::report::{Changes, Decisions, Merged, Report, ShardEntry, merge_shards};
 use crate::store::{self, Editor};
 
 #[derive(Args)]
@@ -58,10 +58,7 @@ const OF_THE_SHARDS: [&str; 4] = ["module", "baseline_test", "exclude_test", "ex
 
 pub fn run(flags: &MergeFlags, place: &Place, terminal: &Terminal) -> Result<Status> {
     let clock = Clock::start()?;
-    let Merged {
-        mut report,
-        classes,
-    } = merge_shards(&flags.folders)?;
+    let Merged { mut report, first } = merge_shards(&flags.folders)?;
     let (command, out) = (report.run.command.clone(), flags.out.as_deref());
     let is_generator = command != "mutate";
     let recorded = &mut report.settings;
@@ -86,7 +83,7 @@ pub fn run(flags: &MergeFlags, place: &Place, terminal: &Terminal) -> Result<Sta
         .transpose()?;
     let mut changes = Changes::default();
     if let Some(workplace) = workplace.as_ref().filter(|_| !report.proposals.is_empty()) {
-        report = sifted(report, &classes, flags.suite.settings(place)?, workplace)?;
+        report = sifted(report, &first, flags.suite.settings(place)?, workplace)?;
         changes = keeping::place_proposals(&workplace.root, &mut report, &workplace.events);
     }
     clock.seal(&mut report, &command);
@@ -127,12 +124,14 @@ pub fn run(flags: &MergeFlags, place: &Place, terminal: &Terminal) -> Result<Sta
 
 fn sifted(
     mut report: Report,
-    classes: &str,
+    first: &ShardEntry,
     own: Settings,
     workplace: &Workplace,
 ) -> Result<Report> {
     // A folder may come from anywhere, so no proposal is read that could not be applied.
     keeping::place_proposals(&workplace.root, &mut report, &workplace.events);
+    // Its name here is known only once the project is loaded.
+    report.rename_module(first.root_module.as_deref(), Some("."));
     let mut settings = as_the_shards_had(&report, own)?;
     settings.decisions = Decisions::read(&workplace.root)?;
     if report.run.command != "amplify" {
@@ -140,12 +139,13 @@ fn sifted(
     }
     let merge_base = report.merge_base.clone();
     let sifted = workplace.investigate(&settings, true, |context| {
-        if pipeline::digest_of_classes(context.project)? != classes {
+        if pipeline::digest_of_classes(context.project)? != first.classes {
             return Err(Failure::usage(
                 "the shards ran on other classes than this project has",
                 "Merge in a checkout of the same commit, with the same JDK and --build-arg.",
             ));
         }
+        report.rename_module(Some("."), context.project.root_module());
         pipeline::sift_proposals(context, report)
     })?;
     Ok(Report {

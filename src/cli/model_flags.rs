@@ -39,7 +39,7 @@ pub struct ModelFlags {
     /// How often to try again when a server is busy or down [default: 2]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=100))]
     model_retries: Option<u32>,
-    /// How many calls are under way at once [default: 4]
+    /// How many calls are under way at once, up to 64 [default: 4]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=64))]
     concurrency: Option<u16>,
     /// A cap on the run's calls

@@ -121,6 +121,9 @@ fn takers(mut names: Vec<&str>, all: usize) -> String {
     if names.len() == all {
         return "All".to_owned();
     }
+    if names.contains(&"lsp") && names.contains(&"mutate") {
+        return "All that read a project".to_owned();
+    }
     if GENERATORS.iter().all(|it| names.contains(it)) {
         names.retain(|it| !GENERATORS.contains(it));
         names.insert(0, "generators");

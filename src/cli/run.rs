@@ -168,10 +168,11 @@ fn investigate(
     workplace: &Workplace,
 ) -> Result<Report> {
     let (is_generator, shard) = (job.generator().is_some(), settings.scope.shard);
-    let mut classes = String::new();
+    let (mut classes, mut root_module) = (String::new(), None);
     let mut report = workplace.investigate(settings, is_generator, |context| {
         if shard.is_some() {
             classes = pipeline::digest_of_classes(context.project)?;
+            root_module = context.project.root_module().map(str::to_owned);
         }
         match job {
             Job::Extend(_) => pipeline::extend(context),
@@ -193,6 +194,7 @@ fn investigate(
         number: it.number,
         count: it.count,
         classes,
+        root_module,
     });
     Ok(report)
 }

@@ -129,6 +129,7 @@ fn offers(module: &Module, patterns: &Patterns) -> bool {
 pub fn named_modules<'a>(scope: &Scope, project: &'a Project) -> Result<Vec<&'a Module>> {
     let is_called = |module: &Module, name: &str| {
         let folder = name.trim_start_matches("./").trim_end_matches('/');
+        let folder = if folder == "." { "" } else { folder };
         module.name == name.trim_start_matches(':')
             || relative_path(&project.root, &module.dir) == folder
     };

@@ -135,7 +135,11 @@ impl Merge<'_, '_> {
     fn gaps(&self, session: &Session, report: &Report) -> Vec<MutantNo> {
         let is_a_gap = |no: &MutantNo| {
             let verdict = match session.loans.get(no) {
-                Some(loan) => (!loan.is_caught).then(|| report.mutants.items[loan.entry].verdict),
+                Some(loan) if loan.is_caught => None,
+                Some(loan) => {
+                    let entry = &report.mutants.items[loan.entry];
+                    self.verdicts.get(&(&*entry.module, &*entry.id)).copied()
+                }
                 None => self.verdict(*no, session),
             };
             let id = &session.lab.catalog().get(*no).id;

@@ -20,18 +20,18 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// Its own among a module's `mutants`, which are sorted.
+    /// Its own among a module's `mutants`, which are sorted. The module's `folder` is from the root.
     pub fn part_of(
         self,
         mutants: &[MutantNo],
         catalog: &Catalog,
-        module: &str,
+        folder: &str,
     ) -> BTreeSet<MutantNo> {
         let belong_together = |a: &MutantNo, b: &MutantNo| {
             self.takes_whole_methods && catalog.get(*a).method_ref() == catalog.get(*b).method_ref()
         };
         // Otherwise the first shard would get the largest method of every module.
-        let first = crc32fast::hash(module.as_bytes()) as usize;
+        let first = crc32fast::hash(folder.as_bytes()) as usize;
         self.dealt(mutants.chunk_by(belong_together).collect(), first)
     }
 

@@ -11,7 +11,7 @@ use super::{Change, Context, filters};
 use crate::baseline::Baseline;
 use crate::events::Events;
 use crate::mutants::{Catalog, Mutant, MutantNo, Operator, OperatorSet, Silencer, Sources};
-use crate::project::Module;
+use crate::project::{Module, slashed};
 
 /// The mutants of one module that the run is about.
 pub struct Targets<'a> {
@@ -143,7 +143,8 @@ impl<'a> Chooser<'a> {
             silenced.retain(|no, _| selected.contains(no));
         }
         if let Some(shard) = scope.shard {
-            let own = shard.part_of(&open, &catalog, &module.name);
+            let folder = slashed(&self.context.project.root, &module.dir);
+            let own = shard.part_of(&open, &catalog, &folder);
             open.retain(|no| own.contains(no));
             silenced.retain(|_, _| shard.number == 1);
         }

@@ -19,6 +19,11 @@ pub struct Project {
 }
 
 impl Project {
+    pub fn root_module(&self) -> Option<&str> {
+        let module = self.modules.iter().find(|it| it.dir == self.root)?;
+        Some(&module.name)
+    }
+
     /// The JDK that runs a module's tests.
     pub fn jdk_of<'a>(&'a self, module: &'a Module) -> &'a Jdk {
         module.jdk.as_ref().unwrap_or(&self.jdk)

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::MutantEntry;
 use super::{Ending, REPORT_FILE, Reach, Report, Stage, proposal_id};
 use crate::failure::Failure;
 use crate::syntax::Addition;
@@ -31,12 +32,15 @@ pub struct ShardEntry {
     pub count: usize,
     /// A digest of the project's main and test classes. Empty if `--since` left no need to build them.
     pub classes: String,
+    /// The module at the project's root. It may be named after that folder, and so differ between machines.
+    pub root_module: Option<String>,
 }
 
 pub struct Merged {
     /// With the proposals of all shards, some of which may be needless.
     pub report: Report,
-    pub classes: String,
+    /// The first shard's entry, whose names the report has.
+    pub first: ShardEntry,
 }
 
 pub fn merge_shards(folders: &[PathBuf]) -> Result<Merged> {
@@ -58,12 +62,13 @@ pub fn merge_shards(folders: &[PathBuf]) -> Result<Merged> {
             ));
         }
     }
-    let Some((_, _, ShardEntry { count, classes, .. })) = by_number.values().next().cloned() else {
+    let Some((_, _, first)) = by_number.values().next().cloned() else {
         return Err(Failure::usage(
             "no shard is named",
             "Name each shard's --out folder.",
         ));
     };
+    let count = first.count;
     let missing = (1..=count).filter(|it| !by_number.contains_key(it));
     let missing = Vec::from_iter(
         missing
@@ -76,8 +81,12 @@ pub fn merge_shards(folders: &[PathBuf]) -> Result<Merged> {
             "Run what is missing with --shard and --out, and name its folder too.",
         ));
     }
-    let report = joined(by_number.into_values().map(|it| it.1).collect())?;
-    Ok(Merged { report, classes })
+    let shards = by_number.into_values().map(|(_, mut report, shard)| {
+        report.rename_module(shard.root_module.as_deref(), first.root_module.as_deref());
+        report
+    });
+    let report = joined(shards.collect())?;
+    Ok(Merged { report, first })
 }
 
 fn read(folder: &Path) -> Result<(Report, ShardEntry)> {
@@ -184,12 +193,38 @@ fn joined(shards: Vec<Report>) -> Result<Report> {
     };
     let items = &mut whole.mutants.items;
     items.sort_by_cached_key(|it| (place_of(&it.module), it.position));
+    let is_twice = |it: &&[MutantEntry]| {
+        (&it[0].module, &it[0].id) == (&it[1].module, &it[1].id) && it[0].position == it[1].position
+    };
+    if let Some(twice) = items.windows(2).find(is_twice) {
+        return Err(Failure::usage(
+            format!(
+                "two shards hold the mutant {}, so they did not split the work alike",
+                twice[0].id
+            ),
+            "Run every shard on the same sources, with no local changes.",
+        ));
+    }
     items.iter_mut().for_each(|it| it.position = None);
     whole.tell_names_apart()?;
     Ok(whole)
 }
 
 impl Report {
+    pub fn rename_module(&mut self, old: Option<&str>, new: Option<&str>) {
+        let Some((old, new)) = old.zip(new) else {
+            return;
+        };
+        let names = (self.mutants.items.iter_mut().map(|it| &mut it.module))
+            .chain(self.proposals.iter_mut().map(|it| &mut it.module))
+            .chain(self.suspects.iter_mut().map(|it| &mut it.module))
+            .chain(self.skipped_modules.iter_mut().map(|it| &mut it.module))
+            .chain(self.reach.modules.iter_mut().map(|it| &mut it.module));
+        names
+            .filter(|it| *it == old)
+            .for_each(|it| new.clone_into(it));
+    }
+
     fn take_in(&mut self, shard: Self) {
         self.shard_seconds.push(shard.timings.total_seconds);
         if shard.stop_reason != Ending::Finished {

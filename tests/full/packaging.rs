@@ -86,8 +86,9 @@ fn the_demo_site_holds_the_examples_proposals() {
     );
 }
 
-/// It installs the commit that is checked out. Both builds share their libraries, in a folder that is kept.
+/// It installs the commit that is checked out. Both builds take their libraries from the tests' own.
 #[test]
+#[ignore = "it replaces the binary that the other tests use, so scripts/test-full runs it last"]
 fn cargo_installs_it_from_git_and_packages_it() {
     let root = tempfile::tempdir().unwrap();
     let cargo = |words: &[&str]| {
@@ -96,7 +97,7 @@ fn cargo_installs_it_from_git_and_packages_it() {
             .current_dir(root.path())
             .args(words)
             .args(["--locked", "--target-dir"])
-            .arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("installed"));
+            .arg(Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap());
         run(&mut command).succeeds()
     };
     cargo(&[

@@ -93,12 +93,11 @@ fn github(items: Arc<Mutex<Vec<Value>>>) -> String {
                 _ => {}
             }
             let status = if is_refused { 403 } else { 200 };
-            write!(
-                stream.get_mut(),
+            let reply = format!(
                 "HTTP/1.1 {status} \r\nConnection: close\r\n\r\n{}",
                 json!(*items)
-            )
-            .unwrap();
+            );
+            stream.get_mut().write_all(reply.as_bytes()).unwrap();
         }
     });
     address
