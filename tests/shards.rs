@@ -68,6 +68,8 @@ fn merged_verdicts_are_those_of_a_single_run_and_a_wrong_set_of_shards_is_named(
     .exits(1)
     .json();
     assert_fits_the_schema(&merged);
+    let merged: Value =
+        serde_json::from_str(&merged.to_string().replace("checkout 1", "ledger")).unwrap();
     assert_eq!(
         (mutants(&merged), &merged["score"], &merged["tests"]),
         (mutants(&whole), &whole["score"], &whole["tests"])

@@ -4,7 +4,9 @@
 set -eu
 
 # SQLite's locks are not safe on a network file system, so the job works on a copy on its own node.
-copy=$(mktemp -d)
-trap 'rm -rf "$copy"' EXIT
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+copy="$scratch/${PWD##*/}"
+mkdir "$copy"
 tar cf - --exclude=./.caseharden . | tar xf - -C "$copy"
 caseharden merge-shards "$1"/shards/* --project "$copy" --out "$1/merged"

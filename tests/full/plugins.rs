@@ -167,10 +167,11 @@ fn gradle_runs_each_task_and_fails_on_a_bar() {
     );
     prepend(
         "post/build.gradle",
-        format!(
-            "plugins {{ id 'caseharden' version '{VERSION}' }}\ncaseharden {{ arguments = ['--jobs=1'] }}\n"
-        ),
+        format!("plugins {{ id 'caseharden' version '{VERSION}' }}\n"),
     );
+    let configured =
+        project.read("post/build.gradle") + "\ncaseharden { arguments = ['--jobs=1'] }\n";
+    fs::write(project.root.join("post/build.gradle"), configured).unwrap();
 
     let failed = gradle(
         &project.root,

@@ -47,6 +47,14 @@ impl Amplifying {
         self.max_sketches.unwrap_or(USUAL_MAX_SKETCHES)
     }
 
+    /// How many sketches one amplifier offers the distributor. One that picks by their texts needs a choice.
+    pub(super) fn sketches_per_amplifier(&self) -> usize {
+        match self.distributor {
+            Distributor::TextualDistance => usize::MAX,
+            _ => self.sketches_per_round(),
+        }
+    }
+
     pub(super) fn adds_calls(&self) -> bool {
         self.amplifiers.contains(&Kind::AddCall)
     }

@@ -137,7 +137,7 @@ fn next_round(
             copy.edited(*kind, inputs, &mut variation)
                 .filter(|it| seen.insert(it.text.clone()))
         });
-        edits.take(cap).collect()
+        edits.take(settings.sketches_per_amplifier()).collect()
     });
     let groups = groups.collect();
     distribute(

@@ -83,6 +83,8 @@ impl Search<'_, '_> {
             (!self.tried.contains(&edited.digest()) && seen.insert(edited.digest()))
                 .then_some(edited)
         });
-        edits.take(cap).collect()
+        edits
+            .take(self.context.settings.amplifying.sketches_per_amplifier())
+            .collect()
     }
 }
