@@ -152,7 +152,22 @@ fn what_cannot_work_is_refused_and_nothing_is_deleted() {
             "which --clean would delete",
         ),
         (&["--output-path=test"], "lies among the sources"),
-        (&["--test=Nothing"], "that Nothing matches"),
+        (
+            &["--output-path=caseharden.toml"],
+            "caseharden.toml: it is a file",
+        ),
+        (
+            &["--test=StampTest"],
+            "The nearest names are: post.StampTest",
+        ),
+        (
+            &["--cases=weigs"],
+            "--cases weigs matches no test of the chosen classes. The nearest names are: weighs",
+        ),
+        (
+            &["--pit-filter-classes-to-keep=pst.*"],
+            "--pit-filter-classes-to-keep pst.*",
+        ),
         (&["--cases=("], "--cases ( is no regex"),
         (&["-a", "StringAmplifier"], "StringLiteralAmplifier"),
         (
@@ -187,14 +202,20 @@ fn tests_are_chosen_and_a_second_run_appends() {
     let project = project();
     afresh(&project, &["--test", r"post\.St.*", "--cases", "can.*"]);
     assert_eq!(parents(&project), ["cancels"]);
-    project.write("tests.csv", "post.StampTest;weighs\r\n");
+    project.write("tests.csv", "post.StampTest;weighs;typo\r\n");
+    let edited = output(&project, "post/StampTest.java") + "// A note.\n";
+    project.write("target/dspot/output/post/StampTest.java", &edited);
     for _twice in 0..2 {
         dspot(
             &project,
             &["--path-to-test-list-csv=tests.csv", "--test=post.TestRates"],
         )
-        .succeeds();
+        .succeeds()
+        .says("typo matches no test of post.StampTest")
+        .says("apply --run ");
     }
+    assert_eq!(output(&project, "post/StampTest.java.1.orig"), edited);
+    assert!(!has(&project, "post/StampTest.java.2.orig"));
     assert_eq!(parents(&project), ["weighs"]);
     let class = output(&project, "post/StampTest.java");
     assert!(

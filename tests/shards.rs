@@ -103,7 +103,7 @@ fn merged_verdicts_are_those_of_a_single_run_and_a_wrong_set_of_shards_is_named(
     refused(&["shard 3"], "no folder holds shard 2/3");
     refused(&["shard 2", "shard 2"], "are both shard 2");
     refused(&["whole"], "whole holds a run that is no shard");
-    refused(&["gone"], "gone holds no report.json");
+    refused(&["gone"], "gone is no folder");
     let shard_two = |flag| {
         project
             .run(&["mutate", "--min-score=99", "--shard=2/3", "--out=odd", flag])
@@ -128,6 +128,12 @@ fn merged_verdicts_are_those_of_a_single_run_and_a_wrong_set_of_shards_is_named(
             .replace("\"finished\"", "\"interrupted\""),
     );
     refused(&["odd"], "holds shard 2/3, which was interrupted");
+    refused(&["odd/report.json"], "report.json is no folder");
+    refused(&["."], "holds folders of runs");
+    refused(
+        &["shard 2", "shard 3", "--out=./shard 2"],
+        "would replace the shard",
+    );
     project
         .run(&["mutate", "--shard=0/3"])
         .exits(2)

@@ -14,5 +14,5 @@ shift 2
 rm -rf "$results/shards" "$results/merged"
 
 array=$(sbatch --parsable --array="1-$count" --output="$results/shard-%a.log" "$here/shard.sbatch" "$results" "$@")
-merge=$(sbatch --parsable --dependency="afterok:${array%%;*}" --output="$results/merge.log" "$here/merge.sbatch" "$results")
+merge=$(sbatch --parsable --dependency="afterok:${array%%;*}" --output="$results/merge.log" "$here/merge.sbatch" "$results" "$@")
 echo "${array%%;*} ${merge%%;*}"

@@ -142,11 +142,14 @@ pub fn flags_from(file: &Path, command: &str, given: &ArgMatches) -> Result<Vec<
             .find_map(|it| Some((it, flag_of(it, name)?)));
         let (twin, (owner, flag)) = match (twin, owner) {
             (Some((_, twin)), Some(owner)) => (*twin, owner),
-            (_, Some(_)) => {
+            _ if definition
+                .get_subcommands()
+                .any(|it| it.get_name() != "dspot" && flag_of(it.get_name(), name).is_some()) =>
+            {
                 let cause = format!("`{name}` cannot be set in a configuration file");
                 return Err(refuse(at, &cause, "Give it on the command line."));
             }
-            (_, None) => {
+            _ => {
                 let near = nearest_names(name, TWINS.iter().map(|(twin, _)| *twin));
                 let next_step = match value.get_ref() {
                     DeValue::Table(_) => "Remove the heading: all keys go at the top.".to_owned(),

@@ -71,6 +71,17 @@ pub fn run(flags: &MergeFlags, place: &Place, terminal: &Terminal) -> Result<Sta
         recorded.min_score = flags.min_score.or(recorded.min_score);
         recorded.max_survivors = flags.max_survivors.or(recorded.max_survivors);
     }
+    let real = |folder: &Path| dunce::canonicalize(folder).ok();
+    if let Some(shard) = flags
+        .folders
+        .iter()
+        .find(|it| real(it) == out.and_then(real))
+    {
+        return Err(Failure::usage(
+            format!("--out would replace the shard in {}", shard.display()),
+            "Name a folder of its own.",
+        ));
+    }
     out.iter().try_for_each(|it| store::write_files(it, &[]))?;
 
     let project = flags.suite.project.settings(place);

@@ -117,6 +117,13 @@ fn generator(screen: &mut Screen, report: &Report, delivery: &Delivery) {
         PLAIN,
         "A proposal records what the code does today: check its expected values.",
     );
+    if report.shard.is_some() {
+        screen.line(
+            PLAIN,
+            "Give every shard's --out folder to `merge-shards`, and review its result.",
+        );
+        return;
+    }
     let show = format!("show {}", best.id);
     let commands = [
         (show.as_str(), "read one, with its proof"),

@@ -10,7 +10,7 @@ use super::Context;
 use super::amplify::{Generation, Generators, Workshop, measure_coverage};
 use super::session::{Session, Timing, each_session};
 use crate::coverage::{Jacoco, Ledger, Measure};
-use crate::gate::{Candidate, Distinct, NewCoverage, NewKills, Rule, Selector};
+use crate::gate::{Candidate, Distinct, NewCoverage, NewKills, Rule, Selector, Stage as GateStage};
 use crate::mutants::MutantNo;
 use crate::report::{MutantVerdict, Proposal, Report, Stage};
 
@@ -49,6 +49,11 @@ pub fn sift_proposals(context: Context, mut merged: Report) -> Result<Report> {
         passed: sifted.proposals.len() + sifted.proposals_waiting,
         commonest_reason: refusing.and_then(|it| it.commonest_reason.clone()),
     });
+    let is_the_build = |it: &&Stage| it.stage == GateStage::ProjectBuild.name();
+    if let Some(build) = sifted.funnel.iter().find(is_the_build) {
+        merged.funnel.retain(|it| !is_the_build(&it));
+        merged.funnel.push(build.clone());
+    }
     if sifted.stop_reason != Default::default() {
         merged.stop_reason = sifted.stop_reason;
     }

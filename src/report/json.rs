@@ -30,6 +30,9 @@ impl Report {
             schema_version: u32,
         }
 
+        if folder.is_file() {
+            return Err(unreadable(folder, "it is a file, and a run is a folder"));
+        }
         let path = folder.join(REPORT_FILE);
         let text = read_text(&path)?;
         let Versioned { schema_version } = parse(&text, &path)?;

@@ -121,7 +121,9 @@ impl Report {
         );
         let set_aside = self.tests.set_aside.len();
         lines.extend((set_aside > 0).then(|| format!("Tests that were set aside: {set_aside}.")));
-        let is_partial = !self.complete || !self.skipped_modules.is_empty() || self.shard.is_some();
+        let is_partial = !self.complete || !self.skipped_modules.is_empty();
+        let shard = self.shard.as_ref();
+        lines.extend(shard.map(|it| format!("This is only shard {} of {}.", it.number, it.count)));
         lines.extend(is_partial.then(|| "This result is **partial**.".to_owned()));
         lines
     }

@@ -96,15 +96,38 @@ fn read(folder: &Path) -> Result<(Report, ShardEntry)> {
             "Run that shard to its end, with --shard and --out.",
         )
     };
+    let misnamed = |what: &str, next_step: &str| {
+        Failure::usage(format!("{} {what}", folder.display()), next_step)
+    };
+    if !folder.is_dir() {
+        return Err(misnamed(
+            "is no folder",
+            "Name the folders that the shards' --out wrote.",
+        ));
+    }
     if !folder.join(REPORT_FILE).is_file() {
-        return Err(refusal(&format!("holds no {REPORT_FILE}")));
+        let mut inner = folder.read_dir().into_iter().flatten().flatten();
+        return Err(
+            match inner.any(|it| it.path().join(REPORT_FILE).is_file()) {
+                true => misnamed(
+                    "holds folders of runs",
+                    "Name each of those, as in shards/*.",
+                ),
+                false => refusal(&format!("holds no {REPORT_FILE}")),
+            },
+        );
     }
     let mut report = Report::read(folder)?;
     let shard = report
         .shard
         .clone()
         .filter(|it| (1..=it.count).contains(&it.number));
-    let shard = shard.ok_or_else(|| refusal("holds a run that is no shard"))?;
+    let shard = shard.ok_or_else(|| {
+        misnamed(
+            "holds a run that is no shard",
+            "Leave it out. A shard is a run with --shard, and a merged run is none.",
+        )
+    })?;
     let ending = match report.stop_reason {
         Ending::Interrupted => Some("was interrupted"),
         Ending::Time if shard.classes.is_empty() => Some("ran out of time in the build"),

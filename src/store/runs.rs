@@ -9,6 +9,7 @@ use anyhow::Result;
 use rusqlite::{OptionalExtension, Params, Transaction, TransactionBehavior};
 
 use super::{Store, lock, unwritable};
+use crate::failure::Failure;
 
 /// A run of this command is about a few tests, so it never stands for the project as its latest run.
 pub const CHECK: &str = "check";
@@ -160,6 +161,12 @@ fn move_folder(from: &Path, to: &Path) -> Result<()> {
 /// Each file is renamed into place, so that a reader never sees half of one and a link of its
 /// name is replaced, not followed.
 pub fn write_files(folder: &Path, files: &[RunFile]) -> Result<()> {
+    if folder.is_file() {
+        return Err(Failure::usage(
+            format!("cannot write into {}: it is a file", folder.display()),
+            "Name a folder.",
+        ));
+    }
     fs::create_dir_all(folder).map_err(|error| unwritable(folder, error))?;
     for file in files {
         write_file(&folder.join(file.name), &file.content)?;

@@ -245,7 +245,7 @@ fn a_slurm_array_with_a_requeued_task_merges_to_a_single_run() {
     command
         .arg(repository().join("bench/slurm.sh"))
         .arg(results.path())
-        .args(["amplify", "--effort=100"]);
+        .args(["amplify", "--effort=100", "--jvm-arg", "-Xss4m", "-Da=b"]);
     command
         .current_dir(project.root())
         .env("PATH", path_with_the_binary())

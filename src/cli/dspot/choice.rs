@@ -7,6 +7,7 @@ use fancy_regex::Regex;
 
 use super::flags::TestOptions;
 use crate::failure::Failure;
+use crate::patterns::nearest_names;
 use crate::pipeline::read_test_list;
 use crate::project::Module;
 use crate::report::dspot::TestClass;
@@ -63,6 +64,7 @@ pub fn choose(options: &TestOptions, modules: &[&Module]) -> Result<Choice> {
     if patterns.first().is_none_or(|it| *it == "all") {
         patterns = vec!["*"];
     }
+    let mut tests = BTreeSet::new();
     for pattern in patterns {
         let regex = whole_name("--test", &as_a_regex(pattern))?;
         let mut has_matched = false;
@@ -71,21 +73,64 @@ pub fn choose(options: &TestOptions, modules: &[&Module]) -> Result<Choice> {
                 continue;
             };
             has_matched = true;
-            if !choice
-                .classes
-                .iter()
-                .any(|it| it.file == class.file && it.name == class.name)
-            {
+            tests.extend(class.tests.iter().map(|it| (*name, it.clone())));
+            let is_known = |it: &TestClass| it.file == class.file && it.name == class.name;
+            if !class.chosen.is_empty() && !choice.classes.iter().any(is_known) {
                 choice.classes.push(class);
             }
         }
-        choice.errors.extend((!has_matched).then(|| {
-            format!("no test that is chosen lies in a Java class that {pattern:.200} matches")
-        }));
+        if !has_matched {
+            let names = all.iter().map(|it| it.1);
+            choice.errors.push(no_match(
+                pattern,
+                "Java test class that is not excluded",
+                names,
+            ));
+        }
+    }
+    let methods = || tests.iter().map(|it| it.1.as_str());
+    let what = "test of the chosen classes";
+    let unknown = listed.iter().flatten().filter_map(|it| it.split_once('#'));
+    for (class, method) in unknown.filter(|it| !tests.contains(&(it.0, it.1.to_owned()))) {
+        let own = tests
+            .iter()
+            .filter(|it| it.0 == class)
+            .map(|it| it.1.as_str());
+        choice
+            .errors
+            .push(no_match(method, &format!("test of {class:.200}"), own));
+    }
+    for case in options
+        .cases
+        .iter()
+        .map(|it| it.trim())
+        .filter(|it| listed.is_none() && !it.is_empty())
+    {
+        let regex = whole_name("--cases", case)?;
+        if !tests.is_empty() && !methods().any(|it| matches(&regex, it)) {
+            choice
+                .errors
+                .push(no_match(&format!("--cases {case}"), what, methods()));
+        }
+    }
+    if choice.classes.is_empty() && choice.errors.is_empty() {
+        choice
+            .errors
+            .push("every test that is chosen is excluded too".to_owned());
     }
     Ok(choice)
 }
 
+fn no_match<'a>(pattern: &str, what: &str, names: impl Iterator<Item = &'a str>) -> String {
+    let near = nearest_names(pattern.trim_start_matches("--cases "), names).join(", ");
+    let near = (!near.is_empty()).then(|| format!(". The nearest names are: {near}."));
+    format!(
+        "{pattern:.200} matches no {what}{}",
+        near.unwrap_or_default()
+    )
+}
+
+/// None if it has no test in Java.
 fn test_class(
     module: &Module,
     name: &str,
@@ -104,7 +149,7 @@ fn test_class(
             .map(|it| it.name),
     );
     let chosen = Vec::from_iter(tests.iter().filter(|it| is_chosen(name, it)).cloned());
-    Ok((!chosen.is_empty()).then(|| TestClass {
+    Ok((!tests.is_empty()).then(|| TestClass {
         name: name.to_owned(),
         module: module.name.clone(),
         file,

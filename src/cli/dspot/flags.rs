@@ -8,7 +8,7 @@ use super::collecting::CollectorFlags;
 use crate::report::dspot::PitFormat;
 
 #[derive(Args)]
-#[command(mut_args = as_dspot_reads_it)]
+#[command(mut_args = as_dspot_reads_it, after_help = "\"As\" names the flag of ours that an option becomes; see `caseharden amplify --help`.")]
 pub struct DspotFlags {
     /// Left over from `java -jar`, and ignored
     #[arg(value_name = "MAIN_CLASS", value_parser = ["eu.stamp_project.Main"], hide = true)]

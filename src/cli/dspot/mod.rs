@@ -4,19 +4,24 @@ mod choice;
 mod collecting;
 mod flags;
 mod translation;
+mod wording;
 
 use std::path::Path;
 
 use anyhow::Result;
+use serde_json::Value;
 
 use self::choice::{Choice, choose};
 pub use self::flags::DspotFlags;
 use self::flags::{Criterion, TestOptions};
 use self::translation::{EXAMPLE_TEST, Translation};
+use self::wording::in_dspots_words;
 use super::exit::Status;
 use super::flags::Place;
 use super::keeping::{self, Clock};
+use super::screen::Screen;
 use super::terminal::Terminal;
+use super::views::NextCommand;
 use super::workplace::Workplace;
 use crate::failure::Failure;
 use crate::jvm::{Compiler, SourceText};
@@ -26,6 +31,10 @@ use crate::report::dspot::{Amplification, Folder, Shape, TestClass, Written, wri
 use crate::report::{Decisions, Report};
 
 pub fn run(flags: &DspotFlags, place: &Place, terminal: &Terminal) -> Result<Status> {
+    amplify(flags, place, terminal).map_err(in_dspots_words)
+}
+
+fn amplify(flags: &DspotFlags, place: &Place, terminal: &Terminal) -> Result<Status> {
     name_maven(flags);
     let mut translation = Translation::new(flags, place)?;
     let collection = flags.collector.open()?;
@@ -61,7 +70,7 @@ pub fn run(flags: &DspotFlags, place: &Place, terminal: &Terminal) -> Result<Sta
         baseline: baseline.transpose()?,
     };
     let mut outcome = flags.collector.outcome(&translation);
-    let (mut files, mut failures) = (Vec::new(), Vec::new());
+    let (mut files, mut failures, mut done) = (Vec::new(), Vec::new(), Vec::new());
     for class in choice
         .classes
         .iter()
@@ -71,10 +80,20 @@ pub fn run(flags: &DspotFlags, place: &Place, terminal: &Terminal) -> Result<Sta
         settings.decisions = Decisions::read(&workplace.root)?;
         let run = kept_run(command, &settings, &workplace);
         match run.and_then(|report| job.write(class, report, &mut folder, &mut files)) {
-            Ok(amplification) => outcome
-                .classes
-                .push((class.name.clone(), amplification.totals())),
-            Err(error) if error.is::<Failure>() => failures.push(error.context(class.name.clone())),
+            Ok(amplification) => {
+                outcome
+                    .classes
+                    .push((class.name.clone(), amplification.totals()));
+                done.push(Done {
+                    class: &class.name,
+                    figures: amplification.to_json(),
+                    run: (!amplification.report.proposals.is_empty())
+                        .then_some(amplification.report.run.id),
+                });
+            }
+            Err(error) if error.is::<Failure>() => {
+                failures.push(in_dspots_words(error).context(class.name.clone()))
+            }
             Err(error) => return Err(error),
         }
     }
@@ -84,7 +103,12 @@ pub fn run(flags: &DspotFlags, place: &Place, terminal: &Terminal) -> Result<Sta
         return Err(failures.swap_remove(0));
     }
     errors.iter().for_each(|it| events.warn(it));
-    terminal.print_document(&folder.summary())?;
+    print(
+        &done,
+        &folder,
+        NextCommand::new(place, &workplace.root, None),
+        terminal,
+    )?;
 
     let status = Status::after(&workplace.stop);
     let collection = collection.filter(|_| status == Status::Done);
@@ -95,6 +119,46 @@ pub fn run(flags: &DspotFlags, place: &Place, terminal: &Terminal) -> Result<Sta
         ));
     }
     Ok(status)
+}
+
+struct Done<'a> {
+    class: &'a str,
+    figures: Value,
+    /// Its number, if it has proposals.
+    run: Option<String>,
+}
+
+fn print(done: &[Done], folder: &Folder, next: NextCommand, terminal: &Terminal) -> Result<()> {
+    if terminal.wants_json() {
+        return terminal.print_json(&Value::from_iter(
+            done.iter().map(|it| (it.class, it.figures.clone())),
+        ));
+    }
+    terminal.print_document(&folder.summary())?;
+    let steps = done.iter().filter_map(|it| {
+        let purpose = format!(
+            "step through the new tests of {}, with their proofs",
+            it.class
+        );
+        Some((format!("apply --run {}", it.run.as_ref()?), purpose))
+    });
+    let (steps, mut screen) = (Vec::from_iter(steps), Screen::default());
+    if !steps.is_empty() {
+        screen
+            .end()
+            .text(format!(
+                "The amplified classes are in {}",
+                folder.path.display()
+            ))
+            .end();
+        next.offer(
+            &mut screen,
+            &Vec::from_iter(steps.iter().map(|it| (&*it.0, &*it.1))),
+        );
+    }
+    // Standard output is DSpot's summary alone.
+    screen.to_stderr();
+    Ok(())
 }
 
 fn name_maven(flags: &DspotFlags) {
@@ -217,27 +281,24 @@ impl Job<'_> {
             has_a_new_name: output.generate_new_test_class,
         };
         let (amplified, original) = written_classes(&mut amplification, shape, &folder.path)?;
-        for written in amplified.iter().chain([&original]) {
-            folder.write(&written.path, written.source.bytes())?;
-        }
-        folder.add(&amplification, output.pit_output_format)?;
         if let Some(written) = amplified {
             self.compile(class, &written, folder)?;
+            if let Some(copy) = folder.replace(&written, &class.encoding)? {
+                let warning = format!(
+                    "the earlier class had lines that the new one lacks, and is kept as {}",
+                    copy.display()
+                );
+                self.workplace.events.warn(warning);
+            }
             let name = written
                 .path
                 .file_name()
                 .unwrap_or_default()
                 .to_string_lossy();
             files.push((name.into_owned(), written.source.text().to_owned()));
-            let (path, run) = (
-                folder.path.join(&written.path),
-                &amplification.report.run.id,
-            );
-            (self.workplace.events).phase(format!(
-                "Wrote {}; `list --run {run}` has the proofs",
-                path.display()
-            ));
         }
+        folder.write(&original.path, original.source.bytes())?;
+        folder.add(&amplification, output.pit_output_format)?;
         Ok(amplification)
     }
 
@@ -258,12 +319,11 @@ impl Job<'_> {
             if let Some(error) = compiled.errors.first() {
                 return Err(Failure::project(
                     format!(
-                        "{}:{} does not compile: {}",
+                        "{} is left as it is, since it would not compile: {}",
                         path.display(),
-                        error.line,
                         error.message
                     ),
-                    "If that is a test of an earlier run, give --clean.",
+                    "If a test in it needs what the project's own class lacks, name another --output-path.",
                 ));
             }
             for class in compiled.classes_of(0)? {

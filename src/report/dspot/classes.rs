@@ -74,8 +74,12 @@ pub fn written_classes(
         source.with(&Vec::from_iter(&additions))?.bytes,
         &class.encoding,
     )?;
-    let trimmed = whole
-        .without_tests(&|host, name| !shape.keeps_original_tests && is_original(host, name))?;
+    let kept = earlier.written_tests();
+    let was_kept =
+        |host: &str, name: &str| kept.iter().any(|it| it.host == host && it.name == name);
+    let trimmed = whole.without_tests(&|host, name| {
+        !shape.keeps_original_tests && is_original(host, name) && !was_kept(host, name)
+    })?;
     let amplified = Written {
         path: path_of(&name),
         source: trimmed.with_class_renamed(old_name, &name)?,

@@ -1,5 +1,6 @@
 //! Writes the folder's files, class by class.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -7,10 +8,11 @@ use anyhow::Result;
 use clap::ValueEnum;
 use serde_json::{Value, json};
 
-use super::Amplification;
+use super::{Amplification, Written};
 use crate::failure::Failure;
 use crate::report::Report;
 use crate::store;
+use crate::syntax::Source;
 
 const REPORT: &str = "report.txt";
 const ERRORS: &str = "errors_report.txt";
@@ -75,6 +77,21 @@ impl Folder {
 
     pub fn write(&self, name: impl AsRef<Path>, content: &[u8]) -> Result<()> {
         store::write_file(&self.path.join(name), content)
+    }
+
+    /// Writes a class. If it lacks any line of the one that is there, that one is kept, under the path returned.
+    pub fn replace(&self, class: &Written, encoding: &str) -> Result<Option<PathBuf>> {
+        let path = self.path.join(&class.path);
+        let earlier = Source::read_or_empty(&path, encoding)?;
+        let lines = BTreeSet::from_iter(class.source.text().lines().map(str::trim).chain([""]));
+        let loses_a_line = earlier.text().lines().any(|it| !lines.contains(it.trim()));
+        let mut copies = (1..).map(|number| path.with_extension(format!("java.{number}.orig")));
+        let copy = copies.find(|it| !it.exists()).filter(|_| loses_a_line);
+        if let Some(copy) = &copy {
+            store::write_file(copy, earlier.bytes())?;
+        }
+        store::write_file(&path, class.source.bytes())?;
+        Ok(copy)
     }
 
     fn write_json(&self, name: &str, value: &Value) -> Result<()> {

@@ -44,7 +44,7 @@ pub fn serve_lsp(project: &ProjectSettings, flags: Vec<OsString>, events: &Event
         "executeCommandProvider": { "commands": [AMPLIFY, GENERATE, MUTATE, APPLY] },
     });
     let about = json!({ "name": "caseharden", "version": env!("CARGO_PKG_VERSION") });
-    let root = root_of(&client, project)?;
+    let (root, has_a_project) = root_of(&client, project)?;
     connection
         .initialize_finish(
             id,
@@ -64,13 +64,22 @@ pub fn serve_lsp(project: &ProjectSettings, flags: Vec<OsString>, events: &Event
         shows_progress: client["capabilities"]["window"]["workDoneProgress"] == true,
         requests: 0,
     };
+    if !has_a_project {
+        let root = server.workspace.root.display();
+        server.tell(
+            INFORMATION,
+            &format!(
+                "There is no project in {root} or above it. Start the server with --project DIR."
+            ),
+        );
+    }
     server.read_findings();
     server.serve();
     Ok(())
 }
 
-/// Without a project, the first run says so.
-fn root_of(client: &Value, project: &ProjectSettings) -> Result<PathBuf> {
+/// And whether a project is there. If not, one may be made later.
+fn root_of(client: &Value, project: &ProjectSettings) -> Result<(PathBuf, bool)> {
     let uri = client["workspaceFolders"][0]["uri"]
         .as_str()
         .or(client["rootUri"].as_str());
@@ -79,8 +88,8 @@ fn root_of(client: &Value, project: &ProjectSettings) -> Result<PathBuf> {
         std::env::set_current_dir(folder)?;
     }
     match project::find_root(project) {
-        Err(_) if project.dir.is_none() => Ok(dunce::canonicalize(".")?),
-        found => found,
+        Err(_) if project.dir.is_none() => Ok((dunce::canonicalize(".")?, false)),
+        found => Ok((found?, true)),
     }
 }
 
@@ -329,7 +338,9 @@ impl Server<'_> {
             Some(failure) => self.tell(ERROR, &failure),
             None => self.tell(
                 INFORMATION,
-                &format!("The run has ended. New proposals: {new}. Missed faults: {gaps}."),
+                &format!(
+                    "The run has ended. New proposals: {new}. Missed faults in the project: {gaps}."
+                ),
             ),
         }
     }
