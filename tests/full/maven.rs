@@ -2,6 +2,7 @@
 //! that the project's own build accepts.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -93,6 +94,18 @@ fn custom_folders_generated_sources_a_named_module_and_later_releases_all_get_te
     assert_eq!(
         mutated_files(&later),
         BTreeSet::from(["releases/src/main/java17/releases/Bin.java"])
+    );
+
+    // With no test to look like, a new class takes its header from its subject, unless that is generated.
+    fs::remove_dir_all(project.path("generated/src/test")).unwrap();
+    fs::remove_dir_all(project.path("generated/target")).unwrap();
+    project
+        .run(&["generate", "--class=Limits", "--no-build-check"])
+        .succeeds();
+    let patch = project.patch();
+    assert!(
+        patch.contains("Limits.room()") && !patch.contains("Do not edit"),
+        "{patch}"
     );
 }
 

@@ -48,6 +48,14 @@ pub fn tamed(text: &str) -> String {
     Vec::from_iter(text.split(' ').map(tame)).join(" ")
 }
 
+/// Whether the example of a name, such as john.doe, would be tamed into an address, which is no name.
+pub fn spoils(name: &str, example: &Value) -> bool {
+    let words = words_of_identifier(name);
+    words.ends_with("name")
+        && !words.split(' ').any(|it| HOST_WORDS.contains(&it))
+        && example.as_str().is_some_and(is_a_host)
+}
+
 fn is_a_host(word: &str) -> bool {
     let host = word.split(['/', ':']).next().unwrap_or_default();
     let labels = Vec::from_iter(host.split('.'));
@@ -109,5 +117,8 @@ mod tests {
             "port": format!("{BARE}{STUB_PORT}"),
         });
         assert_eq!(all_tamed(&example), tame);
+        let spoiled =
+            ["username", "fileName", "hostName", "target"].map(|it| spoils(it, &json!("john.doe")));
+        assert_eq!(spoiled, [true, true, false, false]);
     }
 }

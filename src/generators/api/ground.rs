@@ -143,6 +143,7 @@ impl Ground {
         let largest = |folders: &[PathBuf]| {
             let files = folders
                 .iter()
+                .filter(|it| !module.generated_sources.contains(it))
                 .flat_map(|it| files_below(it))
                 .filter(|it| has_extension(it, "java"));
             let file =

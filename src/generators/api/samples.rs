@@ -177,11 +177,9 @@ impl Making<'_, '_> {
             .or_else(|| self.pick(&schema.choices))
             .or_else(|| addresses::value_for(name, schema))
             .or_else(|| {
-                Some(addresses::all_tamed(
-                    &self
-                        .pick(&schema.examples)
-                        .filter(|_| !is_free && !is_taken)?,
-                ))
+                Some(addresses::all_tamed(&self.pick(&schema.examples).filter(
+                    |it| !is_free && !is_taken && !addresses::spoils(name, it),
+                )?))
             })
     }
 

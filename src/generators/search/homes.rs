@@ -249,7 +249,11 @@ impl<'a> Homes<'a> {
             },
             habits: BTreeMap::new(),
             import_groups: Vec::new(),
-            header: main.header(),
+            // A generator's header says that the file is not to be edited.
+            header: match self.module.generates(subject) {
+                true => String::new(),
+                false => main.header(),
+            },
             line_end: main.line_end(),
         })
     }
