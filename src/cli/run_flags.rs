@@ -210,7 +210,7 @@ impl GeneratorFlags {
             (self.format_command.clone()).or(UserConfiguration::read()?.format_command);
         let format_command = format_command.filter(|line| !line.trim().is_empty());
         let mut settings = self.run.settings(place)?;
-        (settings.scope.shard.iter_mut()).for_each(|it| it.takes_whole_methods = true);
+        (settings.scope.shard.iter_mut()).for_each(|it| it.searches = true);
         Ok(Settings {
             time: Some(self.run.time.unwrap_or(GENERATOR_TIME)),
             effort: self.effort,

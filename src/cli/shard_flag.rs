@@ -38,7 +38,7 @@ impl ShardChoice {
         Ok(Shard {
             number,
             count,
-            takes_whole_methods: false,
+            searches: false,
         })
     }
 }

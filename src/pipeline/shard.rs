@@ -15,8 +15,8 @@ pub struct Shard {
     /// From 1.
     pub number: usize,
     pub count: usize,
-    /// A generator searches a method's gaps together. Verdicts need no company.
-    pub takes_whole_methods: bool,
+    /// A generator searches a class's gaps together, and finds less if they are parted. Verdicts need no company.
+    pub searches: bool,
 }
 
 impl Shard {
@@ -27,12 +27,17 @@ impl Shard {
         catalog: &Catalog,
         folder: &str,
     ) -> BTreeSet<MutantNo> {
-        let belong_together = |a: &MutantNo, b: &MutantNo| {
-            self.takes_whole_methods && catalog.get(*a).method_ref() == catalog.get(*b).method_ref()
-        };
-        // Otherwise the first shard would get the largest method of every module.
+        let of = |no: &MutantNo| catalog.get(*no);
+        let classes = mutants.chunk_by(|a, b| of(a).outermost_class() == of(b).outermost_class());
+        let groups = classes.flat_map(|class| {
+            let is_too_large = class.len() > mutants.len().div_ceil(self.count);
+            class.chunk_by(move |a, b| {
+                self.searches && (!is_too_large || of(a).method_ref() == of(b).method_ref())
+            })
+        });
+        // Otherwise the first shard would get the largest class of every module.
         let first = crc32fast::hash(folder.as_bytes()) as usize;
-        self.dealt(mutants.chunk_by(belong_together).collect(), first)
+        self.dealt(groups.collect(), first)
     }
 
     /// The largest group goes first, and each to the shard that has least.
@@ -81,7 +86,7 @@ mod tests {
             sizes in prop::collection::vec(1..20usize, 0..40), count in 1..9usize, first in 0..99usize,
         ) {
             let items = Vec::from_iter(sizes.iter().enumerate().flat_map(|(at, size)| (0..*size).map(move |it| (at, it))));
-            let part = |number| Shard { number, count, takes_whole_methods: true }
+            let part = |number| Shard { number, count, searches: true }
                 .dealt(items.chunk_by(|a, b| a.0 == b.0).collect(), first);
             let parts = Vec::from_iter((1..=count).map(part));
             let mut all = Vec::from_iter(parts.iter().flatten().copied());
