@@ -136,9 +136,8 @@ fn the_defaults_add_assertions_and_write_dspots_folder() {
         "post.StampTest"
     );
     assert!(
-        output(&project, "errors_report.txt").contains(
-            "1 input error(s).\nno test that is chosen lies in a Java class that post.Gone"
-        )
+        output(&project, "errors_report.txt")
+            .contains("1 input error(s).\npost.Gone matches no Java test class")
     );
     assert!(!project.read("test/post/StampTest.java").contains("1.5"));
 }

@@ -92,6 +92,7 @@ fn the_demo_site_holds_the_examples_proposals() {
 fn cargo_installs_it_from_git_and_packages_it() {
     let root = tempfile::tempdir().unwrap();
     let cargo = |words: &[&str]| {
+        forget_our_own_build();
         let mut command = Command::new(env!("CARGO"));
         command
             .current_dir(root.path())
@@ -114,4 +115,13 @@ fn cargo_installs_it_from_git_and_packages_it() {
         "--manifest-path",
         repository().join("Cargo.toml").to_str().unwrap(),
     ]);
+    forget_our_own_build();
+}
+
+/// Cargo would take a build of any copy of the sources for one of any other.
+fn forget_our_own_build() {
+    run(Command::new(env!("CARGO"))
+        .args(["clean", "--package=caseharden"])
+        .current_dir(repository()))
+    .succeeds();
 }
