@@ -78,6 +78,7 @@ fn every_kind_of_value_is_observed() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn the_delta_is_written_and_respected() {
     let fixture = Fixture::new("observations", &[Library::Junit5]);
     let added = amplify(&fixture, &["--class", "Depot#tax", "--delta", "0.5"]);
@@ -90,6 +91,7 @@ fn the_delta_is_written_and_respected() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn unsteady_values_are_never_asserted() {
     let fixture = Fixture::new("unsteady-values", &[Library::Junit4]);
     let added = amplify(&fixture, &[]);
@@ -142,6 +144,7 @@ fn each_kind_of_literal_is_amplified() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn a_run_repeats_whatever_the_number_of_runners() {
     let fixture = Fixture::new("literals", &[Library::Junit4]);
     let alone = amplify(&fixture, &["--jobs", "1", "--seed", "7"]);
@@ -153,6 +156,7 @@ fn a_run_repeats_whatever_the_number_of_runners() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn the_budget_limits_what_is_found_and_offered() {
     let fixture = Fixture::new("literals", &[Library::Junit4]);
     fixture
@@ -211,6 +215,7 @@ fn proposals_take_the_style_and_shape_of_their_class() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn each_proposal_compiles_without_the_others() {
     let fixture = Fixture::new("observations", &[Library::Junit6]);
     amplify(
@@ -271,6 +276,7 @@ fn strict_stubs_wired_fixtures_and_resources_stay_with_the_calls_that_need_them(
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn windows_line_ends_and_accents_survive() {
     let fixture = Fixture::uncompiled("literals", &[Library::Junit4]);
     for file in ["main/rules/Rules.java", "test/rules/RulesTest.java"] {

@@ -152,6 +152,7 @@ fn extend_can_keep_tests_for_coverage_and_stops_at_a_cap() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn concern_sifts_the_faults_and_no_opinion_drops_a_proposal() {
     let project = project();
     project.write("past.diff", "-log(mask(number));\r\n+log(number);\r\n");

@@ -127,6 +127,7 @@ fn an_edit_to_a_class_renews_the_verdicts_that_rest_on_it_and_no_others() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn resources_data_files_properties_and_filters_are_part_of_every_verdict() {
     let fixture = project();
     mutate(&fixture, &[]);
@@ -171,6 +172,7 @@ fn resources_data_files_properties_and_filters_are_part_of_every_verdict() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn a_cache_folder_serves_a_checkout_elsewhere_and_its_loss_costs_only_time() {
     let fixture = project();
     let outside = tempfile::tempdir().unwrap();

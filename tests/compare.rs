@@ -123,6 +123,7 @@ fn a_moved_limit_that_the_suite_misses_gets_one_test_and_git_is_left_alone() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn each_changed_row_of_a_resource_gets_a_test_and_the_second_folder_is_only_read() {
     let project = two_folders();
     project.write("main/post/zones.csv", "FR,near\r\nIS,far\r\nNO,near\r\n");
@@ -195,6 +196,7 @@ fn a_crash_here_is_shown_by_a_test_that_is_never_written() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn a_refactoring_and_a_new_method_are_no_difference() {
     let project = two_folders();
     edit(&project, POSTAGE, "grams > 2000", "isHeavy(grams)");
@@ -237,6 +239,7 @@ fn comments_and_layout_end_the_run_before_any_test() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn the_tests_that_run_the_change_are_listed_in_a_file_that_other_commands_read() {
     let project = two_folders();
     edit(&project, POSTAGE, "/ 400", "/ 500");
@@ -299,6 +302,7 @@ fn a_change_in_one_module_is_found_through_the_tests_of_another() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn a_bad_request_is_refused_and_a_run_without_time_decides_nothing() {
     let project = two_folders();
     let refuses = |words: &[&str], cause| project.run(words).exits(2).says(cause);
@@ -333,6 +337,7 @@ fn a_bad_request_is_refused_and_a_run_without_time_decides_nothing() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn another_argument_for_a_mock_is_a_difference() {
     let project = Fixture::uncompiled("collaborators", &[Library::Junit4, Library::Mockito]);
     let (till, call) = ("main/till/Till.java", "return prices.deposit() * bottles;");

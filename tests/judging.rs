@@ -17,6 +17,7 @@ fn id_of(report: &Value, method: &str, operator: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn a_missed_bar_exits_1_and_an_unfinished_run_4() {
     let project = ledger();
     let mutate = |flags: &[&str]| project.run(&[&["mutate"], flags].concat());

@@ -134,6 +134,7 @@ fn a_reactor_is_described_and_its_tests_run_as_surefire_would_run_them() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn changed_sources_are_compiled_first_and_deleted_ones_leave_nothing_behind() {
     let project = MavenProject::example();
     project.write("src/main/resources/rates.txt", "4");
@@ -166,6 +167,7 @@ fn changed_sources_are_compiled_first_and_deleted_ones_leave_nothing_behind() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn no_build_compiles_nothing_and_takes_the_classes_of_the_users_own_build() {
     let project = MavenProject::example();
     project
@@ -210,6 +212,7 @@ fn a_pom_that_maven_refuses_is_reported_in_mavens_words() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn a_latin_1_pom_and_build_arguments_reach_the_model() {
     let project = MavenProject::example();
     let pom = project
@@ -260,6 +263,7 @@ fn a_missing_maven_is_named_with_the_places_that_were_tried() {
 
 #[cfg(unix)]
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn the_wrapper_comes_first_and_ends_with_all_that_it_started_when_time_is_up() {
     use std::io::Read;
 
@@ -296,6 +300,7 @@ fn the_wrapper_comes_first_and_ends_with_all_that_it_started_when_time_is_up() {
 
 #[cfg(unix)]
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn an_installed_maven_stands_in_for_a_wrapper_that_starts_none() {
     let project = MavenProject::example();
     project.write(".mvn/wrapper/maven-wrapper.properties", "");

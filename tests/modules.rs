@@ -70,6 +70,7 @@ fn verdicts<'a>(report: &'a Value, method: &str) -> BTreeSet<&'a str> {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn the_tests_of_a_dependent_module_kill_mutants_and_are_amplified() {
     let project = Fixture::uncompiled("tests-in-other-modules", &[]);
     fs::remove_file(project.path("caseharden.toml")).unwrap();

@@ -41,6 +41,7 @@ fn sell(project: &Fixture) {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn coverage_is_measured_uploaded_compared_by_origin_and_removed() {
     let project = till();
     sell(&project);
@@ -69,6 +70,7 @@ fn a_run_is_watched_and_its_proposals_are_reviewed() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn a_saved_report_answers_as_the_server_does() {
     let project = till();
     sell(&project);

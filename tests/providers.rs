@@ -85,6 +85,7 @@ fn the_key_reaches_the_server_and_nothing_else() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn a_build_inherits_no_key() {
     let project = Fixture::empty("built", &[]);
     fs::remove_file(project.path("caseharden.toml")).unwrap();

@@ -66,6 +66,7 @@ fn a_unit_is_searched_again_after_a_change_to_its_settings_its_code_or_its_tests
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn two_runs_at_once_agree_and_a_daemon_ends_with_the_run_that_started_it() {
     let project = ledger();
     project.write(

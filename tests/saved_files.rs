@@ -115,6 +115,7 @@ fn assert_nothing_survives(project: &Fixture) {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn every_form_gets_a_test_in_an_odd_folder_in_the_c_locale_with_a_huge_classpath() {
     let project = Fixture::empty("my café + 50% #1=a,b!", &[Library::Junit4]);
     let marked: Form = ("Marked", str::to_owned);

@@ -38,6 +38,7 @@ fn assert_coverage_holds(fixture: &Fixture, flags: &[&str]) -> String {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn coverage_finds_tests_where_no_mutant_is_left_to_kill() {
     let fixture = Fixture::new("faultless-gaps", &[Library::Junit5]);
     assert_eq!(amplify(&fixture, &[]), "");

@@ -249,6 +249,7 @@ fn a_bundle_stands_for_many_targets_until_it_is_a_root() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn a_run_is_watched_and_its_proposals_are_decided_on() {
     let project = Fixture::new("blocked-code", &[Library::Junit4]);
     let served = Served::start(&project, &[]);

@@ -102,6 +102,7 @@ fn a_test_with_new_inputs_stays_beside_its_parent_and_says_where_it_is_from() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn a_suspect_is_written_only_by_its_id_and_then_fails() {
     let shop = shop();
     let summary = shop

@@ -99,6 +99,7 @@ fn a_program_gets_as_far_as_the_report_says() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn damaged_patches_are_made_again_and_a_jdk_that_lacks_a_method_is_refused() {
     let (fixture, outside) = (ways::fixture(None), Outside::new());
     let mutate = |flag: &str| {

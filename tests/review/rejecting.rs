@@ -82,6 +82,7 @@ fn a_conflict_in_the_decisions_stops_every_command_that_needs_them() {
 }
 
 #[test]
+#[ignore = "slow: scripts/test-full runs it"]
 fn what_was_rejected_is_not_offered_again_with_or_without_mutants() {
     let project = Fixture::new("ledger", &[Library::Junit4]);
     for selector in ["--selector=kills", "--selector=all"] {
